@@ -1,0 +1,219 @@
+//! The one error type, and the Java exception that each kind of error stands for.
+
+use std::{fmt, io};
+
+/// The result of every fallible call in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, named after the exception that Java throws in the same place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A descriptor or value does not fit. Stands for `ClassCastException` too.
+    IllegalArgument,
+    /// The call has no meaning for a field of this shape, or the storage cannot hold the value.
+    UnsupportedOperation,
+    /// An index lies outside a repeated field.
+    IndexOutOfBounds,
+    /// A message was built without all of its required fields.
+    UninitializedMessage,
+    /// Binary or JSON input is malformed, incomplete or past a limit.
+    InvalidProtocolBuffer,
+    /// Text is malformed.
+    Parse,
+    /// A schema is invalid.
+    DescriptorValidation,
+    /// A reader or writer failed. [`std::error::Error::source`] has its error.
+    Io,
+}
+
+impl ErrorKind {
+    /// The simple name of the Java exception class.
+    pub fn java_exception(self) -> &'static str {
+        match self {
+            Self::IllegalArgument => "IllegalArgumentException",
+            Self::UnsupportedOperation => "UnsupportedOperationException",
+            Self::IndexOutOfBounds => "IndexOutOfBoundsException",
+            Self::UninitializedMessage => "UninitializedMessageException",
+            Self::InvalidProtocolBuffer => "InvalidProtocolBufferException",
+            Self::Parse => "ParseException",
+            Self::DescriptorValidation => "DescriptorValidationException",
+            Self::Io => "IOException",
+        }
+    }
+}
+
+/// A failure, with its cause and as much of its place as is known.
+///
+/// `Display` gives all of it on one line; the accessors give the parts.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    field: Option<String>,
+    /// Innermost step first, because the steps are added as the error travels outwards.
+    steps: Vec<String>,
+    offset: Option<u64>,
+    line_and_column: Option<(u32, u32)>,
+    missing_fields: Vec<String>,
+    source: Option<io::Error>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            field: None,
+            steps: Vec::new(),
+            offset: None,
+            line_and_column: None,
+            missing_fields: Vec::new(),
+            source: None,
+        }))
+    }
+
+    #[cold]
+    pub(crate) fn illegal_argument(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::IllegalArgument, message)
+    }
+
+    #[cold]
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::UnsupportedOperation, message)
+    }
+
+    #[cold]
+    pub(crate) fn invalid_input(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidProtocolBuffer, message)
+    }
+
+    #[cold]
+    pub(crate) fn uninitialized(missing_fields: Vec<String>) -> Self {
+        let message = format!("Message missing required fields: {}", missing_fields.join(", "));
+        let mut error = Self::new(ErrorKind::UninitializedMessage, message);
+        error.0.missing_fields = missing_fields;
+        error
+    }
+
+    pub(crate) fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Names the field or oneof that was misused, unless a deeper one is named already.
+    pub(crate) fn for_field(mut self, full_name: &str) -> Self {
+        self.0.field.get_or_insert_with(|| full_name.to_owned());
+        self
+    }
+
+    /// Puts `step`, such as `name`, `inputs[2]` or `(pkg.ext)`, in front of the path.
+    pub(crate) fn within(mut self, step: impl Into<String>) -> Self {
+        self.0.steps.push(step.into());
+        self
+    }
+
+    /// Records the byte offset, unless a deeper one is recorded already.
+    pub(crate) fn at_offset(mut self, offset: u64) -> Self {
+        self.0.offset.get_or_insert(offset);
+        self
+    }
+
+    /// Records the line and column, unless deeper ones are recorded already.
+    pub(crate) fn at_line(mut self, line: u32, column: u32) -> Self {
+        self.0.line_and_column.get_or_insert((line, column));
+        self
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause alone, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The full name of the field or oneof that a call misused.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field.as_deref()
+    }
+
+    /// The path from the root message to the fault, such as `op_inputs[0].tensor`.
+    pub fn path(&self) -> Option<String> {
+        let steps: Vec<&str> = self.0.steps.iter().rev().map(String::as_str).collect();
+        (!steps.is_empty()).then(|| steps.join("."))
+    }
+
+    /// The offset of the fault in binary input.
+    pub fn offset(&self) -> Option<u64> {
+        self.0.offset
+    }
+
+    /// The line of the fault in text or JSON input, counted from 1.
+    #[doc(alias = "getLine")]
+    pub fn line(&self) -> Option<u32> {
+        self.0.line_and_column.map(|(line, _)| line)
+    }
+
+    /// The column of the fault in text or JSON input, counted from 1.
+    #[doc(alias = "getColumn")]
+    pub fn column(&self) -> Option<u32> {
+        self.0.line_and_column.map(|(_, column)| column)
+    }
+
+    /// The paths of the required fields that a message lacks.
+    #[doc(alias = "getMissingFields")]
+    pub fn missing_fields(&self) -> &[String] {
+        &self.0.missing_fields
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((line, column)) = self.0.line_and_column {
+            write!(f, "{line}:{column}: ")?;
+        }
+        if let Some(field) = &self.0.field {
+            write!(f, "{field}: ")?;
+        }
+        f.write_str(&self.0.message)?;
+        match (self.0.offset, self.path()) {
+            (Some(offset), Some(path)) => write!(f, " (at offset {offset}, in {path})"),
+            (Some(offset), None) => write!(f, " (at offset {offset})"),
+            (None, Some(path)) => write!(f, " (in {path})"),
+            (None, None) => Ok(()),
+        }
+    }
+}
+
+/// Reads like a Java stack trace's first line, because `main` and `unwrap` print this form.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.0.kind.java_exception())
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.source.as_ref().map(|source| source as _)
+    }
+}
+
+impl From<io::Error> for Error {
+    #[cold]
+    fn from(source: io::Error) -> Self {
+        let mut error = Self::new(ErrorKind::Io, source.to_string());
+        error.0.source = Some(source);
+        error
+    }
+}
+
+impl From<Error> for io::Error {
+    fn from(mut error: Error) -> Self {
+        error.0.source.take().unwrap_or_else(|| Self::new(io::ErrorKind::InvalidData, error))
+    }
+}
