@@ -2,6 +2,8 @@
 
 use std::{fmt, io};
 
+use crate::Problem;
+
 /// The result of every fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -45,7 +47,7 @@ impl ErrorKind {
 
 /// A failure, with its cause and as much of its place as is known.
 ///
-/// `Display` gives all of it on one line; the accessors give the parts.
+/// `Display` gives all of it, on one line unless a schema is at fault; the accessors give the parts.
 pub struct Error(Box<Details>);
 
 struct Details {
@@ -57,6 +59,7 @@ struct Details {
     offset: Option<u64>,
     line_and_column: Option<(u32, u32)>,
     missing_fields: Vec<String>,
+    problems: Vec<Problem>,
     source: Option<io::Error>,
 }
 
@@ -71,6 +74,7 @@ impl Error {
             offset: None,
             line_and_column: None,
             missing_fields: Vec::new(),
+            problems: Vec::new(),
             source: None,
         }))
     }
@@ -170,6 +174,11 @@ impl Error {
     pub fn missing_fields(&self) -> &[String] {
         &self.0.missing_fields
     }
+
+    /// Everything that is wrong with a schema. Empty for other kinds of error.
+    pub fn problems(&self) -> &[Problem] {
+        &self.0.problems
+    }
 }
 
 impl fmt::Display for Error {
@@ -200,6 +209,16 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         self.0.source.as_ref().map(|source| source as _)
+    }
+}
+
+impl From<Vec<Problem>> for Error {
+    #[cold]
+    fn from(problems: Vec<Problem>) -> Self {
+        let lines: Vec<String> = problems.iter().map(Problem::to_string).collect();
+        let mut error = Self::new(ErrorKind::DescriptorValidation, lines.join("\n"));
+        error.0.problems = problems;
+        error
     }
 }
 

@@ -1,0 +1,307 @@
+//! Turns resolved drafts into linked nodes.
+
+use std::sync::Arc;
+
+use super::draft::{Drafts, EnumDraft, FieldDraft, MessageDraft};
+use super::resolve::{Resolved, ResolvedField, Target};
+use crate::descriptor::enum_type::EnumNode;
+use crate::descriptor::enum_value::EnumValueNode;
+use crate::descriptor::field::{FieldNode, default_json_name};
+use crate::descriptor::file::{FileNode, Imports};
+use crate::descriptor::handle::{Arena, Link, Slab};
+use crate::descriptor::lookup::{Name, NameIndex, NumberIndex, RangeSet};
+use crate::descriptor::message::MessageNode;
+use crate::descriptor::oneof::OneofNode;
+use crate::descriptor::proto::FileDescriptorProto;
+use crate::descriptor::proto::feature_set::FieldPresence;
+use crate::descriptor::service::{MethodNode, ServiceNode};
+use crate::descriptor::symbols::SymbolTable;
+use crate::descriptor::{
+    Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType, FileDescriptor,
+    MethodDescriptor, OneofDescriptor, ServiceDescriptor,
+};
+
+pub(super) fn freeze(
+    proto: &Arc<FileDescriptorProto>,
+    drafts: &Drafts,
+    resolved: Resolved,
+    symbols: SymbolTable,
+    imports: Imports,
+) -> FileDescriptor {
+    let fill = |arena: &mut Arena| {
+        let slabs = Slabs {
+            drafts,
+            file: arena.reserve(1, FileDescriptor),
+            messages: arena.reserve(drafts.messages.len(), Descriptor),
+            fields: arena.reserve(drafts.fields.len(), FieldDescriptor),
+            oneofs: arena.reserve(drafts.oneofs.len(), OneofDescriptor),
+            enums: arena.reserve(drafts.enums.len(), EnumDescriptor),
+            enum_values: arena.reserve(drafts.enum_values.len(), EnumValueDescriptor::declared),
+            services: arena.reserve(drafts.services.len(), ServiceDescriptor),
+            methods: arena.reserve(drafts.methods.len(), MethodDescriptor),
+        };
+        let root = slabs.file.link(0);
+        let mut ranks = vec![u32::MAX; drafts.fields.len()];
+        let messages = (drafts.messages.iter().zip(may_lack_required(drafts, &resolved)))
+            .map(|(draft, may_lack)| slabs.message(draft, may_lack, &mut ranks))
+            .collect();
+        let (services, methods) = slabs.service_nodes(&resolved);
+        let fields = (drafts.fields.iter().zip(resolved.fields).zip(ranks))
+            .map(|((draft, resolved), rank)| slabs.field(draft, resolved, rank))
+            .collect();
+        let oneofs = slabs.oneof_nodes();
+        let enums = drafts.enums.iter().map(|draft| slabs.enum_type(draft)).collect();
+        let enum_values = slabs.enum_value_nodes();
+        let file = slabs.file(proto, symbols, imports);
+        arena.fill(slabs.messages, messages);
+        arena.fill(slabs.fields, fields);
+        arena.fill(slabs.oneofs, oneofs);
+        arena.fill(slabs.enums, enums);
+        arena.fill(slabs.enum_values, enum_values);
+        arena.fill(slabs.services, services);
+        arena.fill(slabs.methods, methods);
+        arena.fill(slabs.file, vec![file]);
+        root
+    };
+    // SAFETY: all eight slabs are filled, and the links go straight into their nodes unread. An
+    // imported target came from `Scope`, which finds only what `imports` reaches and so keeps alive.
+    unsafe { Arena::build(fill) }
+}
+
+struct Slabs<'a> {
+    drafts: &'a Drafts<'a>,
+    file: Slab<FileNode, FileDescriptor>,
+    messages: Slab<MessageNode, Descriptor>,
+    fields: Slab<FieldNode, FieldDescriptor>,
+    oneofs: Slab<OneofNode, OneofDescriptor>,
+    enums: Slab<EnumNode, EnumDescriptor>,
+    enum_values: Slab<EnumValueNode, EnumValueDescriptor>,
+    services: Slab<ServiceNode, ServiceDescriptor>,
+    methods: Slab<MethodNode, MethodDescriptor>,
+}
+
+impl Slabs<'_> {
+    fn link_message(&self, target: &Target<Descriptor>) -> Link<Descriptor> {
+        match target {
+            Target::Local(id) => self.messages.link(*id),
+            Target::Imported(message) => self.messages.import(&message.0),
+        }
+    }
+
+    fn file(
+        &self,
+        proto: &Arc<FileDescriptorProto>,
+        symbols: SymbolTable,
+        imports: Imports,
+    ) -> FileNode {
+        let drafts = self.drafts;
+        FileNode {
+            proto: Arc::clone(proto),
+            edition: drafts.edition,
+            features: drafts.features,
+            symbols,
+            messages: self.messages.links(0..drafts.messages.len()),
+            fields: self.fields.links(0..drafts.fields.len()),
+            oneofs: self.oneofs.links(0..drafts.oneofs.len()),
+            enums: self.enums.links(0..drafts.enums.len()),
+            enum_values: self.enum_values.links(0..drafts.enum_values.len()),
+            services: self.services.links(0..drafts.services.len()),
+            methods: self.methods.links(0..drafts.methods.len()),
+            source_index: Default::default(),
+            caches: Default::default(),
+            imports,
+        }
+    }
+
+    /// Also notes the ranks of the message's fields.
+    fn message(&self, draft: &MessageDraft, may_lack: bool, ranks: &mut [u32]) -> MessageNode {
+        let (proto, members) = (draft.proto, &draft.children);
+        let mut by_rank: Vec<usize> = members.fields.clone().collect();
+        by_rank.sort_by_key(|&id| self.drafts.fields[id].proto.number());
+        by_rank.iter().zip(0..).for_each(|(&id, rank)| ranks[id] = rank);
+        let synthetic_oneofs = proto.field.iter().filter(|field| field.proto3_optional()).count();
+        MessageNode {
+            name: draft.name.clone(),
+            index: draft.place.index,
+            file: self.file.link(0),
+            parent: draft.place.message().map(|id| self.messages.link(id)),
+            fields: self.fields.links(members.fields.clone()),
+            fields_by_rank: self.fields.links(by_rank),
+            oneofs: self.oneofs.links(members.oneofs.clone()),
+            real_oneof_count: members.oneofs.len().saturating_sub(synthetic_oneofs),
+            nested_types: self.messages.links(members.nested.clone()),
+            enum_types: self.enums.links(members.enums.clone()),
+            extensions: self.fields.links(members.extensions.clone()),
+            field_numbers: NumberIndex::new(proto.field.iter().map(|field| field.number())),
+            field_names: NameIndex::default(),
+            json_names: NameIndex::default(),
+            reserved_names: NameIndex::default(),
+            extension_ranges: RangeSet::new(draft.extension_ranges()),
+            reserved_ranges: RangeSet::new(draft.reserved_ranges()),
+            is_extendable: !proto.extension_range.is_empty(),
+            is_map_entry: proto.options.map_entry(),
+            is_message_set: proto.options.message_set_wire_format(),
+            has_required: has_required(self.drafts, draft),
+            may_lack_required: may_lack,
+            features: draft.features,
+            caches: Default::default(),
+        }
+    }
+
+    fn field(&self, draft: &FieldDraft, resolved: ResolvedField, rank: u32) -> FieldNode {
+        let (proto, features, field_type) = (draft.proto, draft.features, resolved.field_type);
+        let scope = draft.place.message();
+        let parent = scope.filter(|_| !draft.is_extension()).map(|id| &self.drafts.messages[id]);
+        let oneof = (parent.zip(proto.oneof_index))
+            .and_then(|(parent, index)| parent.children.oneofs.clone().nth(index as usize));
+        let (enum_type, enum_is_closed) = (resolved.enum_type.as_ref())
+            .map(|target| match target {
+                &Target::Local(id) => {
+                    (self.enums.link(id), self.drafts.enums[id].features.closed_enum)
+                }
+                Target::Imported(it) => (self.enums.import(&it.0), it.is_closed()),
+            })
+            .unzip();
+        FieldNode {
+            containing_type: self.link_message(&resolved.containing_type),
+            number: proto.number() as u32,
+            rank,
+            index: draft.place.index as u32,
+            field_type,
+            is_repeated: draft.is_repeated(),
+            is_required: draft.is_required(),
+            is_map: resolved.is_map,
+            is_packed: draft.is_repeated() && field_type.is_packable() && features.packed,
+            is_extension: draft.is_extension(),
+            has_presence: !draft.is_repeated()
+                && (features.field_presence != FieldPresence::IMPLICIT
+                    || resolved.message_type.is_some()
+                    || draft.is_extension()
+                    || oneof.is_some()),
+            needs_utf8_check: field_type == FieldType::String
+                && (features.verify_utf8
+                    || features.java_verify_utf8
+                    || parent.is_some_and(|parent| parent.proto.options.map_entry())),
+            treats_enum_as_closed: enum_is_closed.is_some_and(|it| it || features.java_closed_enum),
+            message_type: resolved.message_type.map(|target| self.link_message(&target)),
+            enum_type,
+            real_oneof: oneof.filter(|_| !proto.proto3_optional()).map(|id| self.oneofs.link(id)),
+            default: resolved.default,
+            oneof: oneof.map(|id| self.oneofs.link(id)),
+            scope: scope.map(|id| self.messages.link(id)),
+            file: self.file.link(0),
+            name: draft.name.clone(),
+            json_name: match &proto.json_name {
+                Some(name) => name.into(),
+                None => default_json_name(proto.name()),
+            },
+            features,
+        }
+    }
+
+    fn oneof_nodes(&self) -> Vec<OneofNode> {
+        let drafts = self.drafts;
+        let mut nodes = Vec::with_capacity(drafts.oneofs.len());
+        for (parent, message) in drafts.messages.iter().enumerate() {
+            let oneofs = &drafts.oneofs[message.children.oneofs.clone()];
+            for (draft, members) in oneofs.iter().zip(message.oneof_members()) {
+                nodes.push(OneofNode {
+                    name: draft.name.clone(),
+                    index: draft.place.index,
+                    parent: self.messages.link(parent),
+                    is_synthetic: members
+                        .iter()
+                        .any(|&id| drafts.fields[id].proto.proto3_optional()),
+                    fields: self.fields.links(members),
+                    features: draft.features,
+                });
+            }
+        }
+        nodes
+    }
+
+    fn enum_type(&self, draft: &EnumDraft) -> EnumNode {
+        EnumNode {
+            name: draft.name.clone(),
+            index: draft.place.index,
+            file: self.file.link(0),
+            parent: draft.place.message().map(|id| self.messages.link(id)),
+            values: self.enum_values.links(draft.children.clone()),
+            value_numbers: NumberIndex::new(draft.proto.value.iter().map(|value| value.number())),
+            value_names: NameIndex::default(),
+            reserved_names: NameIndex::default(),
+            reserved_ranges: RangeSet::new(draft.reserved_ranges()),
+            features: draft.features,
+        }
+    }
+
+    fn enum_value_nodes(&self) -> Vec<EnumValueNode> {
+        let mut nodes = Vec::with_capacity(self.drafts.enum_values.len());
+        for (id, parent) in self.drafts.enums.iter().enumerate() {
+            let values = &self.drafts.enum_values[parent.children.clone()];
+            nodes.extend(values.iter().map(|draft| EnumValueNode {
+                name: Name::new(&parent.name.full, draft.proto.name()),
+                number: draft.proto.number(),
+                index: draft.place.index,
+                parent: self.enums.link(id),
+                features: draft.features,
+            }));
+        }
+        nodes
+    }
+
+    fn service_nodes(&self, resolved: &Resolved) -> (Vec<ServiceNode>, Vec<MethodNode>) {
+        let (mut services, mut methods) = (Vec::new(), Vec::new());
+        for (id, service) in self.drafts.services.iter().enumerate() {
+            services.push(ServiceNode {
+                name: service.name.clone(),
+                index: service.place.index,
+                file: self.file.link(0),
+                methods: self.methods.links(service.children.clone()),
+                method_names: NameIndex::default(),
+                features: service.features,
+            });
+            for method in service.children.clone() {
+                let (draft, (input, output)) =
+                    (&self.drafts.methods[method], &resolved.methods[method]);
+                methods.push(MethodNode {
+                    name: draft.name.clone(),
+                    index: draft.place.index,
+                    service: self.services.link(id),
+                    input_type: self.link_message(input),
+                    output_type: self.link_message(output),
+                    features: draft.features,
+                });
+            }
+        }
+        (services, methods)
+    }
+}
+
+fn has_required(drafts: &Drafts, message: &MessageDraft) -> bool {
+    drafts.fields[message.children.fields.clone()].iter().any(FieldDraft::is_required)
+}
+
+/// For each message, whether it can hold one that lacks a required field.
+fn may_lack_required(drafts: &Drafts, resolved: &Resolved) -> Vec<bool> {
+    let mut holders = vec![Vec::new(); drafts.messages.len()];
+    let mut pending = Vec::new();
+    for (id, message) in drafts.messages.iter().enumerate() {
+        if has_required(drafts, message) || !message.proto.extension_range.is_empty() {
+            pending.push(id);
+        }
+        for field in &resolved.fields[message.children.fields.clone()] {
+            match &field.message_type {
+                Some(Target::Local(held)) => holders[*held].push(id),
+                Some(Target::Imported(held)) if held.may_lack_required() => pending.push(id),
+                _ => {}
+            }
+        }
+    }
+    let mut may_lack = vec![false; drafts.messages.len()];
+    while let Some(id) = pending.pop() {
+        may_lack[id] = true;
+        pending.append(&mut holders[id]);
+    }
+    may_lack
+}

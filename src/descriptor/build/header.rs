@@ -1,0 +1,115 @@
+//! What must hold before a file's elements are looked at: its edition, imports and size.
+
+use foldhash::HashSet;
+
+use super::report::Report;
+use crate::Problem;
+use crate::descriptor::FileDescriptor;
+use crate::descriptor::file::Imports;
+use crate::descriptor::proto::{DescriptorProto, Edition, FileDescriptorProto};
+use crate::descriptor::source::tag;
+use crate::descriptor::symbols::FileSet;
+
+// protoc's limits. They also bound the recursion over a file and the work per name.
+pub(crate) const MAX_MESSAGE_DEPTH: usize = 31;
+const MAX_PACKAGE_LEN: usize = 511;
+const MAX_PACKAGE_DEPTH: usize = 101;
+const MAX_NAME_LEN: usize = 65_535;
+
+pub(super) fn check(
+    proto: &FileDescriptorProto,
+    files: &FileSet,
+) -> Result<(Edition, Imports), Vec<Problem>> {
+    let mut report = Report::new(proto);
+    if !proto.has_name() {
+        report.add(proto, &[], "The file has no name.");
+    } else if proto.name().contains('\0') {
+        report.add(proto, &[], "The file's name holds a null character.");
+    }
+    let package = proto.package();
+    if package.len() > MAX_PACKAGE_LEN || package.split('.').count() > MAX_PACKAGE_DEPTH {
+        let limits = format!("{MAX_PACKAGE_LEN} characters or {MAX_PACKAGE_DEPTH} parts");
+        report.add(proto, &[tag::file::PACKAGE], format!("The package has more than {limits}."));
+    }
+    let edition = edition(proto).unwrap_or_else(|message| {
+        report.add(proto, &[tag::file::SYNTAX], message);
+        Edition::EDITION_UNKNOWN
+    });
+    for (message, index) in proto.message_type.iter().zip(0..) {
+        if let Err(excess) = check_size(message, 1, package.len()) {
+            let text = format!("Message \"{:.100}\" holds {excess}.", message.name());
+            report.add(proto, &[tag::file::MESSAGE, index], text);
+        }
+    }
+    let imports = imports(proto, files, &mut report);
+    report.finish().map(|()| (edition, imports))
+}
+
+pub(crate) fn cycle(import: &str) -> String {
+    format!("The file imports itself, by way of \"{import}\".")
+}
+
+fn edition(proto: &FileDescriptorProto) -> Result<Edition, String> {
+    let Some(edition) = proto.edition else {
+        return match proto.syntax() {
+            "" | "proto2" => Ok(Edition::EDITION_PROTO2),
+            "proto3" => Ok(Edition::EDITION_PROTO3),
+            "editions" => Err("The file uses editions, but names no known edition.".into()),
+            other => Err(format!("Unknown syntax \"{other}\".")),
+        };
+    };
+    match edition.enum_value() {
+        Ok(
+            known @ (Edition::EDITION_PROTO2
+            | Edition::EDITION_PROTO3
+            | Edition::EDITION_2023
+            | Edition::EDITION_2024
+            | Edition::EDITION_UNSTABLE),
+        ) => Ok(known),
+        _ => Err(format!("Edition {edition:?} is not supported; 2023 and 2024 are.")),
+    }
+}
+
+fn check_size(message: &DescriptorProto, depth: usize, scope_len: usize) -> Result<(), String> {
+    let len = scope_len + usize::from(scope_len > 0) + message.name().len();
+    if depth > MAX_MESSAGE_DEPTH {
+        return Err(format!("messages nested more than {MAX_MESSAGE_DEPTH} deep"));
+    }
+    if len > MAX_NAME_LEN {
+        return Err(format!("a full name of more than {MAX_NAME_LEN} characters"));
+    }
+    message.nested_type.iter().try_for_each(|nested| check_size(nested, depth + 1, len))
+}
+
+fn imports(proto: &FileDescriptorProto, files: &FileSet, report: &mut Report) -> Imports {
+    let mut seen = HashSet::default();
+    let mut find_all = |names: &'_ [String], list: i32| {
+        let mut found: Vec<Option<FileDescriptor>> = Vec::new();
+        for (name, index) in names.iter().zip(0..) {
+            let file = files.file(name);
+            let mut refuse = |message| report.add(proto, &[list, index], message);
+            if !seen.insert(name.clone()) {
+                refuse(format!("\"{name}\" is imported twice."));
+            } else if name == proto.name() {
+                refuse(cycle(name));
+            } else if file.is_none() && list == tag::file::DEPENDENCY {
+                refuse(format!("The imported file \"{name}\" is missing."));
+            }
+            found.push(file.cloned());
+        }
+        found
+    };
+    let all = find_all(&proto.dependency, tag::file::DEPENDENCY);
+    let for_options = find_all(&proto.option_dependency, tag::file::OPTION_DEPENDENCY);
+    let import_at = |&index: &i32| all.get(usize::try_from(index).ok()?);
+    for index in proto.public_dependency.iter().chain(&proto.weak_dependency) {
+        if import_at(index).is_none() {
+            report.add(proto, &[], format!("There is no import {index} to be public or weak."));
+        }
+    }
+    Imports {
+        public: proto.public_dependency.iter().filter_map(import_at).flatten().cloned().collect(),
+        all: all.into_iter().flatten().collect(),
+        for_options: for_options.into_iter().flatten().collect(),
+    }
+}

@@ -1,0 +1,60 @@
+//! From a `FileDescriptorProto` to a [`FileDescriptor`], in passes:
+//!
+//! 1. [`draft`] flattens the file into lists, and gives each element its full name and features.
+//! 2. [`names`] checks those names and makes the table of them.
+//! 3. [`resolve`] finds what each type name means, by the rules in [`scope`], and reads defaults.
+//! 4. [`freeze`] turns the drafts into linked nodes.
+
+mod default_value;
+mod draft;
+mod freeze;
+mod header;
+mod names;
+mod report;
+mod resolve;
+pub(crate) mod scope;
+
+pub(crate) use header::cycle;
+pub(super) use names::already_defined;
+
+use std::sync::Arc;
+
+use self::draft::Drafts;
+use self::report::Report;
+use self::scope::Scope;
+use super::FileDescriptor;
+use super::proto::FileDescriptorProto;
+use super::symbols::FileSet;
+use crate::Problem;
+
+/// Which rules a file must meet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rules {
+    /// Those that every descriptor meets.
+    Descriptor,
+}
+
+/// Builds `proto`, whose imports are among `files` and whose names must not clash with theirs.
+pub(crate) fn build(
+    mut proto: FileDescriptorProto,
+    files: &FileSet,
+    _rules: Rules,
+) -> Result<FileDescriptor, Vec<Problem>> {
+    let (edition, imports) = header::check(&proto, files).inspect_err(|_| dismantle(&mut proto))?;
+    let proto = Arc::new(proto);
+    let drafts = Drafts::new(&proto, edition);
+    let mut report = Report::new(&proto);
+    let symbols = names::declare(&drafts, files, &mut report);
+    let mut scope = Scope::new(proto.package(), &symbols, &imports, files);
+    let links = resolve::resolve(&drafts, &mut scope, &mut report);
+    report.finish()?;
+    Ok(freeze::freeze(&proto, &drafts, links, symbols, imports))
+}
+
+/// Takes nested messages apart level by level, where dropping them would recurse.
+fn dismantle(proto: &mut FileDescriptorProto) {
+    let mut messages = std::mem::take(&mut proto.message_type);
+    while let Some(mut message) = messages.pop() {
+        messages.append(&mut message.nested_type);
+    }
+}

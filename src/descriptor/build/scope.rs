@@ -1,0 +1,188 @@
+//! What a name means in a file: C++'s scoping rules, over the files that it imports.
+
+use foldhash::HashSet;
+
+use crate::descriptor::file::Imports;
+use crate::descriptor::symbols::{FileSet, Symbol, SymbolTable, package_prefixes};
+use crate::descriptor::{FileDescriptor, GenericDescriptor};
+
+/// The meaning of a name.
+#[derive(Clone, Copy)]
+pub(crate) enum Found<'a> {
+    Local(Symbol),
+    Imported(GenericDescriptor<'a>),
+    Package,
+}
+
+impl Found<'_> {
+    fn is_type(self) -> bool {
+        matches!(
+            self,
+            Self::Local(Symbol::Message(_) | Symbol::Enum(_))
+                | Self::Imported(GenericDescriptor::Message(_) | GenericDescriptor::Enum(_))
+        )
+    }
+
+    fn has_members(self) -> bool {
+        self.is_type()
+            || matches!(
+                self,
+                Self::Package
+                    | Self::Local(Symbol::Service(_))
+                    | Self::Imported(GenericDescriptor::Service(_))
+            )
+    }
+}
+
+/// Whether a simple name may stop at an inner element that is not a type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Type,
+    Anything,
+}
+
+/// The files that a list of imports makes visible.
+///
+/// Public imports are followed only as far as a question needs, which keeps long chains cheap.
+struct Visible<'a> {
+    files: HashSet<&'a FileDescriptor>,
+    packages: HashSet<&'a str>,
+    pending: Vec<std::slice::Iter<'a, FileDescriptor>>,
+}
+
+impl<'a> Visible<'a> {
+    fn new(imports: &'a [FileDescriptor]) -> Self {
+        let mut visible =
+            Self { files: HashSet::default(), packages: HashSet::default(), pending: Vec::new() };
+        imports.iter().for_each(|file| visible.add(file));
+        visible
+    }
+
+    fn add(&mut self, file: &'a FileDescriptor) {
+        if self.files.insert(file) {
+            if !self.packages.contains(file.get_package()) {
+                self.packages.extend(package_prefixes(file.get_package()));
+            }
+            self.pending.push(file.get_public_dependencies().iter());
+        }
+    }
+
+    fn ever(&mut self, holds: impl Fn(&Self) -> bool) -> bool {
+        while !holds(self) {
+            let Some(imports) = self.pending.pop() else { return false };
+            imports.for_each(|file| self.add(file));
+        }
+        true
+    }
+
+    fn has_file(&mut self, file: &FileDescriptor) -> bool {
+        self.ever(|visible| visible.files.contains(file))
+    }
+
+    fn has_package(&mut self, name: &str) -> bool {
+        self.ever(|visible| visible.packages.contains(name))
+    }
+}
+
+/// Resolves the names used in one file.
+pub(crate) struct Scope<'a> {
+    package: &'a str,
+    symbols: &'a SymbolTable,
+    files: &'a FileSet,
+    imports: Visible<'a>,
+    /// `import option` shows only extensions.
+    option_imports: Visible<'a>,
+    /// A file that has the name being resolved, but is not imported.
+    not_imported: Option<&'a FileDescriptor>,
+}
+
+impl<'a> Scope<'a> {
+    pub(in crate::descriptor) fn new(
+        package: &'a str,
+        symbols: &'a SymbolTable,
+        imports: &'a Imports,
+        files: &'a FileSet,
+    ) -> Self {
+        Self {
+            package,
+            symbols,
+            files,
+            imports: Visible::new(&imports.all),
+            option_imports: Visible::new(&imports.for_options),
+            not_imported: None,
+        }
+    }
+
+    /// The meaning of `name` within the message or package `scope`, or why it has none.
+    ///
+    /// The innermost scope that has the name's first part decides, even if it lacks the rest.
+    pub(crate) fn resolve(
+        &mut self,
+        name: &str,
+        mut scope: &str,
+        wanted: Wanted,
+    ) -> Result<Found<'a>, String> {
+        self.not_imported = None;
+        if let Some(full_name) = name.strip_prefix('.') {
+            return self.find(full_name).ok_or_else(|| self.undefined(name));
+        }
+        let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
+        let mut candidate = String::with_capacity(scope.len() + 1 + name.len());
+        while !scope.is_empty() {
+            candidate.clear();
+            candidate.extend([scope, ".", first]);
+            match self.find(&candidate) {
+                Some(found) if rest.is_empty() => {
+                    if wanted == Wanted::Anything || found.is_type() {
+                        return Ok(found);
+                    }
+                }
+                Some(found) if found.has_members() => {
+                    candidate.push_str(rest);
+                    return self.find(&candidate).ok_or_else(|| match self.not_imported {
+                        Some(_) => self.undefined(name),
+                        None => format!(
+                            "\"{name}\" means \"{candidate}\" here, which is not defined. \
+                             Inner scopes come first; \".{name}\" starts from the outermost."
+                        ),
+                    });
+                }
+                _ => {}
+            }
+            scope = scope.rsplit_once('.').map_or("", |(outer, _)| outer);
+        }
+        self.find(name).ok_or_else(|| self.undefined(name))
+    }
+
+    fn undefined(&self, name: &str) -> String {
+        match self.not_imported.map(FileDescriptor::get_name) {
+            Some(file) => format!("\"{name}\" is defined in \"{file}\", which is not imported."),
+            None => format!("\"{name}\" is not defined."),
+        }
+    }
+
+    fn find(&mut self, full_name: &str) -> Option<Found<'a>> {
+        if let Some(&symbol) = self.symbols.get(full_name) {
+            return Some(Found::Local(symbol));
+        }
+        let rest_of_package =
+            self.package.strip_prefix(full_name).filter(|_| !full_name.is_empty());
+        if rest_of_package.is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) {
+            return Some(Found::Package);
+        }
+        let Some(element) = self.files.find(full_name) else {
+            let is_visible = self.files.is_package(full_name)
+                && (self.imports.has_package(full_name)
+                    || self.option_imports.has_package(full_name));
+            return is_visible.then_some(Found::Package);
+        };
+        let file = element.get_file();
+        if self.imports.has_file(file)
+            || (element.as_field().is_some() && self.option_imports.has_file(file))
+        {
+            return Some(Found::Imported(element));
+        }
+        self.not_imported = Some(file);
+        None
+    }
+}

@@ -1,0 +1,41 @@
+//! Descriptors: the linked, validated form of a schema, as in Java's `Descriptors`.
+//!
+//! A descriptor is a handle that keeps its file, and the files that it imports, alive. Handles
+//! compare and hash by identity, so the same schema built twice gives unequal descriptors.
+//! Navigation lends handles at the cost of a pointer load; clone one to keep it.
+//!
+//! proto2, proto3 and editions differ only in their resolved features, so ask a field what it does
+//! ([`FieldDescriptor::has_presence`]) rather than its file which syntax it has.
+
+pub(crate) mod build;
+mod caches;
+mod enum_type;
+mod enum_value;
+mod features;
+mod field;
+mod field_type;
+mod file;
+mod generic;
+mod handle;
+mod lookup;
+mod message;
+mod oneof;
+mod pool;
+#[rustfmt::skip]
+pub mod proto;
+mod service;
+pub(crate) mod source;
+pub(crate) mod symbols;
+
+pub(crate) use caches::{FileCaches, TypeCaches};
+pub use enum_type::EnumDescriptor;
+pub use enum_value::EnumValueDescriptor;
+pub use field::FieldDescriptor;
+pub use field_type::{FieldType, JavaType};
+pub use file::{FileDescriptor, Syntax};
+pub use generic::GenericDescriptor;
+pub use message::Descriptor;
+pub use oneof::OneofDescriptor;
+pub use pool::DescriptorPool;
+pub use service::{MethodDescriptor, ServiceDescriptor};
+pub use source::SourceLocation;
