@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::build::{self, Rules};
+use super::build;
 use super::features::Features;
 use super::handle::{Handle, Links};
 use super::lookup::Name;
@@ -82,7 +82,7 @@ impl FileDescriptor {
     #[doc(alias = "buildFrom", alias = "internalBuildGeneratedFileFrom")]
     pub fn build_from(proto: FileDescriptorProto, dependencies: &[FileDescriptor]) -> Result<Self> {
         let files = FileSet::visible_through(dependencies);
-        Ok(build::build(proto, &files, Rules::Descriptor)?)
+        Ok(build::build(proto, &files)?)
     }
 
     /// The path by which other files import this one.

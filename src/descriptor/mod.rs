@@ -11,7 +11,7 @@ pub(crate) mod build;
 mod caches;
 mod enum_type;
 mod enum_value;
-mod features;
+pub(crate) mod features;
 mod field;
 mod field_type;
 mod file;
@@ -26,6 +26,7 @@ pub mod proto;
 mod service;
 pub(crate) mod source;
 pub(crate) mod symbols;
+pub(crate) mod validate;
 
 pub(crate) use caches::{FileCaches, TypeCaches};
 pub use enum_type::EnumDescriptor;

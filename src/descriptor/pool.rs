@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 
-use super::build::{self, Rules};
+use super::build;
 use super::proto::{FileDescriptorProto, FileDescriptorSet};
 use super::source::tag;
 use super::symbols::{FileSet, package_prefixes, top_level_names};
@@ -228,7 +228,7 @@ impl Contents {
                 false => Err(vec![Problem::new(proto.name(), proto.name(), message)]),
             };
         }
-        let file = build::build(proto, &self.files, Rules::Descriptor)?;
+        let file = build::build(proto, &self.files)?;
         self.insert(&file);
         Ok(file)
     }

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::GenericDescriptor;
 use super::proto::FileDescriptorProto;
 use super::proto::source_code_info::Location;
+use crate::Problem;
 
 /// The field numbers of `descriptor.proto`, of which the paths in source info are made.
 pub(crate) mod tag {
@@ -108,13 +109,22 @@ impl SourceIndex {
         (location.path == path).then_some(SourceLocation(location))
     }
 
-    /// The location of `path`, or else of the closest element around it.
-    pub(crate) fn find_nearest<'a>(
-        &self,
-        file: &'a FileDescriptorProto,
-        path: &[i32],
-    ) -> Option<SourceLocation<'a>> {
-        (0..=path.len()).rev().find_map(|len| self.find(file, &path[..len]))
+    /// Gives `problem` the line and column of its path, or else of the closest element around it.
+    pub(crate) fn place(&self, file: &FileDescriptorProto, problem: Problem) -> Problem {
+        let path = problem.path();
+        let find = |path: &[i32]| self.find(file, path);
+        // A field has a location for its type or for its type's name, whichever it spells.
+        let type_name = || match path {
+            [field @ .., tag::field::TYPE] if path.len() % 2 == 1 => {
+                find(&[field, &[tag::field::TYPE_NAME]].concat())
+            }
+            _ => None,
+        };
+        let around = || (0..path.len()).rev().find_map(|len| find(&path[..len]));
+        match find(path).or_else(type_name).or_else(around) {
+            Some(location) => problem.at(location.start()),
+            None => problem,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) enum Symbol {
     Method(usize),
 }
 
-pub(super) type SymbolTable = HashMap<Arc<str>, Symbol>;
+pub(crate) type SymbolTable = HashMap<Arc<str>, Symbol>;
 
 /// `a`, `a.b` and `a.b.c` for the package `a.b.c`.
 pub(super) fn package_prefixes(package: &str) -> impl Iterator<Item = &str> {

@@ -260,12 +260,12 @@ pub(super) struct Element<'a> {
     pub(super) place: Place,
 }
 
-impl Culprit for Element<'_> {
-    fn full_name(&self) -> &str {
+impl<'a> Culprit<'a> for Element<'a> {
+    fn full_name(self) -> &'a str {
         &self.name.full
     }
 
-    fn path(&self) -> Vec<i32> {
+    fn path(self) -> Vec<i32> {
         let Place { parent, list, index } = self.place;
         let mut path = parent.map(|parent| self.drafts.at(parent).path()).unwrap_or_default();
         path.extend([list, index as i32]);

@@ -2,10 +2,11 @@
 //!
 //! 1. [`draft`] flattens the file into lists, and gives each element its full name and features.
 //! 2. [`names`] checks those names and makes the table of them.
-//! 3. [`resolve`] finds what each type name means, by the rules in [`scope`], and reads defaults.
-//! 4. [`freeze`] turns the drafts into linked nodes.
+//! 3. [`structure`] checks numbers, ranges and oneofs.
+//! 4. [`resolve`] finds what each type name means, by the rules in [`scope`], and reads defaults.
+//! 5. [`freeze`] turns the drafts into linked nodes, which [`validate`] then checks.
 
-mod default_value;
+pub(crate) mod default_value;
 mod draft;
 mod freeze;
 mod header;
@@ -13,42 +14,40 @@ mod names;
 mod report;
 mod resolve;
 pub(crate) mod scope;
+mod structure;
 
-pub(crate) use header::cycle;
+pub(crate) use header::{MAX_MESSAGE_DEPTH, cycle};
 pub(super) use names::already_defined;
+pub(crate) use report::Report;
+pub(crate) use structure::MAX_FIELD_NUMBER;
 
 use std::sync::Arc;
 
 use self::draft::Drafts;
-use self::report::Report;
 use self::scope::Scope;
 use super::FileDescriptor;
 use super::proto::FileDescriptorProto;
 use super::symbols::FileSet;
+use super::validate::validate;
 use crate::Problem;
-
-/// Which rules a file must meet.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rules {
-    /// Those that every descriptor meets.
-    Descriptor,
-}
 
 /// Builds `proto`, whose imports are among `files` and whose names must not clash with theirs.
 pub(crate) fn build(
     mut proto: FileDescriptorProto,
     files: &FileSet,
-    _rules: Rules,
 ) -> Result<FileDescriptor, Vec<Problem>> {
     let (edition, imports) = header::check(&proto, files).inspect_err(|_| dismantle(&mut proto))?;
     let proto = Arc::new(proto);
     let drafts = Drafts::new(&proto, edition);
     let mut report = Report::new(&proto);
     let symbols = names::declare(&drafts, files, &mut report);
-    let mut scope = Scope::new(proto.package(), &symbols, &imports, files);
+    structure::check(&drafts, &mut report);
+    let mut scope =
+        Scope::new(proto.package(), &symbols, &imports.all, &imports.for_options, files);
     let links = resolve::resolve(&drafts, &mut scope, &mut report);
     report.finish()?;
-    Ok(freeze::freeze(&proto, &drafts, links, symbols, imports))
+    let file = freeze::freeze(&proto, &drafts, links, symbols, imports);
+    validate(&file).map(|()| file)
 }
 
 /// Takes nested messages apart level by level, where dropping them would recurse.

@@ -6,29 +6,29 @@ use crate::descriptor::proto::FileDescriptorProto;
 use crate::descriptor::source::SourceIndex;
 
 /// An element at which a problem can be reported.
-pub(crate) trait Culprit {
-    fn full_name(&self) -> &str;
+pub(crate) trait Culprit<'a>: Copy {
+    fn full_name(self) -> &'a str;
 
     /// The element's path in source info.
-    fn path(&self) -> Vec<i32>;
+    fn path(self) -> Vec<i32>;
 }
 
-impl Culprit for GenericDescriptor<'_> {
-    fn full_name(&self) -> &str {
-        self.get_full_name()
+impl<'a, D: Into<GenericDescriptor<'a>> + Copy> Culprit<'a> for D {
+    fn full_name(self) -> &'a str {
+        self.into().get_full_name()
     }
 
-    fn path(&self) -> Vec<i32> {
-        self.source_path()
+    fn path(self) -> Vec<i32> {
+        self.into().source_path()
     }
 }
 
-impl Culprit for &FileDescriptorProto {
-    fn full_name(&self) -> &str {
+impl<'a> Culprit<'a> for &'a FileDescriptorProto {
+    fn full_name(self) -> &'a str {
         self.name()
     }
 
-    fn path(&self) -> Vec<i32> {
+    fn path(self) -> Vec<i32> {
         Vec::new()
     }
 }
@@ -46,18 +46,20 @@ impl<'a> Report<'a> {
 
     /// Blames the `part` of `culprit`, which continues its path in source info.
     #[cold]
-    pub(crate) fn add(&mut self, culprit: impl Culprit, part: &[i32], message: impl Into<String>) {
+    pub(crate) fn add<'c>(
+        &mut self,
+        culprit: impl Culprit<'c>,
+        part: &[i32],
+        message: impl Into<String>,
+    ) {
         let mut path = culprit.path();
         path.extend(part);
-        let mut problem = Problem::new(self.file.name(), culprit.full_name(), message);
-        if let Some(location) = self.locations.find_nearest(self.file, &path) {
-            problem = problem.at(location.start());
-        }
-        self.problems.push(problem.at_path(path));
+        let problem = Problem::new(self.file.name(), culprit.full_name(), message).at_path(path);
+        self.problems.push(self.locations.place(self.file, problem));
     }
 
-    pub(crate) fn finish(mut self) -> Result<(), Vec<Problem>> {
+    pub(crate) fn finish(&mut self) -> Result<(), Vec<Problem>> {
         self.problems.sort_by_key(|problem| (problem.line(), problem.column()));
-        if self.problems.is_empty() { Ok(()) } else { Err(self.problems) }
+        if self.problems.is_empty() { Ok(()) } else { Err(std::mem::take(&mut self.problems)) }
     }
 }

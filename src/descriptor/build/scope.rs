@@ -2,7 +2,6 @@
 
 use foldhash::HashSet;
 
-use crate::descriptor::file::Imports;
 use crate::descriptor::symbols::{FileSet, Symbol, SymbolTable, package_prefixes};
 use crate::descriptor::{FileDescriptor, GenericDescriptor};
 
@@ -97,18 +96,19 @@ pub(crate) struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
-    pub(in crate::descriptor) fn new(
+    pub(crate) fn new(
         package: &'a str,
         symbols: &'a SymbolTable,
-        imports: &'a Imports,
+        imports: &'a [FileDescriptor],
+        option_imports: &'a [FileDescriptor],
         files: &'a FileSet,
     ) -> Self {
         Self {
             package,
             symbols,
             files,
-            imports: Visible::new(&imports.all),
-            option_imports: Visible::new(&imports.for_options),
+            imports: Visible::new(imports),
+            option_imports: Visible::new(option_imports),
             not_imported: None,
         }
     }

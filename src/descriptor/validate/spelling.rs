@@ -1,0 +1,77 @@
+//! Names that differ in the schema, but would clash in JSON or in generated code.
+
+use foldhash::HashMap;
+
+use crate::descriptor::build::Report;
+use crate::descriptor::field::default_json_name;
+use crate::descriptor::source::tag;
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, Syntax};
+
+pub(super) fn check_json_names(message: &Descriptor, report: &mut Report) {
+    if message.to_proto().options.deprecated_legacy_json_field_conflicts() {
+        return;
+    }
+    // proto2 tolerates a clash unless both names were chosen.
+    let is_strict = message.0.features.strict_json;
+    let mut by_default_name = HashMap::default();
+    let mut by_json_name: HashMap<&str, (&FieldDescriptor, bool)> = HashMap::default();
+    by_default_name.reserve(message.get_fields().len());
+    by_json_name.reserve(message.get_fields().len());
+    for field in message.get_fields() {
+        let mut refuse = |text: String| report.add(field, &[tag::NAME], text);
+        let (name, default) = (field.get_json_name(), default_json_name(field.get_name()));
+        let is_chosen = name != default;
+        if is_chosen && name.starts_with('[') && name.ends_with(']') {
+            refuse(format!("The JSON name \"{name}\" would be read as an extension's."));
+        }
+        let (first, first_is_chosen) = *by_json_name.entry(name).or_insert((field, is_chosen));
+        let same_default = by_default_name.insert(default.clone(), field);
+        if first != field && (is_strict || (is_chosen && first_is_chosen)) {
+            refuse(format!("The JSON name \"{name}\" is taken by \"{}\".", first.get_name()));
+        } else if is_strict && let Some(other) = same_default.map(FieldDescriptor::get_name) {
+            refuse(format!("The default JSON name \"{default}\" is also that of \"{other}\"."));
+        }
+    }
+}
+
+pub(super) fn check_value_names(enum_type: &EnumDescriptor, report: &mut Report) {
+    if enum_type.get_file().get_syntax() == Syntax::Proto2
+        && enum_type.to_proto().options.deprecated_legacy_json_field_conflicts()
+    {
+        return;
+    }
+    let mut seen = HashMap::default();
+    for value in enum_type.get_values() {
+        let key = pascal_case(without_prefix(value.get_name(), enum_type.get_name()));
+        let first = *seen.entry(key).or_insert(value);
+        if first.get_number() != value.get_number() {
+            let text = format!(
+                "\"{value}\" and \"{first}\" differ only in case or in the enum's name as a \
+                 prefix, so they must have the same number."
+            );
+            report.add(value, &[tag::NAME], text);
+        }
+    }
+}
+
+/// `name` without `prefix`, compared without case and underscores, unless nothing would be left.
+fn without_prefix<'a>(name: &'a str, prefix: &str) -> &'a str {
+    let mut rest = name;
+    for expected in prefix.chars().filter(|&letter| letter != '_') {
+        let matches = |letter: char| letter.eq_ignore_ascii_case(&expected);
+        match rest.trim_start_matches('_').strip_prefix(matches) {
+            Some(shorter) => rest = shorter,
+            None => return name,
+        }
+    }
+    Some(rest.trim_start_matches('_')).filter(|rest| !rest.is_empty()).unwrap_or(name)
+}
+
+fn pascal_case(name: &str) -> Vec<u8> {
+    let mut letters = Vec::with_capacity(name.len());
+    for (first, rest) in name.split('_').filter_map(|word| word.as_bytes().split_first()) {
+        letters.push(first.to_ascii_uppercase());
+        letters.extend(rest.iter().map(u8::to_ascii_lowercase));
+    }
+    letters
+}
