@@ -1,8 +1,29 @@
 //! A reflective protobuf runtime with Java's builder contract.
 
+mod binary;
 pub mod descriptor;
+pub mod dynamic;
 mod error;
 mod problem;
+pub mod reflect;
+#[doc(hidden)]
+pub mod rt;
+mod stack;
+pub mod wire;
 
 pub use error::{Error, ErrorKind, Result};
 pub use problem::Problem;
+pub use rt::map::{Map, MapHasher};
+pub use rt::special::SpecialFields;
+pub use {bytes, protobuf};
+
+/// Java's `ByteString`: immutable bytes that are cheap to clone.
+pub type ByteString = bytes::Bytes;
+
+/// The traits whose methods make up the contract: `use protomirror::prelude::*`.
+pub mod prelude {
+    pub use crate::reflect::{
+        Builder, BuilderExt, ExtendableBuilder, ExtendableOrBuilder, GeneratedMessage, Message,
+        MessageExt, MessageOrBuilder, MessageOrBuilderExt, ProtocolMessageEnum,
+    };
+}

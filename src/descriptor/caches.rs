@@ -3,10 +3,22 @@
 //! A cache lives inside its file, so a cloned descriptor of that same file stored here would keep
 //! the file alive for ever.
 
+use once_cell::sync::OnceCell;
+
+use crate::dynamic::layout::Layout;
+use crate::reflect::seam::Prototype;
+use crate::rt::GeneratedFile;
+
 /// The lazily computed companions of a message type.
 #[derive(Default)]
-pub(crate) struct TypeCaches {}
+pub(crate) struct TypeCaches {
+    pub(crate) layout: OnceCell<Layout>,
+    /// The default instance, if the type is generated.
+    pub(crate) prototype: OnceCell<&'static dyn Prototype>,
+}
 
 /// The lazily computed companions of a file.
 #[derive(Default)]
-pub(crate) struct FileCaches {}
+pub(crate) struct FileCaches {
+    pub(crate) generated: OnceCell<&'static GeneratedFile>,
+}

@@ -1,0 +1,120 @@
+//! The state of one parse.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use bytes::Bytes;
+
+use super::ParseOptions;
+use crate::wire::raw;
+use crate::{Error, Result, stack};
+
+/// The state of one parse, which the reference parser and the quick routes share.
+pub struct Decoder<'a> {
+    /// Every slice that is parsed is a part of this one.
+    input: &'a [u8],
+    /// The offset of `input` in a stream.
+    base: u64,
+    pub(crate) options: ParseOptions<'a>,
+    depth: u32,
+    /// `input` in a form that dynamic messages can point into, once one has needed it.
+    shared: Option<Cow<'a, Bytes>>,
+    /// Whether anything that was read could lack a required field.
+    pub(crate) may_lack_required: bool,
+    /// The error of a nested message, on its way out through generated code.
+    pub(crate) failure: Option<Error>,
+    /// The end and depth of the latest message that an arena would not take.
+    irregular: Option<(usize, u32)>,
+    /// Set once a parse is being repeated to find the fields before its fault.
+    is_known_to_fail: bool,
+    /// Room in which to put an unknown field together.
+    pub(super) scratch: Vec<u8>,
+}
+
+impl<'a> Decoder<'a> {
+    #[inline]
+    pub(crate) fn new(input: &'a [u8], options: ParseOptions<'a>) -> Result<Self> {
+        options.check_size(input.len())?;
+        Ok(Self {
+            input,
+            base: 0,
+            options,
+            depth: 0,
+            shared: None,
+            may_lack_required: false,
+            failure: None,
+            irregular: None,
+            is_known_to_fail: false,
+            scratch: Vec::new(),
+        })
+    }
+
+    pub(crate) fn starting_at(self, base: u64) -> Self {
+        Self { base, ..self }
+    }
+
+    /// Says that `input` lives in `bytes`, so that sharing it needs no copy.
+    pub(crate) fn borrow_from(&mut self, bytes: &'a Bytes) {
+        self.shared = Some(Cow::Borrowed(bytes));
+    }
+
+    #[inline(always)]
+    pub(crate) fn position_of(&self, part: &[u8]) -> usize {
+        part.as_ptr().addr() - self.input.as_ptr().addr()
+    }
+
+    /// A part of the input, to keep. The input is copied at most once in a parse.
+    #[inline]
+    pub(crate) fn shared_input(&mut self, part: Range<usize>) -> Bytes {
+        if part.len() == self.input.len() && self.shared.is_none() {
+            return Bytes::copy_from_slice(self.input);
+        }
+        let copy = || Cow::Owned(Bytes::copy_from_slice(self.input));
+        self.shared.get_or_insert_with(copy).slice(part)
+    }
+
+    /// Whether to try an arena for the rest of a message. Trying again after a refusal or a fault
+    /// would read the same bytes over and over.
+    pub(crate) fn may_try_arena(&self, rest: &[u8]) -> bool {
+        !self.is_known_to_fail && self.irregular != Some(self.identify(rest))
+    }
+
+    pub(crate) fn note_irregular(&mut self, rest: &[u8]) {
+        self.irregular = Some(self.identify(rest));
+    }
+
+    pub(crate) fn note_failure(&mut self) {
+        self.is_known_to_fail = true;
+    }
+
+    fn identify(&self, rest: &[u8]) -> (usize, u32) {
+        (self.position_of(rest) + rest.len(), self.depth)
+    }
+
+    /// Gives `error` the offset at which `rest` begins.
+    #[cold]
+    pub(crate) fn at(&self, rest: &[u8], error: Error) -> Error {
+        error.at_offset(self.base + self.position_of(rest) as u64)
+    }
+
+    #[inline(always)]
+    pub(crate) fn levels_left(&self) -> u32 {
+        self.options.recursion_limit - self.depth
+    }
+
+    /// Parses `body` one level of nesting further in.
+    #[inline(always)]
+    pub(crate) fn nested<T>(
+        &mut self,
+        body: &[u8],
+        parse: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.levels_left() == 0 {
+            return Err(self.at(body, raw::too_deep()));
+        }
+        self.depth += 1;
+        let result = stack::descend_at(self.depth, || parse(self));
+        self.depth -= 1;
+        result
+    }
+}

@@ -1,0 +1,19 @@
+//! The binary format at the level of messages, written once above the storage seam.
+//!
+//! The parser and writer here are the reference. A storage may offer a quicker route, but only for
+//! regular input: at the first field that needs a rule it hands back to this one.
+
+mod coded;
+mod decoder;
+mod entry;
+mod message_set;
+mod options;
+mod parse;
+mod reader;
+pub(crate) mod write;
+
+pub(crate) use coded::merge_coded;
+pub use decoder::Decoder;
+pub use options::ParseOptions;
+pub(crate) use parse::merge_bytes;
+pub(crate) use reader::{read_all, read_frame};

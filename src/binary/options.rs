@@ -1,0 +1,86 @@
+//! How the binary format is parsed.
+
+use crate::reflect::{ExtensionRegistry, MessageRef};
+use crate::wire::{DEFAULT_RECURSION_LIMIT, MAX_MESSAGE_SIZE, raw};
+use crate::{ErrorKind, Result};
+
+/// How the binary format is parsed. Wherever options are taken, so is a bare `&ExtensionRegistry`.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ParseOptions<'r> {
+    pub(crate) registry: Option<&'r ExtensionRegistry>,
+    pub(crate) recursion_limit: u32,
+    pub(crate) size_limit: usize,
+    pub(crate) discard_unknown: bool,
+    pub(crate) allow_partial: bool,
+}
+
+impl<'r> ParseOptions<'r> {
+    /// Java's defaults.
+    #[inline]
+    pub const fn new() -> Self {
+        Self {
+            registry: None,
+            recursion_limit: DEFAULT_RECURSION_LIMIT,
+            size_limit: MAX_MESSAGE_SIZE,
+            discard_unknown: false,
+            allow_partial: false,
+        }
+    }
+
+    /// Reads these extensions as fields. By default every extension stays an unknown field.
+    pub const fn registry(self, registry: &'r ExtensionRegistry) -> Self {
+        Self { registry: Some(registry), ..self }
+    }
+
+    /// How many levels of messages and groups may lie below the root: 100 by default.
+    #[doc(alias = "setRecursionLimit")]
+    pub const fn recursion_limit(self, levels: u32) -> Self {
+        Self { recursion_limit: levels, ..self }
+    }
+
+    /// The most bytes that a message may have. The default, just under 2 GiB, is also the highest.
+    #[doc(alias = "setSizeLimit")]
+    pub const fn size_limit(self, bytes: usize) -> Self {
+        Self { size_limit: if bytes < MAX_MESSAGE_SIZE { bytes } else { MAX_MESSAGE_SIZE }, ..self }
+    }
+
+    /// Whether to drop unknown fields, at every depth, instead of keeping them.
+    #[doc(alias = "DiscardUnknownFieldsParser")]
+    pub const fn discard_unknown_fields(self, discard: bool) -> Self {
+        Self { discard_unknown: discard, ..self }
+    }
+
+    /// Whether a parsed message may lack required fields. A merge into a builder always may.
+    #[doc(alias = "parsePartialFrom")]
+    pub const fn allow_partial(self, allow: bool) -> Self {
+        Self { allow_partial: allow, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn check_size(&self, len: usize) -> Result<()> {
+        if len <= self.size_limit { Ok(()) } else { Err(raw::too_large(self.size_limit)) }
+    }
+
+    #[inline]
+    pub(crate) fn check_required(&self, parsed: MessageRef<'_>) -> Result<()> {
+        if self.allow_partial {
+            return Ok(());
+        }
+        parsed
+            .check_initialized()
+            .map_err(|error| error.with_kind(ErrorKind::InvalidProtocolBuffer))
+    }
+}
+
+impl Default for ParseOptions<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<'r> From<&'r ExtensionRegistry> for ParseOptions<'r> {
+    fn from(registry: &'r ExtensionRegistry) -> Self {
+        Self::new().registry(registry)
+    }
+}

@@ -1,0 +1,45 @@
+//! Taking one message's bytes from a reader. Memory grows with the bytes that arrive, never with
+//! the length that is declared.
+
+use std::io::{ErrorKind, Read};
+
+use super::ParseOptions;
+use crate::Result;
+use crate::wire::raw;
+use crate::wire::read::MAX_VARINT_LEN;
+
+/// Everything up to the reader's end.
+pub(crate) fn read_all(reader: &mut dyn Read, options: ParseOptions<'_>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(options.size_limit as u64 + 1).read_to_end(&mut bytes)?;
+    options.check_size(bytes.len())?;
+    Ok(bytes)
+}
+
+/// A varint length and that many bytes, or `None` if the reader is already at its end.
+pub(crate) fn read_frame(
+    reader: &mut dyn Read,
+    options: ParseOptions<'_>,
+) -> Result<Option<Vec<u8>>> {
+    let (mut prefix, mut prefix_len) = ([0; MAX_VARINT_LEN], 0);
+    // One byte at a time, so that nothing after the frame is taken.
+    while prefix_len == 0 || (prefix_len < MAX_VARINT_LEN && prefix[prefix_len - 1] >= 0x80) {
+        match reader.read_exact(&mut prefix[prefix_len..=prefix_len]) {
+            Ok(()) => prefix_len += 1,
+            Err(error) if error.kind() != ErrorKind::UnexpectedEof => return Err(error.into()),
+            Err(_) if prefix_len == 0 => return Ok(None),
+            Err(_) => break,
+        }
+    }
+    let len = raw::varint(&mut &prefix[..prefix_len]).map_err(|error| error.at_offset(0))?;
+    options.check_size(usize::try_from(len).unwrap_or(usize::MAX)).map_err(|e| e.at_offset(0))?;
+    let mut frame = Vec::with_capacity(len.min(LARGEST_GUESS) as usize);
+    reader.take(len).read_to_end(&mut frame)?;
+    match frame.len() as u64 {
+        found if found < len => Err(raw::overlong(len, found).at_offset(0)),
+        _ => Ok(Some(frame)),
+    }
+}
+
+/// Small frames get their room in one step; this much is all that a false length can cost.
+const LARGEST_GUESS: u64 = 4096;

@@ -1,0 +1,174 @@
+//! The reference writer: every rule for encoding a message. It goes back to front, as the
+//! [`Writer`] does.
+
+use std::io::Write;
+
+use super::message_set;
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::list::Items;
+use crate::reflect::message_ref::Source;
+use crate::reflect::{ListRef, MessageRef, ValueRef};
+use crate::wire::scalar::{Encoding, wire_type_of};
+use crate::wire::writer::Writer;
+use crate::wire::{MAX_MESSAGE_SIZE, WireType, raw};
+use crate::{ErrorKind, Result};
+
+/// The order of map entries and unknown fields.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    Arrival,
+    /// That of Java's deterministic serialization.
+    Java,
+}
+
+impl MessageRef<'_> {
+    /// The message in the binary format: its fields by ascending number, then the unknown ones.
+    /// As in Java, required fields are not checked.
+    #[doc(alias = "toByteArray")]
+    #[inline]
+    pub fn to_byte_array(self) -> Vec<u8> {
+        self.encode(Writer::new(), Order::Arrival).into_vec()
+    }
+
+    /// The bytes of Java's deterministic serialization, in which map entries are sorted by key and
+    /// unknown fields by number.
+    pub fn to_deterministic_bytes(self) -> Vec<u8> {
+        self.encode(Writer::new(), Order::Java).into_vec()
+    }
+
+    /// The number of bytes in the binary format. It is not cached: finding it costs about as much as
+    /// writing the message.
+    #[doc(alias = "getSerializedSize")]
+    pub fn get_serialized_size(self) -> usize {
+        self.encode(Writer::counting(), Order::Arrival).len()
+    }
+
+    /// Writes the binary format. Fails if the message has 2 GiB or more, which nothing could read.
+    #[doc(alias = "writeTo")]
+    pub fn write_to(self, mut writer: impl Write) -> Result<()> {
+        Ok(writer.write_all(self.encode_within_limit(Order::Arrival)?.as_bytes())?)
+    }
+
+    /// Writes the length as a varint, then the binary format.
+    #[doc(alias = "writeDelimitedTo")]
+    pub fn write_delimited_to(self, mut writer: impl Write) -> Result<()> {
+        let mut encoded = self.encode_within_limit(Order::Arrival)?;
+        encoded.varint(encoded.len() as u64);
+        Ok(writer.write_all(encoded.as_bytes())?)
+    }
+
+    #[inline]
+    fn encode(self, mut writer: Writer, order: Order) -> Writer {
+        write_message(self, &mut writer, order);
+        writer
+    }
+
+    pub(crate) fn encode_within_limit(self, order: Order) -> Result<Writer> {
+        let encoded = self.encode(Writer::new(), order);
+        if encoded.len() > MAX_MESSAGE_SIZE {
+            return Err(raw::too_large(MAX_MESSAGE_SIZE).with_kind(ErrorKind::IllegalArgument));
+        }
+        Ok(encoded)
+    }
+}
+
+#[inline]
+pub(crate) fn write_message(message: MessageRef<'_>, writer: &mut Writer, order: Order) {
+    match message.source {
+        _ if order == Order::Java => write_slowly(message, writer, order),
+        Source::Frozen(arena, node) => arena.write(node, message.descriptor, writer),
+        Source::Object(storage) if storage.write_quickly(writer) => {}
+        _ => write_slowly(message, writer, order),
+    }
+}
+
+pub(crate) fn write_slowly(message: MessageRef<'_>, writer: &mut Writer, order: Order) {
+    let is_message_set = message.descriptor.is_message_set();
+    let mut unknown = message.get_unknown_bytes();
+    if order == Order::Java && !unknown.is_empty() {
+        unknown = message.get_unknown_fields().to_byte_array().into();
+    }
+    match is_message_set {
+        true => message_set::write_unknown(writer, &unknown),
+        false => writer.raw(&unknown),
+    }
+    let fields: Vec<_> = message.get_all_fields().collect();
+    for (field, value) in fields.into_iter().rev() {
+        match value {
+            ValueRef::Message(item) if is_message_set => {
+                message_set::write_item(writer, field.get_number(), |writer| {
+                    write_message(item, writer, order);
+                });
+            }
+            _ => write_field(message, field, 0, value, writer, order),
+        }
+    }
+}
+
+/// The tag with which a field is written.
+pub(crate) fn tag_of(field: &FieldDescriptor) -> u32 {
+    let packed = field.is_packed().then_some(WireType::LengthDelimited);
+    packed.unwrap_or(wire_type_of(field.get_type())).tag(field.get_number())
+}
+
+/// Writes `value`, which is `field` of `owner` or its element at `index`.
+pub(crate) fn write_field(
+    owner: MessageRef<'_>,
+    field: &FieldDescriptor,
+    index: usize,
+    value: ValueRef<'_>,
+    writer: &mut Writer,
+    order: Order,
+) {
+    let tag = tag_of(field);
+    match value {
+        ValueRef::String(text) => {
+            writer.bytes(tag, owner.raw_string(field, index, text).unwrap_or(text.as_bytes()));
+        }
+        ValueRef::Bytes(bytes) => writer.bytes(tag, bytes),
+        ValueRef::Message(child) => writer.nested(tag, |it| write_message(child, it, order)),
+        ValueRef::List(list) => write_list(owner, field, list, writer, order),
+        number => {
+            if let Some((encoding, bits)) = Encoding::of(field.get_type()).zip(number.bits()) {
+                writer.number(tag, encoding, bits);
+            }
+        }
+    }
+}
+
+fn write_list(
+    owner: MessageRef<'_>,
+    field: &FieldDescriptor,
+    list: ListRef<'_>,
+    writer: &mut Writer,
+    order: Order,
+) {
+    let tag = tag_of(field);
+    if let Some(encoding) = Encoding::of(field.get_type()) {
+        match list.items {
+            Items::Narrow(numbers) => writer.numbers(tag, encoding, numbers),
+            Items::Wide(numbers) => writer.numbers(tag, encoding, numbers),
+            _ => {
+                let numbers: Vec<_> = list.iter().filter_map(ValueRef::bits).collect();
+                writer.numbers(tag, encoding, &numbers);
+            }
+        }
+    } else if let Some(map) = list.as_map() {
+        let (key_field, value_field) = field.entry_fields();
+        let entry = MessageRef::empty(field.message_type(), false);
+        let write_entry = |(key, value)| {
+            writer.nested(tag, |writer| {
+                write_field(entry, value_field, 0, value, writer, order);
+                write_field(entry, key_field, 0, key, writer, order);
+            });
+        };
+        match order {
+            Order::Arrival => map.iter().rev().for_each(write_entry),
+            Order::Java => map.sorted().into_iter().rev().for_each(write_entry),
+        }
+    } else {
+        for (index, element) in list.iter().enumerate().rev() {
+            write_field(owner, field, index, element, writer, order);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Writes an arena's message straight from its records.
+
+use super::arena::{Arena, Span};
+use super::layout::{Layout, Op};
+use crate::binary::write::{Order, write_message};
+use crate::descriptor::Descriptor;
+use crate::wire::scalar::Encoding;
+use crate::wire::writer::Writer;
+
+impl Arena {
+    pub(crate) fn write(&self, node: Span, descriptor: &Descriptor, writer: &mut Writer) {
+        if node.len == Span::IRREGULAR {
+            return write_message(self.irregular(node), writer, Order::Arrival);
+        }
+        let layout = Layout::of(descriptor);
+        for record in self.records[node.range()].iter().rev() {
+            let (rank, span) = (usize::from(record.head.rank), record.span);
+            let Some(tag) = layout.by_rank.get(rank).map(|entry| entry.tag) else {
+                writer.raw(&self.rare().unknown[span.range()]);
+                continue;
+            };
+            let mut number = |encoding| writer.number(tag, encoding, span.bits());
+            match record.head.op {
+                Op::Int32 | Op::ClosedEnum => number(Encoding::Int32),
+                Op::Uint32 | Op::Int64 | Op::Bool => number(Encoding::Int64),
+                Op::Sint32 => number(Encoding::Sint32),
+                Op::Sint64 => number(Encoding::Sint64),
+                Op::Fixed32 => number(Encoding::Fixed32),
+                Op::Fixed64 => number(Encoding::Fixed64),
+                Op::String | Op::Bytes | Op::StringElement | Op::BytesElement => {
+                    writer.bytes(tag, &self.input[span.range()]);
+                }
+                Op::Message | Op::MessageElement | Op::MapEntry => {
+                    let child = descriptor.fields_by_rank()[rank].message_type();
+                    writer.delimited(tag, |writer| self.write(span, child, writer));
+                }
+                Op::Numbers | Op::ClosedEnums | Op::Unknown => {
+                    self.write_numbers(tag, record.head.encoding, span, writer);
+                }
+            }
+        }
+    }
+
+    /// Each arm names its encoding, so that each gets a loop of its own.
+    #[inline(always)]
+    fn write_numbers(&self, tag: u32, encoding: Encoding, span: Span, writer: &mut Writer) {
+        let (narrow, wide) = (|| &self.narrow[span.range()], || &self.wide[span.range()]);
+        match encoding {
+            Encoding::Int32 => writer.numbers(tag, Encoding::Int32, narrow()),
+            Encoding::Uint32 | Encoding::Bool => writer.numbers(tag, Encoding::Uint32, narrow()),
+            Encoding::Sint32 => writer.numbers(tag, Encoding::Sint32, narrow()),
+            Encoding::Fixed32 => writer.numbers(tag, Encoding::Fixed32, narrow()),
+            Encoding::Int64 => writer.numbers(tag, Encoding::Int64, wide()),
+            Encoding::Sint64 => writer.numbers(tag, Encoding::Sint64, wide()),
+            Encoding::Fixed64 => writer.numbers(tag, Encoding::Fixed64, wide()),
+        }
+    }
+}

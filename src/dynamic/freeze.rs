@@ -1,0 +1,398 @@
+//! Parses into an arena.
+//!
+//! A message's own fields are scanned first, with each child noted as a span of the input, and the
+//! children are parsed afterwards. That leaves a message's records side by side with no copying.
+//!
+//! Only regular messages are taken. One that is malformed, or needs a rule (a field that comes
+//! twice, an extension, a group, a number outside a closed enum), is found out before any of its
+//! children has been touched, and goes to the reference parser. So nothing is parsed more than twice.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry as Bucket;
+
+use super::DynamicBuilder;
+use super::arena::{Arena, Record, Span, UNINDEXED_ENTRIES, run_len};
+use super::layout::{Entry, Head, Layout, NEEDS_ENTRIES, Op};
+use crate::Result;
+use crate::binary::Decoder;
+use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::reflect::MessageOrBuilder;
+use crate::wire::scalar::{Encoding, Number};
+use crate::wire::{WireType, get_tag_field_number, raw, read, utf8};
+
+/// Parses `body` into a new arena, or gives `None` if the message at its root is irregular.
+#[inline]
+pub(super) fn freeze(
+    descriptor: &Descriptor,
+    body: &[u8],
+    decoder: &mut Decoder<'_>,
+) -> Result<Option<(Arc<Arena>, Span)>> {
+    let base = decoder.position_of(body);
+    let mut freezer = Freezer { arena: Arena::default(), input: body };
+    // Real messages have a value for every five to fifteen bytes.
+    freezer.arena.records.reserve((body.len() / 6).min(FIRST_RECORDS) + 2);
+    let Some(root) = freezer.message(descriptor, body, decoder)? else { return Ok(None) };
+    let mut arena = freezer.arena;
+    release_slack(&mut arena.records);
+    release_slack(&mut arena.narrow);
+    release_slack(&mut arena.wide);
+    arena.input = decoder.shared_input(base..base + body.len());
+    Ok(Some((Arc::new(arena), root)))
+}
+
+/// The most that is reserved on a guess: a large input may be one long string.
+const FIRST_RECORDS: usize = 1 << 16;
+
+#[inline]
+fn release_slack<T>(vector: &mut Vec<T>) {
+    if (vector.capacity() - vector.len()) * size_of::<T>() > 1024 {
+        vector.shrink_to_fit();
+    }
+}
+
+struct Freezer<'i> {
+    arena: Arena,
+    input: &'i [u8],
+}
+
+impl<'i> Freezer<'i> {
+    #[inline(always)]
+    fn span_of(&self, part: &[u8]) -> Span {
+        Span::new(part.as_ptr().addr() - self.input.as_ptr().addr(), part.len())
+    }
+
+    fn message(
+        &mut self,
+        descriptor: &Descriptor,
+        body: &'i [u8],
+        decoder: &mut Decoder<'_>,
+    ) -> Result<Option<Span>> {
+        let start = self.arena.records.len();
+        let Some(needs) = self.scan(descriptor, body, decoder) else {
+            self.arena.records.truncate(start);
+            return Ok(None);
+        };
+        let node = Span::new(start, self.arena.records.len() - start);
+        if needs & NEEDS_ENTRIES != 0 && self.split_entries(descriptor, node, decoder).is_none() {
+            self.arena.records.truncate(start);
+            return Ok(None);
+        }
+        if descriptor.has_required() {
+            self.note_required(descriptor, node);
+        }
+        if needs != 0 {
+            self.children(descriptor, node, decoder)?;
+        }
+        Ok(Some(node))
+    }
+
+    /// Appends the records of a message's own fields, and says which later steps they need.
+    #[inline(always)]
+    fn scan(
+        &mut self,
+        descriptor: &Descriptor,
+        body: &'i [u8],
+        decoder: &Decoder<'_>,
+    ) -> Option<u8> {
+        let layout = Layout::of(descriptor);
+        let start = self.arena.records.len();
+        let mut input = body;
+        let (mut next_rank, mut oneofs, mut needs) = (0, 0, 0);
+        let mut is_untidy = !layout.is_supported;
+        let mut unknown = Span::default();
+        while !input.is_empty() {
+            let tag = read::tag(&mut input)?;
+            let entry = match layout.by_number.get(get_tag_field_number(tag) as usize) {
+                Some(entry) if entry.tag == tag => entry,
+                _ => match self.uncommon(descriptor, tag, input, &mut unknown, decoder)? {
+                    Ok(entry) => entry,
+                    Err(rest) => {
+                        input = rest;
+                        continue;
+                    }
+                },
+            };
+            let head = entry.head;
+            is_untidy |= (head.rank < next_rank) | (oneofs & entry.oneof != 0);
+            (next_rank, oneofs, needs) =
+                (entry.next_rank, oneofs | entry.oneof, needs | entry.needs);
+            let mut number = |encoding: Encoding| {
+                let bits = encoding.read(&mut input)?;
+                Some((Span::from_bits(bits), bits))
+            };
+            let (span, nonzero) = match head.op {
+                Op::Int32 => number(Encoding::Int32)?,
+                Op::Uint32 => number(Encoding::Uint32)?,
+                Op::Int64 => number(Encoding::Int64)?,
+                Op::Sint32 => number(Encoding::Sint32)?,
+                Op::Sint64 => number(Encoding::Sint64)?,
+                Op::Bool => number(Encoding::Bool)?,
+                Op::Fixed32 => number(Encoding::Fixed32)?,
+                Op::Fixed64 => number(Encoding::Fixed64)?,
+                Op::ClosedEnum => number(Encoding::Int32).filter(|(_, bits)| {
+                    field_of(descriptor, head).holds_enum_number(*bits as i32)
+                })?,
+                Op::String | Op::StringElement => {
+                    let text = read::delimited(&mut input).filter(|text| utf8::is_valid(text))?;
+                    (self.span_of(text), text.len() as u64)
+                }
+                Op::Bytes | Op::BytesElement | Op::Message | Op::MessageElement | Op::MapEntry => {
+                    let bytes = read::delimited(&mut input)?;
+                    (self.span_of(bytes), bytes.len() as u64)
+                }
+                Op::Numbers | Op::ClosedEnums | Op::Unknown => {
+                    input = self.numbers(descriptor, head, tag, input, start)?;
+                    continue;
+                }
+            };
+            if nonzero | u64::from(entry.keeps_zero) == 0 {
+                return None;
+            }
+            self.arena.records.push(Record { head, span });
+        }
+        if is_untidy {
+            self.tidy(descriptor, start)?;
+        }
+        if unknown.len > 0 {
+            self.arena.records.push(Record { head: Head::UNKNOWN, span: unknown });
+        }
+        Some(needs)
+    }
+
+    /// For a tag that the table lacks: gives its field's entry, or keeps it as an unknown field and
+    /// gives the rest of the input.
+    #[inline(never)]
+    fn uncommon<'d>(
+        &mut self,
+        descriptor: &'d Descriptor,
+        tag: u32,
+        mut input: &'i [u8],
+        unknown: &mut Span,
+        decoder: &Decoder<'_>,
+    ) -> Option<Result<&'d Entry, &'i [u8]>> {
+        let (layout, number) = (Layout::of(descriptor), get_tag_field_number(tag));
+        if !layout.is_supported || WireType::of_tag(tag)? == WireType::EndGroup {
+            return None;
+        }
+        if let Some(field) = descriptor.find_field_by_number(number) {
+            return layout.accepting(field, tag).map(Ok);
+        }
+        let registry = decoder.options.registry;
+        if registry.is_some_and(|it| it.find_extension_by_number(descriptor, number).is_some()) {
+            return None;
+        }
+        let kept = &mut self.arena.rare.get_or_insert_default().unknown;
+        let start = if unknown.len == 0 { kept.len() } else { unknown.start as usize };
+        let keep = |number, value: raw::RawValue<'_>| {
+            if !decoder.options.discard_unknown {
+                value.append(number, kept);
+            }
+        };
+        raw::walk_field(&mut input, raw::split_tag(tag).ok()?, decoder.levels_left(), keep).ok()?;
+        *unknown = Span::new(start, kept.len() - start);
+        Some(Err(input))
+    }
+
+    /// Reads one number or a packed run into a list, and gives the rest of the input.
+    #[inline(always)]
+    fn numbers(
+        &mut self,
+        descriptor: &Descriptor,
+        head: Head,
+        tag: u32,
+        mut input: &'i [u8],
+        node_start: usize,
+    ) -> Option<&'i [u8]> {
+        let Arena { narrow, wide, records, .. } = &mut self.arena;
+        let added = match head.encoding {
+            Encoding::Int32 | Encoding::Uint32 => extend(narrow, Encoding::Uint32, tag, &mut input),
+            Encoding::Sint32 => extend(narrow, Encoding::Sint32, tag, &mut input),
+            Encoding::Bool => extend(narrow, Encoding::Bool, tag, &mut input),
+            Encoding::Fixed32 => extend(narrow, Encoding::Fixed32, tag, &mut input),
+            Encoding::Int64 => extend(wide, Encoding::Int64, tag, &mut input),
+            Encoding::Sint64 => extend(wide, Encoding::Sint64, tag, &mut input),
+            Encoding::Fixed64 => extend(wide, Encoding::Fixed64, tag, &mut input),
+        }?;
+        if head.op == Op::ClosedEnums {
+            let field = field_of(descriptor, head);
+            let is_known = |bits: &u32| field.holds_enum_number(*bits as i32);
+            narrow[added.range()].iter().all(is_known).then_some(())?;
+        }
+        match &mut records[node_start..] {
+            [.., last] if last.head.rank == head.rank => last.span.len += added.len,
+            _ if added.len > 0 => records.push(Record { head, span: added }),
+            _ => {}
+        }
+        Some(input)
+    }
+
+    /// Sorts fields that came out of order. Any that came twice make the message irregular.
+    #[cold]
+    fn tidy(&mut self, descriptor: &Descriptor, start: usize) -> Option<()> {
+        let records = &mut self.arena.records[start..];
+        records.sort_by_key(|record| record.head.rank);
+        let is_element = |record: &Record| record.head.op as u8 >= Op::StringElement as u8;
+        let repeats =
+            |pair: &[Record]| pair[0].head.rank == pair[1].head.rank && !is_element(&pair[0]);
+        let oneof = |it: &Record| field_of(descriptor, it.head).get_real_containing_oneof();
+        let mut oneofs: Vec<_> =
+            records.iter().filter_map(oneof).map(|it| it.get_index()).collect();
+        oneofs.sort_unstable();
+        let is_regular = Layout::of(descriptor).is_supported
+            && !records.windows(2).any(repeats)
+            && oneofs.windows(2).all(|pair| pair[0] != pair[1]);
+        is_regular.then_some(())
+    }
+
+    /// Turns each entry of each map into a key record and a value record.
+    #[inline(never)]
+    fn split_entries(
+        &mut self,
+        descriptor: &Descriptor,
+        node: Span,
+        decoder: &Decoder<'_>,
+    ) -> Option<()> {
+        let mut rest = node.range();
+        while !rest.is_empty() {
+            let head = self.arena.records[rest.start].head;
+            let run = Span::new(rest.start, run_len(&self.arena.records[rest.clone()]));
+            rest.start += run.len();
+            if head.op != Op::MapEntry {
+                continue;
+            }
+            // An entry's level is checked here, because only a message value makes us descend.
+            (decoder.levels_left() > 0).then_some(())?;
+            let entry_type = field_of(descriptor, head).message_type();
+            for index in run.range() {
+                let start = self.arena.records.len();
+                self.scan(
+                    entry_type,
+                    &self.input[self.arena.records[index].span.range()],
+                    decoder,
+                )?;
+                self.complete_entry(entry_type, start)?;
+                self.arena.records[index].span = Span::new(start, 2);
+            }
+            self.index_keys(run)?;
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn complete_entry(&mut self, entry_type: &Descriptor, start: usize) -> Option<()> {
+        let records = &mut self.arena.records;
+        for (rank, field) in entry_type.fields_by_rank().iter().enumerate() {
+            if records.get(start + rank).is_none_or(|it| usize::from(it.head.rank) != rank) {
+                let head = Layout::of(entry_type).by_rank[rank].head;
+                let span = Span::from_bits(field.default_bits());
+                records.insert(start + rank, Record { head, span });
+            }
+        }
+        (records.len() == start + 2).then_some(())
+    }
+
+    /// Builds a large map's index. A key that comes twice makes the message irregular.
+    fn index_keys(&mut self, map: Span) -> Option<()> {
+        if map.len() <= UNINDEXED_ENTRIES {
+            let key = |position| self.arena.key(self.input, map, position);
+            return (1..map.len).all(|i| (0..i).all(|j| key(i) != key(j))).then_some(());
+        }
+        let hasher = self.arena.rare.get_or_insert_default().hasher.clone();
+        let key = |position: &u32| self.arena.key(self.input, map, *position);
+        let mut index = HashTable::with_capacity(map.len());
+        for position in 0..map.len {
+            let (new, rehash) = (key(&position), |other: &u32| hasher.hash_one(key(other)));
+            match index.entry(hasher.hash_one(new), |other| key(other) == new, rehash) {
+                Bucket::Vacant(bucket) => drop(bucket.insert(position)),
+                Bucket::Occupied(_) => return None,
+            }
+        }
+        self.arena.rare.get_or_insert_default().indexes.insert(map.start, index);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn note_required(&mut self, descriptor: &Descriptor, node: Span) {
+        let (fields, records) = (descriptor.fields_by_rank(), &self.arena.records[node.range()]);
+        let set = records.iter().filter_map(|record| fields.get(usize::from(record.head.rank)));
+        self.arena.lacks_required |=
+            set.filter(|field| field.is_required()).count() < Layout::of(descriptor).required;
+    }
+
+    /// Parses the messages that a scanned message has noted.
+    fn children(
+        &mut self,
+        descriptor: &Descriptor,
+        node: Span,
+        decoder: &mut Decoder<'_>,
+    ) -> Result<()> {
+        for index in node.range() {
+            let Record { head, span } = self.arena.records[index];
+            let result = match head.op {
+                Op::Message | Op::MessageElement => {
+                    let (child, body) = (field_of(descriptor, head), &self.input[span.range()]);
+                    decoder.nested(body, |decoder| {
+                        let parsed = match self.message(child.message_type(), body, decoder)? {
+                            Some(parsed) => parsed,
+                            None => self.irregular(child.message_type(), body, decoder)?,
+                        };
+                        self.arena.records[index].span = parsed;
+                        Ok(())
+                    })
+                }
+                Op::MapEntry => decoder.nested(self.input, |decoder| {
+                    self.children(field_of(descriptor, head).message_type(), span, decoder)
+                }),
+                _ => continue,
+            };
+            if let Err(error) = result {
+                let earlier = self.arena.records[node.start as usize..index].iter();
+                let position = earlier.filter(|record| record.head.rank == head.rank).count();
+                let field = field_of(descriptor, head);
+                return Err(error.within(field.path_step(field.is_repeated().then_some(position))));
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn irregular(
+        &mut self,
+        descriptor: &Descriptor,
+        body: &[u8],
+        decoder: &mut Decoder<'_>,
+    ) -> Result<Span> {
+        let mut builder = DynamicBuilder::new(descriptor);
+        decoder.note_irregular(body);
+        decoder.merge(&mut builder, body)?;
+        self.arena.lacks_required |= !builder.as_message_ref().is_initialized();
+        let irregular = &mut self.arena.rare.get_or_insert_default().irregular;
+        irregular.push(builder.into_partial_message());
+        Ok(Span { start: irregular.len() as u32 - 1, len: Span::IRREGULAR })
+    }
+}
+
+#[inline(always)]
+fn field_of(descriptor: &Descriptor, head: Head) -> &FieldDescriptor {
+    &descriptor.fields_by_rank()[usize::from(head.rank)]
+}
+
+/// Appends the number or the packed run after `tag`, and gives the span of what was added.
+#[inline(always)]
+fn extend<T: Number>(
+    list: &mut Vec<T>,
+    encoding: Encoding,
+    tag: u32,
+    input: &mut &[u8],
+) -> Option<Span> {
+    let start = list.len();
+    match WireType::of_tag(tag) {
+        Some(WireType::LengthDelimited) => encoding.read_packed(read::delimited(input)?, list)?,
+        _ => list.push(T::from_bits(encoding.read(input)?)),
+    }
+    Some(Span::new(start, list.len() - start))
+}

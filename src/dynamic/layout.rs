@@ -1,0 +1,152 @@
+//! What the arena's parser and writer need to know of a type, worked out once.
+
+use crate::binary::write::tag_of;
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
+use crate::wire::WireType;
+use crate::wire::scalar::Encoding;
+
+/// What a record holds. Each singular encoding has its own, so one jump settles a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u8)]
+pub(super) enum Op {
+    Int32,
+    Uint32,
+    Int64,
+    Sint32,
+    Sint64,
+    Bool,
+    Fixed32,
+    Fixed64,
+    ClosedEnum,
+    String,
+    Bytes,
+    Message,
+    /// A whole list of numbers.
+    Numbers,
+    ClosedEnums,
+    /// One element. The others of its field are the records next to it.
+    StringElement,
+    BytesElement,
+    MessageElement,
+    MapEntry,
+    /// All of a message's unknown fields.
+    Unknown,
+}
+
+/// The part of a record that its field decides.
+#[derive(Clone, Copy)]
+#[repr(C, align(4))]
+pub(super) struct Head {
+    pub(super) op: Op,
+    pub(super) encoding: Encoding,
+    pub(super) rank: u16,
+}
+
+impl Head {
+    /// Ranks after every field.
+    pub(super) const UNKNOWN: Self =
+        Self { op: Op::Unknown, encoding: Encoding::Int32, rank: u16::MAX };
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Entry {
+    /// The tag that the field is written with.
+    pub(super) tag: u32,
+    pub(super) head: Head,
+    /// A bit that the members of a oneof share. Oneofs 32 apart share one too, which costs only time.
+    pub(super) oneof: u32,
+    /// The lowest rank that can follow while the fields stay in order.
+    pub(super) next_rank: u16,
+    /// 1 if the zero value counts as set.
+    pub(super) keeps_zero: u8,
+    /// Which later steps a message with this field needs.
+    pub(super) needs: u8,
+}
+
+pub(super) const NEEDS_CHILDREN: u8 = 1;
+pub(super) const NEEDS_ENTRIES: u8 = 2;
+
+/// Stands for a number that has no field. Its tag is one that a look-up by number cannot bring here.
+const ABSENT: Entry =
+    Entry { tag: u32::MAX, head: Head::UNKNOWN, oneof: 0, next_rank: 0, keeps_zero: 0, needs: 0 };
+
+/// A type's fields as the arena sees them.
+#[derive(Default)]
+pub(crate) struct Layout {
+    /// Whether the arena can hold this type at all.
+    pub(super) is_supported: bool,
+    /// The fields with small numbers, by number.
+    pub(super) by_number: Box<[Entry]>,
+    pub(super) by_rank: Box<[Entry]>,
+    /// How many of the fields are required.
+    pub(super) required: usize,
+}
+
+impl Layout {
+    #[inline(always)]
+    pub(super) fn of(descriptor: &Descriptor) -> &Self {
+        descriptor.caches().layout.get_or_init(|| Self::new(descriptor))
+    }
+
+    fn new(descriptor: &Descriptor) -> Self {
+        let fields = descriptor.fields_by_rank();
+        if descriptor.is_message_set() || fields.len() >= usize::from(Head::UNKNOWN.rank) {
+            return Self::default();
+        }
+        let by_rank: Box<[_]> = fields.iter().map(entry).collect();
+        let mut by_number = Vec::new();
+        for (field, entry) in fields.iter().zip(&by_rank) {
+            // The table stays in proportion to the number of fields, however sparse they are.
+            if field.get_number() as usize <= 32 + 4 * fields.len() {
+                by_number.resize(field.get_number() as usize, ABSENT);
+                by_number.push(if field.get_type() == FieldType::Group { ABSENT } else { *entry });
+            }
+        }
+        let required = fields.iter().filter(|field| field.is_required()).count();
+        Self { is_supported: true, by_number: by_number.into(), by_rank, required }
+    }
+
+    /// The entry of `field`, if the arena can hold what comes with this tag.
+    pub(super) fn accepting(&self, field: &FieldDescriptor, tag: u32) -> Option<&Entry> {
+        let entry = &self.by_rank[field.rank()];
+        let wire_type = WireType::of_tag(tag)?;
+        let is_other_list_form = field.is_packable()
+            && [WireType::LengthDelimited, entry.head.encoding.wire_type()].contains(&wire_type);
+        let is_group = wire_type == WireType::StartGroup;
+        ((entry.tag == tag && !is_group) || is_other_list_form).then_some(entry)
+    }
+}
+
+fn entry(field: &FieldDescriptor) -> Entry {
+    let encoding = Encoding::of(field.get_type());
+    let is_closed = field.get_enum_type().is_some() && field.legacy_enum_field_treated_as_closed();
+    let (singular, repeated) = match (encoding, field.get_type()) {
+        _ if is_closed => (Op::ClosedEnum, Op::ClosedEnums),
+        (Some(Encoding::Int32), _) => (Op::Int32, Op::Numbers),
+        (Some(Encoding::Uint32), _) => (Op::Uint32, Op::Numbers),
+        (Some(Encoding::Int64), _) => (Op::Int64, Op::Numbers),
+        (Some(Encoding::Sint32), _) => (Op::Sint32, Op::Numbers),
+        (Some(Encoding::Sint64), _) => (Op::Sint64, Op::Numbers),
+        (Some(Encoding::Bool), _) => (Op::Bool, Op::Numbers),
+        (Some(Encoding::Fixed32), _) => (Op::Fixed32, Op::Numbers),
+        (Some(Encoding::Fixed64), _) => (Op::Fixed64, Op::Numbers),
+        (None, FieldType::String) => (Op::String, Op::StringElement),
+        (None, FieldType::Bytes) => (Op::Bytes, Op::BytesElement),
+        _ if field.is_map_field() => (Op::Message, Op::MapEntry),
+        _ => (Op::Message, Op::MessageElement),
+    };
+    let op = if field.is_repeated() { repeated } else { singular };
+    let rank = field.rank() as u16;
+    Entry {
+        tag: tag_of(field),
+        head: Head { op, encoding: encoding.unwrap_or(Encoding::Int32), rank },
+        oneof: field.get_real_containing_oneof().map_or(0, |oneof| 1 << (oneof.get_index() % 32)),
+        next_rank: rank + u16::from(!field.is_repeated()),
+        keeps_zero: u8::from(!field.drops_zero()),
+        needs: match op {
+            Op::Message | Op::MessageElement => NEEDS_CHILDREN,
+            Op::MapEntry => NEEDS_CHILDREN | NEEDS_ENTRIES,
+            _ => 0,
+        },
+    }
+}

@@ -1,0 +1,71 @@
+//! A builder's list of strings, bytes or messages.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::arena::{Arena, Span};
+use super::item::Item;
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::ValueRef;
+use crate::reflect::seam::List;
+
+/// A list that may begin with a frozen run. Editing or adding an element leaves the run's others
+/// where they are, so the cost does not grow with the list.
+#[derive(Clone, Default)]
+pub(crate) struct ItemList {
+    frozen: Option<(Arc<Arena>, Span)>,
+    /// By index, the elements that stand in for frozen ones.
+    edited: BTreeMap<usize, Item>,
+    added: Vec<Item>,
+}
+
+impl ItemList {
+    pub(super) fn over(arena: Arc<Arena>, run: Span) -> Self {
+        Self { frozen: Some((arena, run)), ..Self::default() }
+    }
+
+    fn frozen_len(&self) -> usize {
+        self.frozen.as_ref().map_or(0, |(_, run)| run.len())
+    }
+
+    pub(super) fn push(&mut self, item: Item) -> &mut Item {
+        self.added.push(item);
+        let last = self.added.len() - 1;
+        &mut self.added[last]
+    }
+
+    pub(super) fn get_mut(&mut self, field: &FieldDescriptor, index: usize) -> &mut Item {
+        let frozen_len = self.frozen_len();
+        match &self.frozen {
+            Some((arena, run)) if index < frozen_len => {
+                let copy = || Item::copy_of(arena.element(*run, index, field));
+                self.edited.entry(index).or_insert_with(copy)
+            }
+            _ => &mut self.added[index - frozen_len],
+        }
+    }
+
+    pub(super) fn remove(&mut self, field: &FieldDescriptor, index: usize) {
+        if self.frozen.is_some() {
+            let all = (0..self.count()).map(|index| Item::copy_of(self.element(field, index)));
+            *self = Self { added: all.collect(), ..Self::default() };
+        }
+        self.added.remove(index);
+    }
+}
+
+impl List for ItemList {
+    fn count(&self) -> usize {
+        self.frozen_len() + self.added.len()
+    }
+
+    fn element<'a>(&'a self, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
+        match &self.frozen {
+            Some((arena, run)) if index < run.len() => match self.edited.get(&index) {
+                Some(item) => item.get(field),
+                None => arena.element(*run, index, field),
+            },
+            _ => self.added[index - self.frozen_len()].get(field),
+        }
+    }
+}

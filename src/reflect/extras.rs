@@ -1,0 +1,170 @@
+//! The cold part of a message, which most never have: unknown fields, extensions and raw strings.
+
+use std::collections::BTreeMap;
+
+use protobuf::{SpecialFields, UnknownFields, UnknownValue, UnknownValueRef};
+
+use super::ValueRef;
+use super::mirror::{Mirror, Mirrored};
+use super::seam::Slot;
+use crate::descriptor::FieldDescriptor;
+use crate::dynamic::cell::Cell;
+use crate::wire::raw::{self, RawValue};
+use crate::wire::{check_field_number, utf8};
+use crate::{Error, Result};
+
+/// What a message holds besides its declared fields.
+#[derive(Clone, Default)]
+pub struct Extras {
+    /// Encoded, well-formed, and in arrival order.
+    pub(crate) unknown: Mirrored<Vec<u8>, SpecialFields>,
+    extensions: BTreeMap<u32, (FieldDescriptor, Cell)>,
+    /// By field number and index, the bytes of strings that are not UTF-8.
+    raw_strings: BTreeMap<(u32, usize), Vec<u8>>,
+}
+
+impl Extras {
+    #[inline]
+    pub(crate) fn unknown(&self) -> &[u8] {
+        self.unknown.get()
+    }
+
+    pub(crate) fn put_unknown(&mut self, encoded: &[u8], replace: bool) {
+        let unknown = self.unknown.get_mut();
+        if replace {
+            unknown.clear();
+        }
+        unknown.extend_from_slice(encoded);
+    }
+
+    #[inline]
+    pub(crate) fn has_extensions(&self) -> bool {
+        !self.extensions.is_empty()
+    }
+
+    pub(crate) fn extensions(&self) -> impl Iterator<Item = (&FieldDescriptor, ValueRef<'_>)> {
+        self.extensions.values().filter_map(|(field, cell)| Some((field, cell.get(field)?)))
+    }
+
+    pub(crate) fn extension(&self, field: &FieldDescriptor) -> Option<ValueRef<'_>> {
+        let (held, cell) = self.extensions.get(&field.get_number())?;
+        if held == field { cell.get(held) } else { None }
+    }
+
+    /// An extension's storage. A different extension with the same number gives way.
+    pub(crate) fn extension_slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot {
+        let empty = || (field.clone(), Cell::Unset);
+        let entry = self.extensions.entry(field.get_number()).or_insert_with(empty);
+        if entry.0 != *field {
+            *entry = empty();
+        }
+        &mut entry.1
+    }
+
+    #[inline]
+    pub(crate) fn has_raw_strings(&self) -> bool {
+        !self.raw_strings.is_empty()
+    }
+
+    /// A generated struct's fields are public, so the text may have changed since the bytes were
+    /// kept. They count only while they still decode to it.
+    pub(crate) fn raw_string(&self, number: u32, index: usize, text: &str) -> Option<&[u8]> {
+        let bytes = self.raw_strings.get(&(number, index))?;
+        (utf8::to_lossy(bytes) == text).then_some(bytes)
+    }
+
+    pub(crate) fn keep_raw_string(&mut self, number: u32, index: usize, bytes: Vec<u8>) {
+        self.raw_strings.insert((number, index), bytes);
+    }
+
+    /// Forgets the bytes of one element, or of all.
+    pub(crate) fn forget_raw_strings(&mut self, number: u32, index: Option<usize>) {
+        match index {
+            Some(index) => drop(self.raw_strings.remove(&(number, index))),
+            None => drop(self.take_raw_strings(number, 0)),
+        }
+    }
+
+    /// Follows the removal of an element from a list.
+    pub(crate) fn remove_raw_string(&mut self, number: u32, removed: usize) {
+        for (index, bytes) in self.take_raw_strings(number, removed) {
+            if index > removed {
+                self.keep_raw_string(number, index - 1, bytes);
+            }
+        }
+    }
+
+    fn take_raw_strings(&mut self, number: u32, from: usize) -> Vec<(usize, Vec<u8>)> {
+        let range = self.raw_strings.range((number, from)..=(number, usize::MAX));
+        let keys: Vec<_> = range.map(|(key, _)| *key).collect();
+        keys.iter().filter_map(|key| Some((key.1, self.raw_strings.remove(key)?))).collect()
+    }
+}
+
+impl Mirror<SpecialFields> for Vec<u8> {
+    fn to_stock(&self) -> SpecialFields {
+        let mut special = SpecialFields::new();
+        add_to_stock(self, special.mut_unknown_fields());
+        special
+    }
+
+    fn updated_from(&self, edited: &SpecialFields) -> Self {
+        if self.to_stock() == *edited {
+            return self.clone();
+        }
+        let mut encoded = encode_stock_unknown(edited.unknown_fields());
+        let groups = raw::pieces_by_nesting(self).filter(|(in_group, ..)| *in_group);
+        groups.for_each(|(_, number, value)| value.append(number, &mut encoded));
+        encoded
+    }
+}
+
+/// Adds all but the groups, for which stock rust-protobuf has no place.
+fn add_to_stock(encoded: &[u8], stock: &mut UnknownFields) {
+    for (in_group, number, value) in raw::pieces_by_nesting(encoded) {
+        let value = match value {
+            RawValue::Varint(value) if !in_group => UnknownValue::Varint(value),
+            RawValue::Fixed32(value) if !in_group => UnknownValue::Fixed32(value),
+            RawValue::Fixed64(value) if !in_group => UnknownValue::Fixed64(value),
+            RawValue::Delimited(bytes) if !in_group => UnknownValue::LengthDelimited(bytes.into()),
+            _ => continue,
+        };
+        stock.add_value(number, value);
+    }
+}
+
+/// `StorageMut::put_unknown` for a message that has only stock rust-protobuf's storage.
+pub(crate) fn put_stock_unknown(
+    stock: &mut UnknownFields,
+    encoded: &[u8],
+    replace: bool,
+) -> Result<()> {
+    if let Some((_, number, _)) = raw::pieces_by_nesting(encoded).find(|(in_group, ..)| *in_group) {
+        let problem = format!("rust-protobuf's own types cannot hold the unknown group {number}");
+        return Err(Error::unsupported(problem));
+    }
+    if replace {
+        *stock = UnknownFields::new();
+    }
+    add_to_stock(encoded, stock);
+    Ok(())
+}
+
+/// Stock unknown fields by number, since they have no order of arrival. Its API takes any `u32` as
+/// a number; one that no tag can carry is left out.
+pub(crate) fn encode_stock_unknown(stock: &UnknownFields) -> Vec<u8> {
+    let valid = stock.iter().filter(|(number, _)| check_field_number(*number).is_ok());
+    let mut fields: Vec<_> = valid.collect();
+    fields.sort_by_key(|(number, _)| *number);
+    let mut encoded = Vec::new();
+    for (number, value) in fields {
+        let value = match value {
+            UnknownValueRef::Varint(value) => RawValue::Varint(value),
+            UnknownValueRef::Fixed32(value) => RawValue::Fixed32(value),
+            UnknownValueRef::Fixed64(value) => RawValue::Fixed64(value),
+            UnknownValueRef::LengthDelimited(bytes) => RawValue::Delimited(bytes),
+        };
+        value.append(number, &mut encoded);
+    }
+    encoded
+}

@@ -1,0 +1,148 @@
+//! What a setter takes: anything that stands for a value, moved or borrowed.
+
+use bytes::Bytes;
+use protobuf::EnumOrUnknown;
+
+use super::{ListRef, Message, MessageRef, ProtocolMessageEnum, Value, ValueRef};
+use crate::descriptor::{EnumDescriptor, EnumValueDescriptor};
+use crate::dynamic::DynamicMessage;
+
+/// A value on its way into a field. What the caller gave away stays owned, so it need not be copied.
+pub enum Input<'a> {
+    /// A number, or anything borrowed.
+    Ref(ValueRef<'a>),
+    /// An owned string.
+    String(String),
+    /// Owned bytes.
+    Bytes(Vec<u8>),
+    /// The bytes of a string that is not UTF-8, for a field that allows it.
+    RawString(Vec<u8>),
+    /// An enum number with its owned type.
+    Enum(EnumDescriptor, i32),
+    /// An owned message.
+    Message(Box<dyn Message>),
+    /// The elements of a list.
+    List(Vec<Input<'a>>),
+    /// The keys and values of a map.
+    Entries(Vec<(Input<'a>, Input<'a>)>),
+}
+
+impl Input<'_> {
+    /// A singular value, borrowed.
+    #[inline(always)]
+    pub(crate) fn peek(&self) -> Option<ValueRef<'_>> {
+        Some(match self {
+            Self::Ref(value) => *value,
+            Self::String(text) => ValueRef::String(text),
+            Self::Bytes(bytes) | Self::RawString(bytes) => ValueRef::Bytes(bytes),
+            Self::Enum(enum_type, number) => ValueRef::Enum(enum_type, *number),
+            Self::Message(message) => ValueRef::Message(message.as_message_ref()),
+            Self::List(_) | Self::Entries(_) => return None,
+        })
+    }
+
+    /// A value that has been checked to be singular, borrowed.
+    #[inline(always)]
+    pub(crate) fn singular(&self) -> ValueRef<'_> {
+        self.peek().unwrap_or_else(|| super::seam::unchecked_call())
+    }
+}
+
+/// A Rust value that a setter accepts where Java takes an `Object`.
+///
+/// | Field | Accepts |
+/// |---|---|
+/// | a number or `bool` | the Rust type; a narrower one where Java widens |
+/// | `string` | `&str`, `String`, or bytes |
+/// | `bytes` | `&[u8]`, `Vec<u8>`, `Bytes` |
+/// | an enum | a generated enum, an [`EnumValueDescriptor`] |
+/// | a message | any message of the field's type, by value or by reference |
+/// | repeated, or a map | a `Vec` of the above or of entry messages, a [`ListRef`] |
+/// | any | a [`Value`] or [`ValueRef`] |
+pub trait IntoValue<'a>: Sized {
+    #[doc(hidden)]
+    fn into_input(self) -> Input<'a>;
+}
+
+macro_rules! inputs {
+    ($($type:ty: |$value:ident| $input:expr;)*) => {$(
+        impl<'a> IntoValue<'a> for $type {
+            #[inline(always)]
+            fn into_input(self) -> Input<'a> {
+                let $value = self;
+                $input
+            }
+        }
+    )*};
+}
+
+inputs! {
+    bool: |value| Input::Ref(ValueRef::Bool(value));
+    i16: |value| Input::Ref(ValueRef::I32(value.into()));
+    i32: |value| Input::Ref(ValueRef::I32(value));
+    i64: |value| Input::Ref(ValueRef::I64(value));
+    u32: |value| Input::Ref(ValueRef::U32(value));
+    u64: |value| Input::Ref(ValueRef::U64(value));
+    f32: |value| Input::Ref(ValueRef::F32(value));
+    f64: |value| Input::Ref(ValueRef::F64(value));
+    &'a str: |text| Input::Ref(ValueRef::String(text));
+    &'a String: |text| Input::Ref(ValueRef::String(text));
+    String: |text| Input::String(text);
+    &'a [u8]: |bytes| Input::Ref(ValueRef::Bytes(bytes));
+    &'a Vec<u8>: |bytes| Input::Ref(ValueRef::Bytes(bytes));
+    &'a Bytes: |bytes| Input::Ref(ValueRef::Bytes(bytes));
+    Vec<u8>: |bytes| Input::Bytes(bytes);
+    Bytes: |bytes| Input::Bytes(bytes.into());
+    &'a EnumValueDescriptor: |value| Input::Ref(ValueRef::Enum(value.get_type(), value.get_number()));
+    EnumValueDescriptor: |value| Input::Enum(value.get_type().clone(), value.get_number());
+    MessageRef<'a>: |message| Input::Ref(ValueRef::Message(message));
+    DynamicMessage: |message| Input::Message(Box::new(message));
+    Box<dyn Message>: |message| Input::Message(message);
+    &'a Box<dyn Message>: |message| Input::Ref(ValueRef::Message((**message).as_message_ref()));
+    ListRef<'a>: |list| Input::Ref(ValueRef::List(list));
+    ValueRef<'a>: |value| Input::Ref(value);
+    &'a Value: |value| match value {
+        Value::List(list) => Input::List(list.iter().map(IntoValue::into_input).collect()),
+        _ => value.as_singular().map_or(Input::List(Vec::new()), Input::Ref),
+    };
+    Value: |value| match value {
+        Value::Bool(value) => value.into_input(),
+        Value::I32(value) => value.into_input(),
+        Value::I64(value) => value.into_input(),
+        Value::U32(value) => value.into_input(),
+        Value::U64(value) => value.into_input(),
+        Value::F32(value) => value.into_input(),
+        Value::F64(value) => value.into_input(),
+        Value::String(text) => text.into_input(),
+        Value::Bytes(bytes) => bytes.into_input(),
+        Value::Enum(enum_type, number) => Input::Enum(enum_type, number),
+        Value::Message(message) => message.into_input(),
+        Value::List(list) => list.into_input(),
+    };
+}
+
+impl<'a, const N: usize> IntoValue<'a> for &'a [u8; N] {
+    fn into_input(self) -> Input<'a> {
+        Input::Ref(ValueRef::Bytes(self))
+    }
+}
+
+impl<'a, M: Message + ?Sized> IntoValue<'a> for &'a M {
+    #[inline]
+    fn into_input(self) -> Input<'a> {
+        Input::Ref(ValueRef::Message(M::as_message_ref(self)))
+    }
+}
+
+impl<'a, E: ProtocolMessageEnum> IntoValue<'a> for EnumOrUnknown<E> {
+    #[inline]
+    fn into_input(self) -> Input<'a> {
+        Input::Ref(ValueRef::Enum(E::get_descriptor(), self.value()))
+    }
+}
+
+impl<'a, T: IntoValue<'a>> IntoValue<'a> for Vec<T> {
+    fn into_input(self) -> Input<'a> {
+        Input::List(self.into_iter().map(T::into_input).collect())
+    }
+}

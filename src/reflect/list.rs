@@ -1,0 +1,181 @@
+//! A borrowed repeated field.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::iter::FusedIterator;
+use std::ops::Range;
+use std::sync::Arc;
+
+use protobuf::well_known_types::struct_::Value as StructValue;
+
+use super::message_ref::Source;
+use super::seam::{Entries, List};
+use super::{MapRef, MessageRef, ValueRef};
+use crate::descriptor::FieldDescriptor;
+use crate::dynamic::arena::{Arena, Span};
+
+/// The elements of a repeated field, or the entry messages of a map in insertion order.
+#[derive(Clone, Copy)]
+pub struct ListRef<'a> {
+    pub(crate) field: &'a FieldDescriptor,
+    pub(crate) items: Items<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Items<'a> {
+    /// The bits of 32-bit numbers.
+    Narrow(&'a [u32]),
+    /// The bits of 64-bit numbers.
+    Wide(&'a [u64]),
+    Frozen(&'a Arc<Arena>, Span),
+    Object(&'a dyn List),
+    Map(&'a dyn Entries),
+    /// The fields of a generated `Struct`. It has no order, so it is shown in that of its keys.
+    Struct(&'a HashMap<String, StructValue>),
+}
+
+impl<'a> ListRef<'a> {
+    #[inline]
+    pub(crate) fn empty(field: &'a FieldDescriptor) -> Self {
+        Self { field, items: Items::Narrow(&[]) }
+    }
+
+    /// The list as a field's value, which an empty one is not.
+    #[inline(always)]
+    pub(crate) fn value(field: &'a FieldDescriptor, items: Items<'a>) -> Option<ValueRef<'a>> {
+        let list = Self { field, items };
+        (!list.is_empty()).then_some(ValueRef::List(list))
+    }
+
+    /// The number of elements.
+    #[doc(alias = "size")]
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        match self.items {
+            Items::Narrow(numbers) => numbers.len(),
+            Items::Wide(numbers) => numbers.len(),
+            Items::Frozen(_, run) => run.len(),
+            Items::Object(list) => list.count(),
+            Items::Map(map) => map.count(),
+            Items::Struct(map) => map.len(),
+        }
+    }
+
+    /// Whether there are no elements.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// The element at `index`, if there is one.
+    #[inline]
+    pub fn get(self, index: usize) -> Option<ValueRef<'a>> {
+        (index < self.len()).then(|| self.element(index))
+    }
+
+    /// The elements in order.
+    #[inline(always)]
+    pub fn iter(self) -> ListIter<'a> {
+        let sorted = if let Items::Struct(map) = self.items { sorted(map) } else { Box::default() };
+        ListIter { list: self, indexes: 0..self.len(), sorted }
+    }
+
+    /// The same field to be read by key, if it is a map.
+    #[inline]
+    pub fn as_map(self) -> Option<MapRef<'a>> {
+        self.field.is_map_field().then(|| MapRef::new(self))
+    }
+
+    #[inline(always)]
+    fn element(self, index: usize) -> ValueRef<'a> {
+        match self.items {
+            Items::Narrow(numbers) => ValueRef::from_bits(self.field, numbers[index].into()),
+            Items::Wide(numbers) => ValueRef::from_bits(self.field, numbers[index]),
+            Items::Frozen(arena, run) => arena.element(run, index, self.field),
+            Items::Object(list) => list.element(self.field, index),
+            Items::Map(map) => self.entry(Source::Entry(map, index as u32)),
+            Items::Struct(map) => self.entry(nth_by_key(map, index)),
+        }
+    }
+
+    #[inline]
+    fn entry(self, source: Source<'a>) -> ValueRef<'a> {
+        ValueRef::Message(MessageRef { descriptor: self.field.message_type(), source })
+    }
+}
+
+fn sorted(map: &HashMap<String, StructValue>) -> Box<[(&String, &StructValue)]> {
+    let mut entries: Box<[_]> = map.iter().collect();
+    entries.sort_unstable_by_key(|(key, _)| *key);
+    entries
+}
+
+fn nth_by_key(map: &HashMap<String, StructValue>, index: usize) -> Source<'_> {
+    let mut entries: Vec<_> = map.iter().collect();
+    let (_, &mut (key, value), _) = entries.select_nth_unstable_by_key(index, |(key, _)| *key);
+    Source::StructEntry(key, value)
+}
+
+impl fmt::Debug for ListRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
+}
+
+impl<'a> IntoIterator for ListRef<'a> {
+    type Item = ValueRef<'a>;
+    type IntoIter = ListIter<'a>;
+
+    #[inline(always)]
+    fn into_iter(self) -> ListIter<'a> {
+        self.iter()
+    }
+}
+
+/// The elements of a [`ListRef`].
+#[derive(Clone, Debug)]
+pub struct ListIter<'a> {
+    list: ListRef<'a>,
+    indexes: Range<usize>,
+    /// A `Struct`'s entries, sorted once.
+    sorted: Box<[(&'a String, &'a StructValue)]>,
+}
+
+impl<'a> ListIter<'a> {
+    #[inline(always)]
+    fn element(&self, index: usize) -> ValueRef<'a> {
+        match self.list.items {
+            Items::Struct(_) => {
+                let (key, value) = self.sorted[index];
+                self.list.entry(Source::StructEntry(key, value))
+            }
+            _ => self.list.element(index),
+        }
+    }
+}
+
+impl<'a> Iterator for ListIter<'a> {
+    type Item = ValueRef<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<ValueRef<'a>> {
+        let index = self.indexes.next()?;
+        Some(self.element(index))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.indexes.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for ListIter<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let index = self.indexes.next_back()?;
+        Some(self.element(index))
+    }
+}
+
+impl ExactSizeIterator for ListIter<'_> {}
+impl FusedIterator for ListIter<'_> {}

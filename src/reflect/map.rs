@@ -1,0 +1,222 @@
+//! A map field, read and edited by key.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::iter::FusedIterator;
+
+use super::input::Input;
+use super::list::Items;
+use super::seam::{Place, unchecked_call};
+use super::{Builder, IntoValue, ListIter, ListRef, MessageOrBuilder, ValueRef, admit, store};
+use crate::Result;
+use crate::descriptor::{Descriptor, FieldDescriptor};
+
+/// A borrowed map field.
+#[doc(alias = "MapField")]
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct MapRef<'a>(ListRef<'a>);
+
+impl<'a> MapRef<'a> {
+    #[inline]
+    pub(crate) fn new(entries: ListRef<'a>) -> Self {
+        Self(entries)
+    }
+
+    pub(crate) fn entry_type(self) -> &'a Descriptor {
+        self.0.field.message_type()
+    }
+
+    /// The number of entries.
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are no entries.
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The value under `key`, if any. Fails if the key is not of the map's key type.
+    pub fn get<'k>(self, key: impl IntoValue<'k>) -> Result<Option<ValueRef<'a>>> {
+        Ok(self.find(admit::key(self.0.field, key.into_input())?.singular()))
+    }
+
+    /// Whether there is a value under `key`.
+    #[doc(alias = "containsKey")]
+    pub fn contains_key<'k>(self, key: impl IntoValue<'k>) -> Result<bool> {
+        self.get(key).map(|value| value.is_some())
+    }
+
+    /// The keys and values in insertion order.
+    #[inline]
+    pub fn iter(self) -> MapIter<'a> {
+        MapIter(self.0.iter())
+    }
+
+    /// The same field as a list of entry messages.
+    #[doc(alias = "getList")]
+    pub fn as_list(self) -> ListRef<'a> {
+        self.0
+    }
+
+    /// The value under a key that has the map's key type.
+    pub(crate) fn find(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
+        let (_, value_field) = self.0.field.entry_fields();
+        match self.0.items {
+            Items::Map(map) => Some(map.value(value_field, map.find(key)?)),
+            Items::Frozen(arena, run) => arena.find(run, key, value_field),
+            Items::Struct(map) => Some(ValueRef::Message(map.get(key.as_str()?)?.as_message_ref())),
+            _ => None,
+        }
+    }
+
+    /// The entries in the order of Java's deterministic serialization and text format.
+    pub(crate) fn sorted(self) -> Vec<(ValueRef<'a>, ValueRef<'a>)> {
+        let mut entries: Vec<_> = self.iter().collect();
+        entries.sort_unstable_by(|(ours, _), (theirs, _)| java_order(*ours, *theirs));
+        entries
+    }
+}
+
+/// Java compares strings by UTF-16 unit, and has no unsigned integers.
+fn java_order(ours: ValueRef<'_>, theirs: ValueRef<'_>) -> Ordering {
+    let signed = |key: ValueRef<'_>| match key {
+        ValueRef::I32(_) | ValueRef::U32(_) => key.bits().map(|bits| i64::from(bits as i32)),
+        _ => key.bits().map(|bits| bits as i64),
+    };
+    match (ours, theirs) {
+        (ValueRef::String(ours), ValueRef::String(theirs)) => {
+            ours.encode_utf16().cmp(theirs.encode_utf16())
+        }
+        _ => signed(ours).cmp(&signed(theirs)),
+    }
+}
+
+impl fmt::Debug for MapRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.iter()).finish()
+    }
+}
+
+impl<'a> IntoIterator for MapRef<'a> {
+    type Item = (ValueRef<'a>, ValueRef<'a>);
+    type IntoIter = MapIter<'a>;
+
+    fn into_iter(self) -> MapIter<'a> {
+        self.iter()
+    }
+}
+
+/// The keys and values of a [`MapRef`].
+#[derive(Clone, Debug)]
+pub struct MapIter<'a>(ListIter<'a>);
+
+#[inline]
+fn key_and_value(entry: ValueRef<'_>) -> (ValueRef<'_>, ValueRef<'_>) {
+    let ValueRef::Message(entry) = entry else { unchecked_call() };
+    let [key, value] = entry.descriptor.fields_by_rank() else { unchecked_call() };
+    (entry.read(key), entry.read(value))
+}
+
+impl<'a> Iterator for MapIter<'a> {
+    type Item = (ValueRef<'a>, ValueRef<'a>);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next().map(key_and_value)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl DoubleEndedIterator for MapIter<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.0.next_back().map(key_and_value)
+    }
+}
+
+impl ExactSizeIterator for MapIter<'_> {}
+impl FusedIterator for MapIter<'_> {}
+
+/// A builder's map field, to be edited by key.
+pub struct MapMut<'a> {
+    builder: &'a mut dyn Builder,
+    field: FieldDescriptor,
+}
+
+impl<'a> MapMut<'a> {
+    pub(crate) fn new(builder: &'a mut dyn Builder, field: FieldDescriptor) -> Result<Self> {
+        builder.as_message_ref().get_map(&field)?;
+        Ok(Self { builder, field })
+    }
+
+    /// The map as it now is.
+    pub fn as_map(&self) -> MapRef<'_> {
+        let entries = self.builder.as_message_ref().get(&self.field).and_then(ValueRef::as_list);
+        MapRef(entries.unwrap_or(ListRef::empty(&self.field)))
+    }
+
+    /// Puts `value` under `key`. A key that is there already keeps its position.
+    pub fn put<'k, 'v>(
+        &mut self,
+        key: impl IntoValue<'k>,
+        value: impl IntoValue<'v>,
+    ) -> Result<&mut Self> {
+        let key = admit::key(&self.field, key.into_input())?;
+        let value = admit::element(self.field.entry_fields().1, value.into_input())?;
+        store::set(self.builder, &self.field, Place::Key(key.singular()), value)?;
+        Ok(self)
+    }
+
+    /// Removes the entry with `key`, if there is one.
+    pub fn remove<'k>(&mut self, key: impl IntoValue<'k>) -> Result<&mut Self> {
+        let key = admit::key(&self.field, key.into_input())?;
+        store::remove(self.builder, &self.field, Place::Key(key.singular()))?;
+        Ok(self)
+    }
+
+    /// The builder of the message under `key`, which is put there empty if there is none.
+    #[doc(alias = "putBuilderIfAbsent")]
+    pub fn into_value_builder<'k>(self, key: impl IntoValue<'k>) -> Result<&'a mut dyn Builder> {
+        admit::message_field(self.field.entry_fields().1)?;
+        let key = admit::key(&self.field, key.into_input())?;
+        store::child(self.builder, &self.field, Place::Key(key.singular()))
+    }
+}
+
+impl fmt::Debug for MapMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_map().fmt(f)
+    }
+}
+
+/// Replaces the entry at `index`, key included. A key that is then there twice collapses as it
+/// does on the wire: first position, last value.
+pub(super) fn set_entry(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    index: usize,
+    (key, value): (Input<'_>, Input<'_>),
+) -> Result<()> {
+    let map = builder.as_message_ref().get_map(field)?;
+    if map.0.get(index).is_some_and(|entry| key_and_value(entry).0 == key.singular()) {
+        return store::set(builder, field, Place::Key(key.singular()), value);
+    }
+    let owned = |value: ValueRef<'_>| value.to_value().into_input();
+    let mut entries: Vec<_> = map.iter().map(|(key, value)| (owned(key), owned(value))).collect();
+    entries[index] = (key, value);
+    store::set(builder, field, Place::Whole, Input::Entries(entries))
+}
+
+/// Removes the entry at an index that is in range.
+pub(super) fn remove_entry(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    index: usize,
+) -> Result<()> {
+    let (key, _) = key_and_value(builder.as_message_ref().get_repeated_field(field, index)?);
+    let key = key.to_value().into_input();
+    store::remove(builder, field, Place::Key(key.singular()))
+}

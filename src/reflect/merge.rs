@@ -1,0 +1,29 @@
+//! Merging one message into another of its type.
+
+use super::input::Input;
+use super::seam::Place;
+use super::{Builder, MessageRef, ValueRef, store};
+use crate::{Result, stack};
+
+/// Set values overwrite, messages merge, lists and unknown fields append, map entries replace.
+pub(crate) fn merge(target: &mut dyn Builder, source: MessageRef<'_>) -> Result<()> {
+    for (field, value) in source.get_all_fields() {
+        match value {
+            ValueRef::Message(child) => {
+                stack::descend(|| merge(store::child(target, field, Place::Whole)?, child))?;
+            }
+            ValueRef::List(list) => match list.as_map() {
+                Some(map) => map.iter().try_for_each(|(key, value)| {
+                    stack::descend(|| store::set(target, field, Place::Key(key), Input::Ref(value)))
+                })?,
+                None => list.iter().enumerate().try_for_each(|(index, value)| {
+                    let value = source.exact(field, index, value);
+                    stack::descend(|| store::set(target, field, Place::End, value))
+                })?,
+            },
+            _ => store::set(target, field, Place::Whole, source.exact(field, 0, value))?,
+        }
+    }
+    let unknown = source.get_unknown_bytes();
+    if unknown.is_empty() { Ok(()) } else { target.put_unknown(&unknown, false) }
+}

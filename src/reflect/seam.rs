@@ -1,0 +1,188 @@
+//! The storage seam: the few unchecked operations that each kind of message implements.
+//!
+//! Everything above has already checked that the field belongs to the message, that the place suits
+//! the field's shape, that an index is in range and that a value has the field's own type. No rule
+//! of protobuf lives below, except that a oneof holds one member.
+
+use std::any::Any;
+use std::borrow::Cow;
+
+use super::extras::Extras;
+use super::input::Input;
+use super::{Builder, Message, ValueRef};
+use crate::Result;
+use crate::binary::Decoder;
+use crate::descriptor::FieldDescriptor;
+use crate::wire::writer::Writer;
+
+/// The reading half of the seam.
+pub trait Storage: Send + Sync {
+    /// One bit for each field of rank `64 * word` and up. A set field's bit is 1; an unset one's
+    /// may be too.
+    fn present(&self, word: usize) -> u64;
+
+    /// The value of a declared field, or `None` if it is unset or empty.
+    fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>>;
+
+    /// The unknown fields, encoded, in arrival order.
+    fn unknown(&self) -> Cow<'_, [u8]>;
+
+    /// The extensions and raw strings, if there are any.
+    fn extras(&self) -> Option<&Extras>;
+
+    /// The object, for a storage that can be downcast.
+    fn as_any(&self) -> Option<&dyn Any> {
+        None
+    }
+
+    /// The typed side of a generated message.
+    fn as_generated(&self) -> Option<&dyn Prototype> {
+        None
+    }
+
+    /// Writes the whole message faster than the generic route would, or gives `false`.
+    fn write_quickly(&self, _writer: &mut Writer) -> bool {
+        false
+    }
+}
+
+/// A generated message, as the source of others of its type.
+pub trait Prototype: Storage {
+    /// A builder that holds a copy of this message.
+    fn copy_to_builder(&self) -> Box<dyn Builder>;
+}
+
+/// The writing half of the seam.
+pub trait StorageMut {
+    /// This builder, from a context that does not know whether it is sized.
+    fn as_builder(&mut self) -> &mut dyn Builder;
+
+    /// Where a declared field is kept. Asking may drop the other members of the field's oneof.
+    fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot;
+
+    /// Where extensions and raw strings are kept, or `None` if this storage cannot hold them.
+    fn extras_mut(&mut self) -> Option<&mut Extras>;
+
+    /// Appends well-formed fields to the unknown ones, or with `replace` puts them in their place.
+    fn put_unknown(&mut self, encoded: &[u8], replace: bool) -> Result<()>;
+
+    /// Unsets everything.
+    fn reset(&mut self);
+
+    /// The contents as a message, moved if possible.
+    fn into_boxed_message(self: Box<Self>) -> Box<dyn Message>;
+
+    /// Merges leading fields faster than the generic route would, and gives the rest. It stops at
+    /// the first field that needs a rule: one that is unknown, malformed or otherwise irregular.
+    fn parse_quickly<'i>(&mut self, input: &'i [u8], _: &mut Decoder<'_>) -> Result<&'i [u8]> {
+        Ok(input)
+    }
+
+    /// Runs an edit of many steps. A storage whose child builders are costly can run it on a copy.
+    fn edit_in_bulk(&mut self, edit: &mut dyn FnMut(&mut dyn Builder) -> Result<()>) -> Result<()> {
+        edit(self.as_builder())
+    }
+}
+
+/// A part of a field.
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    /// The field itself.
+    Whole,
+    /// An element of a list.
+    At(usize),
+    /// A new last element of a list.
+    End,
+    /// The value under a key of a map.
+    Key(ValueRef<'a>),
+}
+
+/// One field's storage.
+pub trait Slot {
+    /// Stores a value. A whole list comes as [`Input::List`] and a whole map as [`Input::Entries`].
+    /// It fails, changing nothing, only if the storage cannot hold a message's contents.
+    fn set(&mut self, field: &FieldDescriptor, place: Place<'_>, value: Input<'_>) -> Result<()>;
+
+    /// Stores a singular number. This is [`Slot::set`] without the cost of an [`Input`].
+    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+        self.set(field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
+    }
+
+    /// Unsets the field, or removes an element or an entry and keeps the order of the rest.
+    fn remove(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<()>;
+
+    /// The message at `place`, made empty if there is none.
+    fn child(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<&mut dyn Builder>;
+}
+
+/// A repeated field's elements.
+pub trait List: Send + Sync {
+    /// The number of elements.
+    fn count(&self) -> usize;
+    /// The element at an index that is in range.
+    fn element<'a>(&'a self, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
+}
+
+/// A map field's entries, in order.
+pub trait Entries: Send + Sync {
+    /// The number of entries.
+    fn count(&self) -> usize;
+    /// The key at an index that is in range, given the entry type's key field.
+    fn key<'a>(&'a self, key_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
+    /// The value at an index that is in range, given the entry type's value field.
+    fn value<'a>(&'a self, value_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
+    /// The index of a key.
+    fn find(&self, key: ValueRef<'_>) -> Option<usize>;
+}
+
+/// For a call that the checks above the seam rule out.
+#[cold]
+#[track_caller]
+pub fn unchecked_call() -> ! {
+    unreachable!("a call reached the storage without being checked")
+}
+
+impl FieldDescriptor {
+    /// The type of a field that is known to hold messages.
+    #[inline]
+    pub(crate) fn message_type(&self) -> &crate::descriptor::Descriptor {
+        self.get_message_type().unwrap_or_else(|| unchecked_call())
+    }
+
+    /// The key and value fields of a field that is known to be a map.
+    #[inline]
+    pub(crate) fn entry_fields(&self) -> (&Self, &Self) {
+        let [key, value] = self.message_type().fields_by_rank() else { unchecked_call() };
+        (key, value)
+    }
+
+    /// The field whose type the values at `place` have.
+    #[inline]
+    pub(crate) fn value_field(&self, place: Place<'_>) -> &Self {
+        if let Place::Key(_) = place { self.entry_fields().1 } else { self }
+    }
+
+    /// Whether the zero value counts as unset. In a map entry it does not, as in Java.
+    #[inline]
+    pub(crate) fn drops_zero(&self) -> bool {
+        !self.has_presence() && !self.is_repeated() && !self.get_containing_type().is_map_entry()
+    }
+
+    /// Whether an enum field can hold `number`.
+    #[inline]
+    pub(crate) fn holds_enum_number(&self, number: i32) -> bool {
+        self.get_enum_type().is_none_or(|enum_type| {
+            !self.legacy_enum_field_treated_as_closed()
+                || enum_type.find_value_by_number(number).is_some()
+        })
+    }
+
+    /// The field as a step in a path: `name`, `name[2]` or `(pkg.extension)`.
+    pub(crate) fn path_step(&self, index: Option<usize>) -> String {
+        let index = index.map(|index| format!("[{index}]")).unwrap_or_default();
+        match self.is_extension() {
+            true => format!("({}){index}", self.get_full_name()),
+            false => format!("{}{index}", self.get_name()),
+        }
+    }
+}

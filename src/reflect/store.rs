@@ -1,0 +1,149 @@
+//! Stores values that have been checked, by the rules that hold for every storage: a zero without
+//! presence is no value, an extension lives in the extras, and so do a string's raw bytes.
+//!
+//! The parsers call these directly, because what they read has the field's type by construction.
+
+use super::input::Input;
+use super::seam::{Place, Slot};
+use super::{Builder, ListRef, ValueRef, admit};
+use crate::Result;
+use crate::descriptor::{FieldDescriptor, FieldType};
+use crate::wire::utf8;
+
+#[inline(always)]
+fn slot<'b, B: Builder + ?Sized>(
+    builder: &'b mut B,
+    field: &FieldDescriptor,
+) -> Result<&'b mut dyn Slot> {
+    if field.is_extension() {
+        extension_slot(builder.as_builder(), field)
+    } else {
+        Ok(builder.slot(field))
+    }
+}
+
+fn extension_slot<'b>(
+    builder: &'b mut dyn Builder,
+    field: &FieldDescriptor,
+) -> Result<&'b mut dyn Slot> {
+    match builder.extras_mut() {
+        Some(extras) => Ok(extras.extension_slot(field)),
+        None => Err(admit::unsupported(field, "this storage cannot hold extensions")),
+    }
+}
+
+/// Sets a singular number.
+#[inline(always)]
+pub(crate) fn set_bits<B: Builder + ?Sized>(
+    builder: &mut B,
+    field: &FieldDescriptor,
+    bits: u64,
+) -> Result<()> {
+    if bits == 0 && field.drops_zero() {
+        return remove(builder.as_builder(), field, Place::Whole);
+    }
+    slot(builder, field)?.set_bits(field, bits)
+}
+
+/// Sets a field, an element or a map's value.
+#[inline]
+pub(crate) fn set(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    place: Place<'_>,
+    value: Input<'_>,
+) -> Result<()> {
+    if is_zero(&value) && field.drops_zero() {
+        remove(builder, field, place)
+    } else if field.get_type() == FieldType::String && !field.needs_utf8_check() {
+        set_unchecked_string(builder, field, place, value)
+    } else {
+        slot(builder, field)?.set(field, place, value)
+    }
+}
+
+#[inline]
+fn is_zero(value: &Input<'_>) -> bool {
+    match value {
+        Input::Message(_) => false,
+        _ => value.peek().is_some_and(|value| {
+            matches!(value, ValueRef::String("") | ValueRef::Bytes([])) || value.bits() == Some(0)
+        }),
+    }
+}
+
+/// Sets strings that may be any bytes: the field gets their lossy text, the extras the bytes.
+fn set_unchecked_string(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    place: Place<'_>,
+    mut value: Input<'_>,
+) -> Result<()> {
+    let values = match &mut value {
+        Input::List(elements) => elements.as_mut_slice(),
+        one => std::slice::from_mut(one),
+    };
+    let mut raw_strings = Vec::new();
+    for (index, value) in values.iter_mut().enumerate() {
+        if let Input::RawString(bytes) = value {
+            let bytes = std::mem::take(bytes);
+            *value = Input::String(utf8::to_lossy(&bytes));
+            raw_strings.push((index, bytes));
+        }
+    }
+    if raw_strings.is_empty() && !has_raw_strings(builder) {
+        return slot(builder, field)?.set(field, place, value);
+    }
+    let first = match place {
+        Place::At(index) => Some(index),
+        Place::End => Some(len(builder, field)),
+        _ => None,
+    };
+    let problem = "this storage cannot hold a string that is not UTF-8";
+    let extras = builder.extras_mut().ok_or_else(|| admit::unsupported(field, problem))?;
+    extras.forget_raw_strings(field.get_number(), first);
+    for (index, bytes) in raw_strings {
+        extras.keep_raw_string(field.get_number(), first.unwrap_or(index), bytes);
+    }
+    slot(builder, field)?.set(field, place, value)
+}
+
+fn has_raw_strings(builder: &dyn Builder) -> bool {
+    builder.as_message_ref().extras().is_some_and(|extras| extras.has_raw_strings())
+}
+
+/// Unsets a field, or removes an element or a map's entry.
+pub(crate) fn remove(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    place: Place<'_>,
+) -> Result<()> {
+    // Asking for the slot of an unset oneof member would drop the member that is set.
+    if builder.as_message_ref().get(field).is_none() {
+        return Ok(());
+    }
+    if has_raw_strings(builder)
+        && let Some(extras) = builder.extras_mut()
+    {
+        match place {
+            Place::At(index) => extras.remove_raw_string(field.get_number(), index),
+            _ => extras.forget_raw_strings(field.get_number(), None),
+        }
+    }
+    slot(builder, field)?.remove(field, place)
+}
+
+/// The builder of the message at `place`, which is made if there is none.
+#[inline]
+pub(crate) fn child<'b>(
+    builder: &'b mut dyn Builder,
+    field: &FieldDescriptor,
+    place: Place<'_>,
+) -> Result<&'b mut dyn Builder> {
+    slot(builder, field)?.child(field, place)
+}
+
+/// The number of elements in a repeated field.
+pub(crate) fn len(builder: &dyn Builder, field: &FieldDescriptor) -> usize {
+    builder.as_message_ref().get(field).and_then(ValueRef::as_list).map_or(0, ListRef::len)
+}

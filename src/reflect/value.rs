@@ -1,0 +1,208 @@
+//! The value of a field, borrowed and owned.
+
+use bytes::Bytes;
+
+use super::seam::unchecked_call;
+use super::{ListRef, Message, MessageOrBuilder, MessageRef};
+use crate::descriptor::{EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType};
+use crate::wire::scalar::Number;
+
+/// A value borrowed from a message: what Java's `getField` returns as an `Object`.
+///
+/// Equality is that of messages: NaN equals NaN, and `-0.0` differs from `0.0`.
+#[derive(Clone, Copy, Debug)]
+pub enum ValueRef<'a> {
+    /// A `bool`.
+    Bool(bool),
+    /// An `int32`, `sint32` or `sfixed32`.
+    I32(i32),
+    /// An `int64`, `sint64` or `sfixed64`.
+    I64(i64),
+    /// A `uint32` or `fixed32`.
+    U32(u32),
+    /// A `uint64` or `fixed64`.
+    U64(u64),
+    /// A `float`.
+    F32(f32),
+    /// A `double`.
+    F64(f64),
+    /// A `string`. Where a proto2 string is not UTF-8, this shows U+FFFD.
+    String(&'a str),
+    /// A `bytes` value.
+    Bytes(&'a [u8]),
+    /// An enum's type and number. In an open enum the number may have no name.
+    Enum(&'a EnumDescriptor, i32),
+    /// A message or a group.
+    Message(MessageRef<'a>),
+    /// A repeated field. A map is a list of entry messages.
+    List(ListRef<'a>),
+}
+
+/// A value that outlives the message it came from. The variants are those of [`ValueRef`].
+#[derive(Clone, Debug)]
+pub enum Value {
+    /// A `bool`.
+    Bool(bool),
+    /// An `int32`, `sint32` or `sfixed32`.
+    I32(i32),
+    /// An `int64`, `sint64` or `sfixed64`.
+    I64(i64),
+    /// A `uint32` or `fixed32`.
+    U32(u32),
+    /// A `uint64` or `fixed64`.
+    U64(u64),
+    /// A `float`.
+    F32(f32),
+    /// A `double`.
+    F64(f64),
+    /// A `string`.
+    String(String),
+    /// A `bytes` value.
+    Bytes(Bytes),
+    /// An enum's type and number.
+    Enum(EnumDescriptor, i32),
+    /// A message or a group.
+    Message(Box<dyn Message>),
+    /// A repeated field's elements, or a map's entry messages.
+    List(Vec<Value>),
+}
+
+macro_rules! casts {
+    ($($name:ident: $variant:ident($type:ty);)*) => {$(
+        #[doc = concat!("The value, if it is a [`ValueRef::", stringify!($variant), "`].")]
+        #[inline]
+        pub fn $name(self) -> Option<$type> {
+            if let Self::$variant(value) = self { Some(value) } else { None }
+        }
+    )*};
+}
+
+impl<'a> ValueRef<'a> {
+    casts! {
+        as_bool: Bool(bool);
+        as_i32: I32(i32);
+        as_i64: I64(i64);
+        as_u32: U32(u32);
+        as_u64: U64(u64);
+        as_f32: F32(f32);
+        as_f64: F64(f64);
+        as_str: String(&'a str);
+        as_bytes: Bytes(&'a [u8]);
+        as_message: Message(MessageRef<'a>);
+        as_list: List(ListRef<'a>);
+    }
+
+    /// The enum value, named or not, if this is a [`ValueRef::Enum`].
+    pub fn as_enum(self) -> Option<EnumValueDescriptor> {
+        let Self::Enum(enum_type, number) = self else { return None };
+        Some(enum_type.find_value_by_number_creating_if_unknown(number))
+    }
+
+    /// An owned copy. A dynamic message is shared, not copied.
+    pub fn to_value(self) -> Value {
+        match self {
+            Self::Bool(value) => Value::Bool(value),
+            Self::I32(value) => Value::I32(value),
+            Self::I64(value) => Value::I64(value),
+            Self::U32(value) => Value::U32(value),
+            Self::U64(value) => Value::U64(value),
+            Self::F32(value) => Value::F32(value),
+            Self::F64(value) => Value::F64(value),
+            Self::String(text) => Value::String(text.to_owned()),
+            Self::Bytes(bytes) => Value::Bytes(Bytes::copy_from_slice(bytes)),
+            Self::Enum(enum_type, number) => Value::Enum(enum_type.clone(), number),
+            Self::Message(message) => Value::Message(message.to_message()),
+            Self::List(list) => Value::List(list.iter().map(Self::to_value).collect()),
+        }
+    }
+
+    /// The number of `field`'s type that has these bits.
+    #[inline(always)]
+    pub(crate) fn from_bits(field: &'a FieldDescriptor, bits: u64) -> Self {
+        use FieldType as T;
+        match field.get_type() {
+            T::Bool => Self::Bool(Number::from_bits(bits)),
+            T::Int32 | T::Sint32 | T::Sfixed32 => Self::I32(Number::from_bits(bits)),
+            T::Int64 | T::Sint64 | T::Sfixed64 => Self::I64(Number::from_bits(bits)),
+            T::Uint32 | T::Fixed32 => Self::U32(Number::from_bits(bits)),
+            T::Uint64 | T::Fixed64 => Self::U64(bits),
+            T::Float => Self::F32(Number::from_bits(bits)),
+            T::Double => Self::F64(Number::from_bits(bits)),
+            _ => Self::Enum(field.get_enum_type().unwrap_or_else(|| unchecked_call()), bits as i32),
+        }
+    }
+
+    /// The bits of a number, or `None` for any other value.
+    #[inline(always)]
+    pub(crate) fn bits(self) -> Option<u64> {
+        Some(match self {
+            Self::Bool(value) => value.bits(),
+            Self::I32(value) | Self::Enum(_, value) => value.bits(),
+            Self::I64(value) => value.bits(),
+            Self::U32(value) => value.bits(),
+            Self::U64(value) => value,
+            Self::F32(value) => value.bits(),
+            Self::F64(value) => value.bits(),
+            _ => return None,
+        })
+    }
+
+    /// What an unset field reads as. A message is of its generated type if `generated` allows.
+    pub(crate) fn unset(field: &'a FieldDescriptor, generated: bool) -> Self {
+        match field.get_type() {
+            _ if field.is_repeated() => Self::List(ListRef::empty(field)),
+            FieldType::String => Self::String(field.default_str()),
+            FieldType::Bytes => Self::Bytes(field.default_bytes()),
+            FieldType::Message | FieldType::Group => {
+                Self::Message(MessageRef::empty(field.message_type(), generated))
+            }
+            _ => Self::from_bits(field, field.default_bits()),
+        }
+    }
+}
+
+impl FieldDescriptor {
+    /// What the field reads as while it is unset: its declared default, else zero, the first enum
+    /// value, an empty message or an empty list.
+    #[doc(alias = "getDefaultValue")]
+    pub fn get_default_value(&self) -> ValueRef<'_> {
+        ValueRef::unset(self, true)
+    }
+}
+
+impl Value {
+    /// The value borrowed, or `None` for a list, which is no field's until it is set.
+    pub fn as_singular(&self) -> Option<ValueRef<'_>> {
+        Some(match self {
+            Self::Bool(value) => ValueRef::Bool(*value),
+            Self::I32(value) => ValueRef::I32(*value),
+            Self::I64(value) => ValueRef::I64(*value),
+            Self::U32(value) => ValueRef::U32(*value),
+            Self::U64(value) => ValueRef::U64(*value),
+            Self::F32(value) => ValueRef::F32(*value),
+            Self::F64(value) => ValueRef::F64(*value),
+            Self::String(text) => ValueRef::String(text),
+            Self::Bytes(bytes) => ValueRef::Bytes(bytes),
+            Self::Enum(enum_type, number) => ValueRef::Enum(enum_type, *number),
+            Self::Message(message) => ValueRef::Message(message.as_message_ref()),
+            Self::List(_) => return None,
+        })
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::List(ours), Self::List(theirs)) => ours == theirs,
+            _ => self.as_singular() == other.as_singular(),
+        }
+    }
+}
+
+impl Eq for Value {}
+
+impl From<ValueRef<'_>> for Value {
+    fn from(value: ValueRef<'_>) -> Self {
+        value.to_value()
+    }
+}

@@ -1,0 +1,188 @@
+//! The Rust types of a generated message's single values.
+
+use std::any::Any;
+
+use protobuf::EnumOrUnknown;
+
+use crate::Result;
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::input::Input;
+use crate::reflect::list::Items;
+use crate::reflect::seam::{List, unchecked_call};
+use crate::reflect::{Builder, GeneratedMessage, ListRef, ProtocolMessageEnum, ValueRef};
+use crate::wire::scalar::Number;
+
+/// A singular value, an element, a map's key or value, or a oneof's enum.
+pub trait Element: Sized + Send + Sync {
+    /// The value, borrowed.
+    fn view<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a>;
+
+    /// The value of an input that has been checked.
+    fn take(field: &FieldDescriptor, input: Input<'_>) -> Result<Self>;
+
+    /// The number with these bits.
+    fn with_bits(_: &FieldDescriptor, _bits: u64) -> Self {
+        unchecked_call()
+    }
+
+    /// An empty message.
+    fn empty(_: &FieldDescriptor) -> Self {
+        unchecked_call()
+    }
+
+    /// The builder of this message.
+    fn as_child(&mut self) -> &mut dyn Builder {
+        unchecked_call()
+    }
+
+    /// Whether this is a value of the field with this rank. Only a oneof's may not be.
+    #[inline(always)]
+    fn is_of(&self, _rank: usize) -> bool {
+        true
+    }
+
+    /// A list of these, borrowed.
+    #[inline(always)]
+    #[expect(clippy::ptr_arg, reason = "a slice cannot become a trait object")]
+    fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
+        ListRef { field, items: Items::Object(list) }
+    }
+}
+
+impl<T: Element> List for Vec<T> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn element<'a>(&'a self, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
+        self[index].view(field)
+    }
+}
+
+fn number<T: Number>(input: &Input<'_>) -> T {
+    T::from_bits(input.singular().bits().unwrap_or_else(|| unchecked_call()))
+}
+
+macro_rules! numbers {
+    ($($type:ty: $variant:ident $(, $items:ident)?;)*) => {$(
+        impl Element for $type {
+            #[inline(always)]
+            fn view<'a>(&'a self, _: &'a FieldDescriptor) -> ValueRef<'a> {
+                ValueRef::$variant(*self)
+            }
+
+            fn take(_: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
+                Ok(number(&input))
+            }
+
+            #[inline(always)]
+            fn with_bits(_: &FieldDescriptor, bits: u64) -> Self {
+                Number::from_bits(bits)
+            }
+
+            $(
+                #[inline(always)]
+                fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
+                    ListRef { field, items: Items::$items(bytemuck::cast_slice(list)) }
+                }
+            )?
+        }
+    )*};
+}
+
+numbers! {
+    bool: Bool;
+    i32: I32, Narrow;
+    u32: U32, Narrow;
+    f32: F32, Narrow;
+    i64: I64, Wide;
+    u64: U64, Wide;
+    f64: F64, Wide;
+}
+
+impl<E: ProtocolMessageEnum> Element for EnumOrUnknown<E> {
+    #[inline(always)]
+    fn view<'a>(&'a self, _: &'a FieldDescriptor) -> ValueRef<'a> {
+        ValueRef::Enum(E::get_descriptor(), self.value())
+    }
+
+    fn take(_: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
+        Ok(number(&input))
+    }
+
+    #[inline(always)]
+    fn with_bits(_: &FieldDescriptor, bits: u64) -> Self {
+        Number::from_bits(bits)
+    }
+}
+
+impl Element for String {
+    #[inline(always)]
+    fn view<'a>(&'a self, _: &'a FieldDescriptor) -> ValueRef<'a> {
+        ValueRef::String(self)
+    }
+
+    #[inline]
+    fn take(_: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
+        match input {
+            Input::String(text) => Ok(text),
+            Input::Ref(ValueRef::String(text)) => Ok(text.to_owned()),
+            _ => unchecked_call(),
+        }
+    }
+}
+
+impl Element for Vec<u8> {
+    #[inline(always)]
+    fn view<'a>(&'a self, _: &'a FieldDescriptor) -> ValueRef<'a> {
+        ValueRef::Bytes(self)
+    }
+
+    #[inline]
+    fn take(_: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
+        match input {
+            Input::Bytes(bytes) => Ok(bytes),
+            Input::Ref(ValueRef::Bytes(bytes)) => Ok(bytes.to_vec()),
+            _ => unchecked_call(),
+        }
+    }
+}
+
+/// A recursive oneof member is boxed.
+impl<T: Element> Element for Box<T> {
+    #[inline(always)]
+    fn view<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a> {
+        T::view(self, field)
+    }
+
+    fn take(field: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
+        T::take(field, input).map(Box::new)
+    }
+
+    fn empty(field: &FieldDescriptor) -> Self {
+        Box::new(T::empty(field))
+    }
+
+    fn as_child(&mut self) -> &mut dyn Builder {
+        T::as_child(self)
+    }
+}
+
+/// [`Element::take`] for a message: moved if it is an owned `M`, else copied.
+pub fn take_message<M: GeneratedMessage>(mut input: Input<'_>) -> Result<M> {
+    if let Input::Message(message) = &mut input
+        && let Some(same) = (&mut **message as &mut dyn Any).downcast_mut()
+    {
+        return Ok(std::mem::take(same));
+    }
+    M::from_message(input.singular().as_message().unwrap_or_else(|| unchecked_call()))
+}
+
+/// [`Element::view`] for a message. The field has the descriptor at hand.
+#[inline(always)]
+pub fn view_message<'a, M: GeneratedMessage>(
+    message: &'a M,
+    field: &'a FieldDescriptor,
+) -> ValueRef<'a> {
+    ValueRef::Message(crate::reflect::MessageRef::object(field.message_type(), message))
+}

@@ -1,0 +1,61 @@
+//! A file as rust-protobuf can describe it: groups become message fields, and editions become
+//! proto3 with `optional`.
+
+use protobuf::Message;
+use protobuf::descriptor::field_descriptor_proto::{Label, Type};
+use protobuf::descriptor::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
+
+use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor, Syntax};
+
+pub(crate) fn lower(file: &FileDescriptor) -> FileDescriptorProto {
+    let mut proto = FileDescriptorProto::new();
+    let encoded = Message::write_to_bytes(file.to_proto()).unwrap_or_default();
+    proto.merge_from_bytes(&encoded).expect("both types describe the same message");
+    let is_edition = file.get_syntax() == Syntax::Editions;
+    if is_edition {
+        proto.set_syntax("proto3".to_owned());
+    }
+    for (proto, message) in proto.message_type.iter_mut().zip(file.get_message_types()) {
+        lower_message(proto, message, is_edition);
+    }
+    proto.extension.iter_mut().zip(file.get_extensions()).for_each(lower_field);
+    proto
+}
+
+fn lower_message(proto: &mut DescriptorProto, message: &Descriptor, is_edition: bool) {
+    proto.field.iter_mut().zip(message.get_fields()).for_each(lower_field);
+    proto.extension.iter_mut().zip(message.get_extensions()).for_each(lower_field);
+    for (nested_proto, nested) in proto.nested_type.iter_mut().zip(message.get_nested_types()) {
+        lower_message(nested_proto, nested, is_edition);
+    }
+    if !is_edition || message.is_map_entry() {
+        return;
+    }
+    for (field_proto, field) in proto.field.iter_mut().zip(message.get_fields()) {
+        let is_plain = field.get_containing_oneof().is_none() && field.get_message_type().is_none();
+        if field.has_presence() && is_plain {
+            field_proto.set_label(Label::LABEL_OPTIONAL);
+            field_proto.set_proto3_optional(true);
+            field_proto.set_oneof_index(proto.oneof_decl.len() as i32);
+            proto.oneof_decl.push(Default::default());
+            proto.oneof_decl[field_proto.oneof_index() as usize]
+                .set_name(format!("_{}", field.get_name()));
+        }
+    }
+}
+
+/// Spells out the type, which a descriptor may leave to be inferred or give by a relative name.
+fn lower_field((proto, field): (&mut FieldDescriptorProto, &FieldDescriptor)) {
+    let named = match (field.get_message_type(), field.get_enum_type()) {
+        (Some(message), _) => Some((Type::TYPE_MESSAGE, message.get_full_name())),
+        (_, Some(enum_type)) => Some((Type::TYPE_ENUM, enum_type.get_full_name())),
+        _ => None,
+    };
+    if let Some((field_type, name)) = named {
+        proto.set_type(field_type);
+        proto.set_type_name(format!(".{name}"));
+    }
+    if field.is_extension() {
+        proto.set_extendee(format!(".{}", field.get_containing_type().get_full_name()));
+    }
+}

@@ -1,0 +1,192 @@
+//! The type of a generated struct's map fields.
+
+use std::borrow::Borrow;
+use std::collections::HashMap;
+use std::fmt;
+use std::hash::{BuildHasher, Hash};
+use std::ops::{Deref, DerefMut, Index};
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use once_cell::sync::Lazy;
+
+use crate::reflect::mirror::{Mirror, Mirrored};
+
+type Ordered<K, V> = IndexMap<K, V, MapHasher>;
+
+/// A map field, which keeps its entries in insertion order, as Java's does.
+///
+/// It dereferences to an [`IndexMap`], whose methods are those of a `HashMap` and more, and it
+/// converts from a `HashMap`, an array or an iterator.
+pub struct Map<K, V>(Option<Box<Mirrored<Ordered<K, V>, HashMap<K, V>>>>);
+
+/// The hasher of a [`Map`]. It is seeded at random once a run, so input cannot choose keys that
+/// collide.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct MapHasher;
+
+impl BuildHasher for MapHasher {
+    type Hasher = <RandomState as BuildHasher>::Hasher;
+
+    #[inline]
+    fn build_hasher(&self) -> Self::Hasher {
+        static STATE: Lazy<RandomState> = Lazy::new(RandomState::default);
+        STATE.build_hasher()
+    }
+}
+
+impl<K, V> Map<K, V> {
+    /// An empty map, which allocates nothing.
+    pub const fn new() -> Self {
+        Self(None)
+    }
+
+    /// Removes every entry.
+    pub fn clear(&mut self) {
+        self.0 = None;
+    }
+
+    /// Removes the entry with `key` and gives its value. The entries after it move up, which takes
+    /// time in proportion to their number: use `retain` to remove many.
+    pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.0.as_mut()?.get_mut().shift_remove(key)
+    }
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> Map<K, V> {
+    /// The map as stock reflection wants it.
+    #[doc(hidden)]
+    pub fn as_stock<'a>(&'a self, empty: &'a HashMap<K, V>) -> &'a HashMap<K, V> {
+        self.0.as_ref().map_or(empty, |map| map.stock())
+    }
+
+    /// The map as stock reflection wants it.
+    #[doc(hidden)]
+    pub fn as_stock_mut(&mut self) -> &mut HashMap<K, V> {
+        self.0.get_or_insert_default().stock_mut()
+    }
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> Mirror<HashMap<K, V>> for Ordered<K, V> {
+    fn to_stock(&self) -> HashMap<K, V> {
+        self.iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+
+    fn updated_from(&self, edited: &HashMap<K, V>) -> Self {
+        let kept = self.keys().filter_map(|key| edited.get_key_value(key));
+        let added = edited.iter().filter(|(key, _)| !self.contains_key(*key));
+        kept.chain(added).map(|(key, value)| (key.clone(), value.clone())).collect()
+    }
+}
+
+impl<K: 'static, V: 'static> Deref for Map<K, V> {
+    type Target = Ordered<K, V>;
+
+    #[inline]
+    fn deref(&self) -> &Ordered<K, V> {
+        self.0.as_ref().map_or(const { &IndexMap::with_hasher(MapHasher) }, |map| map.get())
+    }
+}
+
+impl<K: 'static, V: 'static> DerefMut for Map<K, V> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Ordered<K, V> {
+        self.0.get_or_insert_default().get_mut()
+    }
+}
+
+impl<K: Borrow<Q> + 'static, V: 'static, Q: Hash + Eq + ?Sized> Index<&Q> for Map<K, V> {
+    type Output = V;
+
+    fn index(&self, key: &Q) -> &V {
+        &(**self)[key]
+    }
+}
+
+impl<K, V> Default for Map<K, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: Clone, V: Clone> Clone for Map<K, V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<K: fmt::Debug + 'static, V: fmt::Debug + 'static> fmt::Debug for Map<K, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
+/// The order of the entries does not count.
+impl<K: Hash + Eq + 'static, V: PartialEq + 'static> PartialEq for Map<K, V> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<K: Hash + Eq + 'static, V: Eq + 'static> Eq for Map<K, V> {}
+
+impl<K: Hash + Eq + 'static, V: PartialEq + 'static> PartialEq<HashMap<K, V>> for Map<K, V> {
+    fn eq(&self, other: &HashMap<K, V>) -> bool {
+        self.len() == other.len() && self.iter().all(|(key, value)| other.get(key) == Some(value))
+    }
+}
+
+impl<K: Hash + Eq + 'static, V: 'static> Extend<(K, V)> for Map<K, V> {
+    fn extend<I: IntoIterator<Item = (K, V)>>(&mut self, entries: I) {
+        (**self).extend(entries);
+    }
+}
+
+impl<K: Hash + Eq, V> FromIterator<(K, V)> for Map<K, V> {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
+        Self(Some(Box::new(Mirrored::new(entries.into_iter().collect()))))
+    }
+}
+
+impl<K: Hash + Eq, V> From<HashMap<K, V>> for Map<K, V> {
+    fn from(map: HashMap<K, V>) -> Self {
+        map.into_iter().collect()
+    }
+}
+
+impl<K: Hash + Eq, V, const N: usize> From<[(K, V); N]> for Map<K, V> {
+    fn from(entries: [(K, V); N]) -> Self {
+        entries.into_iter().collect()
+    }
+}
+
+impl<K: 'static, V: 'static> IntoIterator for Map<K, V> {
+    type Item = (K, V);
+    type IntoIter = indexmap::map::IntoIter<K, V>;
+
+    fn into_iter(mut self) -> Self::IntoIter {
+        std::mem::take(&mut *self).into_iter()
+    }
+}
+
+impl<'a, K: 'static, V: 'static> IntoIterator for &'a Map<K, V> {
+    type Item = (&'a K, &'a V);
+    type IntoIter = indexmap::map::Iter<'a, K, V>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, K: 'static, V: 'static> IntoIterator for &'a mut Map<K, V> {
+    type Item = (&'a K, &'a mut V);
+    type IntoIter = indexmap::map::IterMut<'a, K, V>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}

@@ -1,0 +1,40 @@
+//! What generated code is made of. Nothing here is for direct use.
+//!
+//! Generated code holds only what differs between messages: which Rust field has which rank, tag and
+//! encoding. The logic lives here, generic over that.
+
+mod element;
+mod file;
+mod holder;
+pub(crate) mod lower;
+mod macros;
+pub(crate) mod map;
+mod parse;
+mod shape;
+pub(crate) mod special;
+mod stock_api;
+mod typed;
+
+pub use element::{Element, take_message, view_message};
+pub use file::{GeneratedFile, StockFile, StockTypes};
+pub use holder::{present_bit, value_in};
+pub use once_cell::sync::Lazy;
+pub use parse::*;
+pub use shape::{Shape, Wrapper, builder_of, by_key, message_ref, rank, write_message};
+pub use stock_api::*;
+pub use typed::*;
+
+pub use crate::binary::Decoder;
+pub use crate::reflect::input::Input;
+pub use crate::reflect::seam::{Prototype, Slot, unchecked_call};
+pub use crate::wire::scalar::{Encoding, Number, wire_type_of};
+pub use crate::wire::writer::Writer;
+pub use crate::{
+    __builder as builder, __enum as enumeration, __fields as fields, __member as member,
+    __message as message, __oneof as oneof, __own_message as own_message,
+};
+
+/// The tag with which a field is written.
+pub fn tag_of(field: &crate::descriptor::FieldDescriptor) -> u32 {
+    crate::binary::write::tag_of(field)
+}

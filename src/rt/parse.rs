@@ -1,0 +1,209 @@
+//! The generated parser's steps. Each gives `None`, and changes nothing, for a value that is
+//! malformed or needs a rule; the reference parser then reads that one field.
+
+use protobuf::{Enum, EnumOrUnknown};
+
+use super::builder_of;
+use crate::binary::Decoder;
+use crate::reflect::{GeneratedMessage, MessageRef, ParseOptions};
+use crate::wire::scalar::{Encoding, Number};
+use crate::wire::{WireType, get_tag_field_number, read, utf8};
+use crate::{Error, Result};
+
+#[inline]
+pub(crate) fn parse<M: GeneratedMessage>(bytes: &[u8], options: ParseOptions<'_>) -> Result<M> {
+    let (mut message, mut decoder) = (M::default(), Decoder::new(bytes, options)?);
+    merge(&mut message, bytes, &mut decoder)?;
+    if decoder.may_lack_required {
+        options.check_required(message.as_message_ref())?;
+    }
+    Ok(message)
+}
+
+#[inline(always)]
+fn merge<M: GeneratedMessage>(
+    message: &mut M,
+    body: &[u8],
+    decoder: &mut Decoder<'_>,
+) -> Result<()> {
+    match regular_fields(message, body, decoder)? {
+        [] => Ok(()),
+        rest => decoder.merge(builder_of(message), rest),
+    }
+}
+
+/// Merges leading fields, and gives the input from the first irregular one on.
+pub(super) fn regular_fields<'i, M: GeneratedMessage>(
+    message: &mut M,
+    mut input: &'i [u8],
+    decoder: &mut Decoder<'_>,
+) -> Result<&'i [u8]> {
+    if M::HAS_REQUIRED {
+        decoder.may_lack_required = true;
+    }
+    while !input.is_empty() {
+        let start = input;
+        let Some(tag) = read::tag(&mut input) else { return Ok(start) };
+        if message.parse_field(tag, &mut input, decoder).is_none() {
+            return match decoder.failure.take() {
+                Some(error) => Err(locate(error, message.as_message_ref(), tag)),
+                None => Ok(start),
+            };
+        }
+    }
+    Ok(input)
+}
+
+/// Adds to a nested message's error the field that it was read for.
+#[cold]
+fn locate(error: Error, parent: MessageRef<'_>, tag: u32) -> Error {
+    let Some(field) = parent.descriptor.find_field_by_number(get_tag_field_number(tag)) else {
+        return error;
+    };
+    // An element is in its list by now, while an entry is put in only once it is whole.
+    let index = parent.read(field).as_list().map(|list| match field.is_map_field() {
+        true => list.len(),
+        false => list.len().saturating_sub(1),
+    });
+    error.within(field.path_step(index))
+}
+
+/// Reads a number.
+#[inline(always)]
+pub fn read_number<T: Number>(input: &mut &[u8], encoding: Encoding) -> Option<T> {
+    encoding.read(input).map(T::from_bits)
+}
+
+/// Reads a value of a closed enum.
+#[inline(always)]
+pub fn read_closed<E: Enum>(input: &mut &[u8]) -> Option<EnumOrUnknown<E>> {
+    read_number(input, Encoding::Int32).filter(is_known)
+}
+
+#[inline(always)]
+fn is_known<E: Enum>(number: &EnumOrUnknown<E>) -> bool {
+    number.enum_value().is_ok()
+}
+
+/// Reads a string.
+#[inline(always)]
+pub fn read_string(input: &mut &[u8]) -> Option<String> {
+    owned_string(read::delimited(input)?)
+}
+
+#[inline]
+fn owned_string(bytes: &[u8]) -> Option<String> {
+    utf8::to_str(bytes).map(str::to_owned)
+}
+
+/// Reads bytes.
+#[inline(always)]
+pub fn read_bytes(input: &mut &[u8]) -> Option<Vec<u8>> {
+    read::delimited(input).map(<[u8]>::to_vec)
+}
+
+/// Appends a packed run of numbers.
+#[inline(always)]
+pub fn read_packed<T: Number>(
+    input: &mut &[u8],
+    encoding: Encoding,
+    list: &mut Vec<T>,
+) -> Option<()> {
+    encoding.read_packed(read::delimited(input)?, list)
+}
+
+/// Appends a packed run of a closed enum's values.
+pub fn read_packed_closed<E: Enum>(
+    input: &mut &[u8],
+    list: &mut Vec<EnumOrUnknown<E>>,
+) -> Option<()> {
+    let before = list.len();
+    read_packed(input, Encoding::Int32, list)?;
+    if !list[before..].iter().all(is_known) {
+        list.truncate(before);
+        return None;
+    }
+    Some(())
+}
+
+/// Merges a message into the one that `target` gives.
+#[inline(always)]
+pub fn read_message<'m, M: GeneratedMessage>(
+    input: &mut &[u8],
+    decoder: &mut Decoder<'_>,
+    target: impl FnOnce() -> &'m mut M,
+) -> Option<()> {
+    let body = read::delimited(input)?;
+    (decoder.levels_left() > 0).then_some(())?;
+    merge_nested(target(), body, decoder)
+}
+
+#[inline(always)]
+fn merge_nested<M: GeneratedMessage>(
+    message: &mut M,
+    body: &[u8],
+    decoder: &mut Decoder<'_>,
+) -> Option<()> {
+    let result = decoder.nested(body, |decoder| merge(message, body, decoder));
+    result.map_err(|error| decoder.failure = Some(error)).ok()
+}
+
+/// Appends an empty message, and gives it.
+#[inline(always)]
+pub fn push_default<M: Default>(list: &mut Vec<M>) -> &mut M {
+    let index = list.len();
+    // Most lists of messages stay short, and a `Vec` would start with room for four.
+    if list.capacity() == 0 {
+        list.reserve_exact(1);
+    }
+    list.resize_with(index + 1, M::default);
+    &mut list[index]
+}
+
+/// Reads a map's entry: a key and then a value, either of which may be missing.
+#[inline(always)]
+pub fn read_entry<'i, K: Default, V: Default>(
+    input: &mut &'i [u8],
+    decoder: &Decoder<'_>,
+    (key_tag, key): (u32, impl FnOnce(&mut &'i [u8]) -> Option<K>),
+    (value_tag, value): (u32, impl FnOnce(&mut &'i [u8]) -> Option<V>),
+) -> Option<(K, V)> {
+    let mut entry = read::delimited(input)?;
+    let parts = (read_part(&mut entry, key_tag, key)?, read_part(&mut entry, value_tag, value)?);
+    (entry.is_empty() && decoder.levels_left() > 0).then_some(parts)
+}
+
+#[inline(always)]
+fn read_part<'i, T: Default>(
+    entry: &mut &'i [u8],
+    tag: u32,
+    read: impl FnOnce(&mut &'i [u8]) -> Option<T>,
+) -> Option<T> {
+    match entry.split_first() {
+        Some((&first, rest)) if u32::from(first) == tag => {
+            *entry = rest;
+            read(entry)
+        }
+        _ => Some(T::default()),
+    }
+}
+
+/// Reads a map's entry whose value is a message. The entry's shape is checked first, so that no
+/// message is parsed twice.
+#[inline(always)]
+pub fn read_message_entry<'i, K: Default, M: GeneratedMessage>(
+    input: &mut &'i [u8],
+    decoder: &mut Decoder<'_>,
+    key: (u32, impl FnOnce(&mut &'i [u8]) -> Option<K>),
+) -> Option<(K, M)> {
+    let value = (WireType::LengthDelimited.tag(2), |it: &mut _| read::delimited(it).map(Some));
+    let (key, body) = read_entry(input, decoder, key, value)?;
+    let mut message = M::default();
+    decoder.may_lack_required |= M::HAS_REQUIRED;
+    if let Some(body) = body {
+        let parse = |it: &mut Decoder<'_>| it.nested(body, |it| merge(&mut message, body, it));
+        let result = decoder.nested(body, parse);
+        result.map_err(|error| decoder.failure = Some(error.within("value"))).ok()?;
+    }
+    Some((key, message))
+}

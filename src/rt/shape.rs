@@ -1,0 +1,193 @@
+//! The generated storage: the seam, implemented once over each message's accessor table.
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use super::special::Special;
+use crate::Result;
+use crate::binary::Decoder;
+use crate::binary::write::{Order, write_slowly};
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::extras::Extras;
+use crate::reflect::seam::{Prototype, Slot, Storage, StorageMut};
+use crate::reflect::{Builder, GeneratedMessage, Message, MessageOrBuilder, MessageRef, ValueRef};
+use crate::wire::writer::Writer;
+
+/// A generated message's accessor table and codec.
+pub trait Shape: Default + Clone + Send + Sync + 'static {
+    /// The type of `special_fields`: ours, or in a well-known type the stock one.
+    type Special: Special;
+
+    /// Whether the message itself has a required field.
+    const HAS_REQUIRED: bool = false;
+
+    /// The `special_fields`.
+    fn special_part(&self) -> &Self::Special;
+
+    /// The `special_fields`.
+    fn special_part_mut(&mut self) -> &mut Self::Special;
+
+    /// See [`Storage::present`].
+    fn present_ranks(&self, word: usize) -> u64;
+
+    /// See [`Storage::get`].
+    fn field_value<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>>;
+
+    /// See [`StorageMut::slot`].
+    fn field_slot(&mut self, rank: usize) -> &mut dyn Slot;
+
+    /// Merges the value after `tag`. `None` means either that the field is irregular and nothing has
+    /// changed, or that a nested message has left its error in the decoder.
+    fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut Decoder<'_>)
+    -> Option<()>;
+
+    /// Writes the declared fields, last first.
+    fn write_fields(&self, writer: &mut Writer);
+}
+
+/// A generated builder, which is its message under another name.
+pub trait Wrapper: MessageOrBuilder + Sized + 'static {
+    /// The message that it builds.
+    type Message: GeneratedMessage;
+
+    /// The message as its builder, to be edited in place.
+    fn wrap_mut(message: &mut Self::Message) -> &mut Self;
+
+    /// The message inside.
+    fn message_mut(&mut self) -> &mut Self::Message;
+}
+
+/// A message as its builder, to be edited in place.
+#[inline(always)]
+pub fn builder_of<M: GeneratedMessage>(message: &mut M) -> &mut M::Builder {
+    Wrapper::wrap_mut(message)
+}
+
+/// A message, borrowed.
+#[inline(always)]
+pub fn message_ref<M: GeneratedMessage>(message: &M) -> MessageRef<'_> {
+    MessageRef::object(M::get_descriptor(), message)
+}
+
+/// A field's position among its message's, in order of number.
+#[inline(always)]
+pub fn rank(field: &FieldDescriptor) -> usize {
+    field.rank()
+}
+
+/// Writes a message field.
+#[inline(always)]
+pub fn write_message<M: GeneratedMessage>(writer: &mut Writer, tag: u32, message: &M) {
+    writer.nested(tag, |writer| write_body(message, writer));
+}
+
+fn write_body<M: GeneratedMessage>(message: &M, writer: &mut Writer) {
+    match message.special_part().is_empty() {
+        true => message.write_fields(writer),
+        false => write_unusual(message, writer),
+    }
+}
+
+#[cold]
+fn write_unusual<M: GeneratedMessage>(message: &M, writer: &mut Writer) {
+    match write_unknown(message_ref(message), writer) {
+        true => message.write_fields(writer),
+        false => write_slowly(message_ref(message), writer, Order::Arrival),
+    }
+}
+
+/// Writes the unknown fields, if that leaves nothing but what the generated writer knows.
+fn write_unknown(message: MessageRef<'_>, writer: &mut Writer) -> bool {
+    let needs_rules = message.descriptor.is_message_set()
+        || message.extras().is_some_and(|it| it.has_extensions() || it.has_raw_strings());
+    if !needs_rules {
+        writer.raw(&message.get_unknown_bytes());
+    }
+    !needs_rules
+}
+
+/// The entries of a `Struct`, in the order that reflection shows.
+pub fn by_key<V>(map: &HashMap<String, V>) -> std::vec::IntoIter<(&String, &V)> {
+    let mut entries: Vec<_> = map.iter().collect();
+    entries.sort_unstable_by_key(|(key, _)| *key);
+    entries.into_iter()
+}
+
+impl<M: GeneratedMessage> Storage for M {
+    #[inline]
+    fn present(&self, word: usize) -> u64 {
+        self.present_ranks(word)
+    }
+
+    #[inline]
+    fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
+        self.field_value(field)
+    }
+
+    fn unknown(&self) -> Cow<'_, [u8]> {
+        self.special_part().unknown()
+    }
+
+    #[inline]
+    fn extras(&self) -> Option<&Extras> {
+        self.special_part().extras()
+    }
+
+    fn as_any(&self) -> Option<&dyn Any> {
+        Some(self)
+    }
+
+    fn as_generated(&self) -> Option<&dyn Prototype> {
+        Some(self)
+    }
+
+    fn write_quickly(&self, writer: &mut Writer) -> bool {
+        write_body(self, writer);
+        true
+    }
+}
+
+impl<M: GeneratedMessage> Prototype for M {
+    fn copy_to_builder(&self) -> Box<dyn Builder> {
+        Box::new(M::Builder::from(self.clone()))
+    }
+}
+
+impl<B: Wrapper> Builder for B {}
+
+impl<B: Wrapper> StorageMut for B {
+    #[inline(always)]
+    fn as_builder(&mut self) -> &mut dyn Builder {
+        self
+    }
+
+    #[inline]
+    fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot {
+        self.message_mut().field_slot(field.rank())
+    }
+
+    fn extras_mut(&mut self) -> Option<&mut Extras> {
+        self.message_mut().special_part_mut().extras_mut()
+    }
+
+    fn put_unknown(&mut self, encoded: &[u8], replace: bool) -> Result<()> {
+        self.message_mut().special_part_mut().put_unknown(encoded, replace)
+    }
+
+    fn reset(&mut self) {
+        *self.message_mut() = B::Message::default();
+    }
+
+    fn into_boxed_message(mut self: Box<Self>) -> Box<dyn Message> {
+        Box::new(std::mem::take(self.message_mut()))
+    }
+
+    fn parse_quickly<'i>(
+        &mut self,
+        input: &'i [u8],
+        decoder: &mut Decoder<'_>,
+    ) -> Result<&'i [u8]> {
+        super::parse::regular_fields(self.message_mut(), input, decoder)
+    }
+}

@@ -1,0 +1,66 @@
+//! The parts of the typed accessors that are the same for every field.
+
+use std::fmt::Debug;
+
+use protobuf::{Enum, EnumOrUnknown};
+
+use super::special::{Special, SpecialFields};
+use super::{builder_of, unchecked_call};
+use crate::reflect::{BuilderExt, GeneratedMessage, MessageOrBuilder, Unrecognized};
+use crate::{Error, Result};
+
+/// An open enum's value.
+#[inline]
+pub fn open<E: Enum>(number: EnumOrUnknown<E>) -> Result<E, Unrecognized> {
+    number.enum_value().map_err(Unrecognized)
+}
+
+/// The bytes of a string that need not be UTF-8.
+pub fn string_bytes<'a>(
+    special: &'a SpecialFields,
+    number: u32,
+    index: usize,
+    text: &'a str,
+) -> &'a [u8] {
+    let raw = special.extras().and_then(|extras| extras.raw_string(number, index, text));
+    raw.unwrap_or(text.as_bytes())
+}
+
+/// Notes that a string, or with `None` the whole field, is given a new value.
+#[inline]
+pub fn forget_bytes(special: &mut SpecialFields, number: u32, index: Option<usize>) {
+    if let Some(extras) = special.existing_extras() {
+        extras.forget_raw_strings(number, index);
+    }
+}
+
+/// Sets a singular string from bytes, or appends to a repeated one.
+pub fn put_string_bytes<M: GeneratedMessage>(
+    message: &mut M,
+    rank: usize,
+    bytes: &[u8],
+) -> Result<()> {
+    let field = &M::get_descriptor().fields_by_rank()[rank];
+    match field.is_repeated() {
+        true => builder_of(message).add_repeated_field(field, bytes).map(drop),
+        false => builder_of(message).set_field(field, bytes).map(drop),
+    }
+}
+
+/// Merges a message into another of the same Rust type, which can hold all that it does.
+pub fn merge_same<M: GeneratedMessage>(target: &mut M, source: &M) {
+    builder_of(target).merge_from(source).unwrap_or_else(|_| unchecked_call());
+}
+
+/// The message, if it has its required fields.
+#[inline]
+pub fn initialized<M: MessageOrBuilder>(message: M) -> Result<M> {
+    message.as_message_ref().check_initialized()?;
+    Ok(message)
+}
+
+/// The error of `get_…_or_throw`.
+#[cold]
+pub fn missing_key(field: &str, key: &dyn Debug) -> Error {
+    Error::illegal_argument(format!("there is no entry with the key {key:?}")).for_field(field)
+}

@@ -1,0 +1,188 @@
+//! Reads fields without a schema, and says what is wrong with malformed ones.
+
+use super::{WireType, get_tag_field_number, read};
+use crate::{Error, Result};
+
+/// A field's value as the wire shows it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum RawValue<'a> {
+    Varint(u64),
+    Fixed64(u64),
+    Delimited(&'a [u8]),
+    StartGroup,
+    EndGroup,
+    Fixed32(u32),
+}
+
+impl RawValue<'_> {
+    pub(crate) fn wire_type(self) -> WireType {
+        match self {
+            Self::Varint(_) => WireType::Varint,
+            Self::Fixed64(_) => WireType::Fixed64,
+            Self::Delimited(_) => WireType::LengthDelimited,
+            Self::StartGroup => WireType::StartGroup,
+            Self::EndGroup => WireType::EndGroup,
+            Self::Fixed32(_) => WireType::Fixed32,
+        }
+    }
+
+    /// The number on the wire, or zero for the kinds that carry none.
+    pub(crate) fn word(self) -> u64 {
+        match self {
+            Self::Varint(word) | Self::Fixed64(word) => word,
+            Self::Fixed32(word) => word.into(),
+            _ => 0,
+        }
+    }
+
+    /// Appends this value as field `number`, with every varint in its shortest form.
+    pub(crate) fn append(self, number: u32, out: &mut Vec<u8>) {
+        append_varint(self.wire_type().tag(number).into(), out);
+        match self {
+            Self::Varint(value) => append_varint(value, out),
+            Self::Fixed64(value) => out.extend(value.to_le_bytes()),
+            Self::Fixed32(value) => out.extend(value.to_le_bytes()),
+            Self::Delimited(bytes) => {
+                append_varint(bytes.len() as u64, out);
+                out.extend_from_slice(bytes);
+            }
+            Self::StartGroup | Self::EndGroup => {}
+        }
+    }
+}
+
+pub(crate) fn append_varint(mut value: u64, out: &mut Vec<u8>) {
+    while value >= 0x80 {
+        out.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    out.push(value as u8);
+}
+
+/// Reads a tag. On an error, here and below, `input` is left at the start of the faulty item.
+pub(crate) fn tag(input: &mut &[u8]) -> Result<(u32, WireType)> {
+    let mut rest = *input;
+    let Some(tag) = read::tag(&mut rest) else {
+        varint(&mut { *input })?;
+        return Err(Error::invalid_input("a tag is longer than 32 bits"));
+    };
+    let parts = split_tag(tag)?;
+    *input = rest;
+    Ok(parts)
+}
+
+pub(crate) fn split_tag(tag: u32) -> Result<(u32, WireType)> {
+    match (get_tag_field_number(tag), WireType::of_tag(tag)) {
+        (0, _) => Err(Error::invalid_input("a tag has the field number 0")),
+        (number, Some(wire_type)) => Ok((number, wire_type)),
+        (number, None) => Err(Error::invalid_input(format!(
+            "field {number} has the invalid wire type {}",
+            tag & 7
+        ))),
+    }
+}
+
+pub(crate) fn varint(input: &mut &[u8]) -> Result<u64> {
+    let too_long = input.len() >= read::MAX_VARINT_LEN;
+    read::varint(input).ok_or_else(|| match too_long {
+        true => Error::invalid_input("a varint is longer than ten bytes"),
+        false => truncated("a varint"),
+    })
+}
+
+pub(crate) fn value<'a>(input: &mut &'a [u8], wire_type: WireType) -> Result<RawValue<'a>> {
+    Ok(match wire_type {
+        WireType::Varint => RawValue::Varint(varint(input)?),
+        WireType::Fixed64 => {
+            RawValue::Fixed64(read::fixed64(input).ok_or_else(|| truncated("an 8-byte value"))?)
+        }
+        WireType::Fixed32 => {
+            RawValue::Fixed32(read::fixed32(input).ok_or_else(|| truncated("a 4-byte value"))?)
+        }
+        WireType::LengthDelimited => RawValue::Delimited(delimited(input)?),
+        WireType::StartGroup => RawValue::StartGroup,
+        WireType::EndGroup => RawValue::EndGroup,
+    })
+}
+
+pub(crate) fn delimited<'a>(input: &mut &'a [u8]) -> Result<&'a [u8]> {
+    let mut rest = *input;
+    let len = varint(&mut rest)?;
+    let split = usize::try_from(len).ok().and_then(|len| rest.split_at_checked(len));
+    let (body, rest) = split.ok_or_else(|| overlong(len, rest.len() as u64))?;
+    *input = rest;
+    Ok(body)
+}
+
+/// Reads the value after a tag, a whole group included, and hands each piece to `visit`.
+///
+/// At most `levels` groups may be open at once.
+pub(crate) fn walk_field<'a>(
+    input: &mut &'a [u8],
+    (mut number, mut wire_type): (u32, WireType),
+    levels: u32,
+    mut visit: impl FnMut(u32, RawValue<'a>),
+) -> Result<()> {
+    let mut open = Vec::new();
+    loop {
+        match wire_type {
+            WireType::StartGroup if open.len() >= levels as usize => return Err(too_deep()),
+            WireType::StartGroup => open.push(number),
+            WireType::EndGroup => check_group_end(open.pop(), Some(number))?,
+            _ => {}
+        }
+        visit(number, value(input, wire_type)?);
+        if open.is_empty() || input.is_empty() {
+            return check_group_end(open.pop(), None);
+        }
+        (number, wire_type) = tag(input)?;
+    }
+}
+
+/// The pieces of bytes that were validated when they were stored.
+pub(crate) fn pieces(mut valid: &[u8]) -> impl Iterator<Item = (u32, RawValue<'_>)> {
+    std::iter::from_fn(move || {
+        let (number, wire_type) = split_tag(read::tag(&mut valid)?).ok()?;
+        Some((number, value(&mut valid, wire_type).ok()?))
+    })
+}
+
+/// The pieces of validated bytes, each with whether it belongs to a group.
+pub(crate) fn pieces_by_nesting(valid: &[u8]) -> impl Iterator<Item = (bool, u32, RawValue<'_>)> {
+    let mut open = 0_usize;
+    pieces(valid).map(move |(number, value)| {
+        open += usize::from(matches!(value, RawValue::StartGroup));
+        let in_group = open > 0;
+        open -= usize::from(matches!(value, RawValue::EndGroup));
+        (in_group, number, value)
+    })
+}
+
+/// Checks that a run of fields ended as it should: with the end of group `open`, or with none.
+pub(crate) fn check_group_end(open: Option<u32>, found: Option<u32>) -> Result<()> {
+    let message = match (open, found) {
+        _ if open == found => return Ok(()),
+        (Some(open), Some(found)) => format!("group {open} is closed by the end tag of {found}"),
+        (Some(open), None) => format!("the input ends inside group {open}"),
+        (None, found) => format!("the end tag of group {} has no start", found.unwrap_or(0)),
+    };
+    Err(Error::invalid_input(message))
+}
+
+pub(crate) fn truncated(what: &str) -> Error {
+    Error::invalid_input(format!("the input ends inside {what}"))
+}
+
+pub(crate) fn overlong(declared: u64, remaining: u64) -> Error {
+    Error::invalid_input(format!(
+        "a length of {declared} is declared, but {remaining} bytes remain"
+    ))
+}
+
+pub(crate) fn too_deep() -> Error {
+    Error::invalid_input("messages are nested deeper than the recursion limit")
+}
+
+pub(crate) fn too_large(limit: usize) -> Error {
+    Error::invalid_input(format!("the message is larger than the size limit of {limit} bytes"))
+}

@@ -1,0 +1,234 @@
+//! Encodes back to front.
+//!
+//! A length comes before the bytes that it measures. Writing the last field first means that each
+//! length is known when its turn comes, so a message needs no sizing pass and no cached sizes.
+
+use std::cell::Cell;
+
+use super::read::{HIGH_BITS, MAX_VARINT_LEN};
+use super::scalar::{Encoding, Number};
+use super::{WireType, get_tag_field_number};
+use crate::stack;
+
+const FIRST_CAPACITY: usize = 4096;
+
+/// A thread keeps its buffer for the next message, unless it has grown past this.
+const KEPT_CAPACITY: usize = 4 * 1024 * 1024;
+
+thread_local! {
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// A buffer that fills from its end. Every method puts its bytes in front of those already there.
+pub struct Writer {
+    buffer: Vec<u8>,
+    /// The bytes before this index are free.
+    start: usize,
+    /// The buffer's length, plus the bytes that were counted and dropped.
+    end: usize,
+    counting: bool,
+    depth: u32,
+}
+
+impl Writer {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        let buffer = SPARE.try_with(Cell::take).unwrap_or_default();
+        Self { start: buffer.len(), end: buffer.len(), buffer, counting: false, depth: 0 }
+    }
+
+    /// A writer that keeps only the count of its bytes.
+    pub(crate) fn counting() -> Self {
+        let mut writer = Self::new();
+        writer.counting = true;
+        writer
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.end - self.start
+    }
+
+    #[inline]
+    pub(crate) fn as_bytes(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    #[inline]
+    pub(crate) fn into_vec(mut self) -> Vec<u8> {
+        if self.buffer.len() <= KEPT_CAPACITY {
+            return self.as_bytes().to_vec();
+        }
+        let mut bytes = std::mem::take(&mut self.buffer);
+        bytes.drain(..self.start);
+        bytes.shrink_to_fit();
+        bytes
+    }
+
+    /// The `len` free bytes just before those written.
+    #[inline(always)]
+    fn room(&mut self, len: usize) -> &mut [u8] {
+        if self.start < len {
+            self.grow(len);
+        }
+        &mut self.buffer[self.start - len..self.start]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, needed: usize) {
+        let written = self.len();
+        let kept = if self.counting { 0 } else { written };
+        if needed + kept > self.buffer.len() {
+            let mut grown = vec![0; (needed + kept).max(2 * self.buffer.len()).max(FIRST_CAPACITY)];
+            let start = grown.len() - kept;
+            grown[start..].copy_from_slice(&self.as_bytes()[..kept]);
+            self.buffer = grown;
+        }
+        self.start = self.buffer.len() - kept;
+        self.end = self.start + written;
+    }
+
+    #[inline(always)]
+    pub(crate) fn raw(&mut self, bytes: &[u8]) {
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.start -= bytes.len();
+    }
+
+    #[inline(always)]
+    pub(crate) fn varint(&mut self, value: u64) {
+        if value < 0x80 {
+            self.raw(&[value as u8]);
+        } else if value < 0x4000 {
+            self.raw(&[value as u8 | 0x80, (value >> 7) as u8]);
+        } else {
+            self.long_varint(value);
+        }
+    }
+
+    #[inline]
+    fn long_varint(&mut self, value: u64) {
+        let len = varint_len(value);
+        let room = self.room(MAX_VARINT_LEN);
+        let word = spread(value) | HIGH_BITS;
+        if len <= 8 {
+            // One store: the varint's bytes go last, and the zeros before them land in free space.
+            let word = word << (64 - 8 * len) & u64::MAX >> 1;
+            room[2..].copy_from_slice(&word.to_le_bytes());
+        } else if len == 9 {
+            room[1..9].copy_from_slice(&word.to_le_bytes());
+            room[9] = (value >> 56) as u8;
+        } else {
+            room[..8].copy_from_slice(&word.to_le_bytes());
+            room[8..].copy_from_slice(&[(value >> 56) as u8, 1]);
+        }
+        self.start -= len;
+    }
+
+    #[inline(always)]
+    fn untagged(&mut self, encoding: Encoding, bits: u64) {
+        match encoding {
+            Encoding::Fixed32 => self.raw(&(bits as u32).to_le_bytes()),
+            Encoding::Fixed64 => self.raw(&bits.to_le_bytes()),
+            _ => self.varint(encoding.encode(bits)),
+        }
+    }
+
+    /// Writes a numeric field.
+    #[inline(always)]
+    pub fn number(&mut self, tag: u32, encoding: Encoding, value: impl Number) {
+        self.untagged(encoding, value.bits());
+        self.varint(tag.into());
+    }
+
+    /// Writes a list of numbers, packed if that is what `tag` says. An empty one writes nothing.
+    #[inline(always)]
+    pub fn numbers<T: Number>(&mut self, tag: u32, encoding: Encoding, values: &[T]) {
+        if WireType::of_tag(tag) != Some(WireType::LengthDelimited) {
+            return values.iter().rev().for_each(|&value| self.number(tag, encoding, value));
+        }
+        if values.is_empty() {
+            return;
+        }
+        let after = self.len();
+        match encoding {
+            Encoding::Fixed32 => self.fixed(values, |bits| (bits as u32).to_le_bytes()),
+            Encoding::Fixed64 => self.fixed(values, u64::to_le_bytes),
+            _ => values.iter().rev().for_each(|value| self.untagged(encoding, value.bits())),
+        }
+        self.header(tag, self.len() - after);
+    }
+
+    #[inline(always)]
+    fn fixed<T: Number, const N: usize>(&mut self, values: &[T], bytes: impl Fn(u64) -> [u8; N]) {
+        let (words, _) = self.room(N * values.len()).as_chunks_mut();
+        words.iter_mut().zip(values).for_each(|(word, value)| *word = bytes(value.bits()));
+        self.start -= N * values.len();
+    }
+
+    /// Writes a string or bytes field.
+    #[inline(always)]
+    pub fn bytes(&mut self, tag: u32, bytes: &[u8]) {
+        self.raw(bytes);
+        self.header(tag, bytes.len());
+    }
+
+    /// Writes a message field, as a group if that is what `tag` says.
+    #[inline(always)]
+    pub fn nested(&mut self, tag: u32, fields: impl FnOnce(&mut Self)) {
+        if WireType::of_tag(tag) != Some(WireType::StartGroup) {
+            return self.delimited(tag, fields);
+        }
+        self.varint(WireType::EndGroup.tag(get_tag_field_number(tag)).into());
+        self.descend(fields);
+        self.varint(tag.into());
+    }
+
+    /// Writes a message field that is not a group.
+    #[inline(always)]
+    pub(crate) fn delimited(&mut self, tag: u32, fields: impl FnOnce(&mut Self)) {
+        let after = self.len();
+        self.descend(fields);
+        self.header(tag, self.len() - after);
+    }
+
+    #[inline(always)]
+    fn descend(&mut self, fields: impl FnOnce(&mut Self)) {
+        self.depth += 1;
+        stack::descend_at(self.depth, || fields(self));
+        self.depth -= 1;
+    }
+
+    #[inline(always)]
+    fn header(&mut self, tag: u32, len: usize) {
+        if (tag as usize | len) < 0x80 {
+            self.raw(&[tag as u8, len as u8]);
+        } else {
+            self.varint(len as u64);
+            self.varint(tag.into());
+        }
+    }
+}
+
+impl Drop for Writer {
+    #[inline]
+    fn drop(&mut self) {
+        if self.buffer.len() <= KEPT_CAPACITY {
+            // A thread that is shutting down has nowhere to keep the buffer, and no need of it.
+            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.buffer)));
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) const fn varint_len(value: u64) -> usize {
+    ((value | 1).ilog2() as usize * 9 + 73) / 64
+}
+
+/// Gives each seven of the low 56 bits a byte.
+#[inline(always)]
+fn spread(value: u64) -> u64 {
+    let word = (value & 0x0fff_ffff) | (value & 0x00ff_ffff_f000_0000) << 4;
+    let word = (word & 0x0000_3fff_0000_3fff) | (word & 0x0fff_c000_0fff_c000) << 2;
+    (word & 0x007f_007f_007f_007f) | (word & 0x3f80_3f80_3f80_3f80) << 1
+}
