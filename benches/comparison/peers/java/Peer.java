@@ -1,0 +1,152 @@
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.Message;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * protobuf-java as a child process. Answers each line of standard input with one line:
+ *
+ * <pre>
+ * time OPERATION PAYLOAD CONTENDER N     the nanoseconds that N operations take
+ * result OPERATION PAYLOAD CONTENDER N   a count, or a message's bytes in hex
+ * </pre>
+ */
+public final class Peer {
+  private static final Map<String, Message> PROTOTYPES =
+      Map.of(
+          "descriptor", meta.Descriptor.FileDescriptorSet.getDefaultInstance(),
+          "onnx", onnx.Onnx.ModelProto.getDefaultInstance(),
+          "small", small.Small.Record.getDefaultInstance(),
+          "packed", example.ExampleOuterClass.Example.getDefaultInstance());
+
+  /** As in the Rust harness: how much input is parsed ahead of one timed batch of writes. */
+  private static final int BATCH_BYTES = 32 << 10;
+
+  /** Keeps results alive, so that the compiler cannot drop the work. */
+  static Object result;
+
+  private final Message prototype;
+  private final byte[] input;
+  private final Message model;
+
+  private Peer(Path inputs, String payload, boolean dynamic) throws IOException {
+    Message generated = PROTOTYPES.get(payload);
+    prototype =
+        dynamic ? DynamicMessage.getDefaultInstance(generated.getDescriptorForType()) : generated;
+    input = Files.readAllBytes(inputs.resolve(payload + ".binpb"));
+    model = parse();
+  }
+
+  public static void main(String[] arguments) throws IOException {
+    Map<String, Peer> peers = new HashMap<>();
+    BufferedReader requests = new BufferedReader(new InputStreamReader(System.in));
+    for (String line; (line = requests.readLine()) != null; ) {
+      String[] words = line.split(" ");
+      String key = words[2] + words[3];
+      if (!peers.containsKey(key)) {
+        peers.put(key, new Peer(Path.of(arguments[0]), words[2], words[3].endsWith("dynamic")));
+      }
+      long nanoseconds = peers.get(key).time(words[1], Long.parseLong(words[4]));
+      System.out.println(words[0].equals("time") ? nanoseconds : describe(result));
+    }
+  }
+
+  private static Object describe(Object result) {
+    Object plain = result instanceof Message message ? message.toByteArray() : result;
+    return plain instanceof byte[] bytes ? HexFormat.of().formatHex(bytes) : plain;
+  }
+
+  private long time(String operation, long times) throws IOException {
+    if (operation.equals("generated-serialize")) {
+      return timeFirstWrites(times);
+    }
+    long start = System.nanoTime();
+    switch (operation) {
+      case "generated-parse" -> parse(times);
+      case "walk" -> walk(times);
+      case "set-get" -> setAndGet(times);
+      case "build" -> build(times);
+      default -> throw new IllegalArgumentException(operation);
+    }
+    return System.nanoTime() - start;
+  }
+
+  private Message parse() throws IOException {
+    return prototype.getParserForType().parseFrom(input);
+  }
+
+  private void parse(long times) throws IOException {
+    for (long i = 0; i < times; i++) {
+      result = parse();
+    }
+  }
+
+  /** A message remembers its size, so each one is written once only. */
+  private long timeFirstWrites(long times) throws IOException {
+    long elapsed = 0;
+    for (long left = times; left > 0; ) {
+      Message[] batch = new Message[(int) Math.min(left, Math.max(1, BATCH_BYTES / input.length))];
+      for (int i = 0; i < batch.length; i++) {
+        batch[i] = parse();
+      }
+      long start = System.nanoTime();
+      for (Message message : batch) {
+        result = message.toByteArray();
+      }
+      elapsed += System.nanoTime() - start;
+      left -= batch.length;
+    }
+    return elapsed;
+  }
+
+  private void walk(long times) {
+    for (long i = 0; i < times; i++) {
+      result = countValues(model);
+    }
+  }
+
+  private static long countValues(Message message) {
+    long count = 0;
+    for (Map.Entry<FieldDescriptor, Object> entry : message.getAllFields().entrySet()) {
+      if (entry.getKey().isRepeated()) {
+        for (Object element : (List<?>) entry.getValue()) {
+          count += element instanceof Message child ? countValues(child) : 1;
+        }
+      } else {
+        count += entry.getValue() instanceof Message child ? countValues(child) : 1;
+      }
+    }
+    return count;
+  }
+
+  private void setAndGet(long times) {
+    Message.Builder builder = prototype.newBuilderForType();
+    FieldDescriptor id = prototype.getDescriptorForType().findFieldByName("id");
+    long sum = 0;
+    for (long i = 1; i <= times; i++) {
+      builder.setField(id, i);
+      sum += (Long) builder.getField(id);
+    }
+    result = sum;
+  }
+
+  private void build(long times) {
+    FieldDescriptor[] fields = model.getAllFields().keySet().toArray(FieldDescriptor[]::new);
+    Object[] values = model.getAllFields().values().toArray();
+    for (long i = 0; i < times; i++) {
+      Message.Builder builder = prototype.newBuilderForType();
+      for (int f = 0; f < fields.length; f++) {
+        builder.setField(fields[f], values[f]);
+      }
+      result = builder.build();
+    }
+  }
+}

@@ -1,0 +1,21 @@
+use prost::Message;
+
+use crate::{Contender, Payload, Suite};
+
+#[allow(dead_code, clippy::all)]
+mod generated {
+    include!(concat!(env!("OUT_DIR"), "/prost/mod.rs"));
+}
+
+pub fn add(suite: &mut Suite) {
+    let inputs = suite.inputs;
+    add_type::<generated::meta::FileDescriptorSet>(suite, &inputs.descriptor);
+    add_type::<generated::onnx::ModelProto>(suite, &inputs.onnx);
+    add_type::<generated::small::Record>(suite, &inputs.small);
+    add_type::<generated::example::Example>(suite, &inputs.packed);
+}
+
+fn add_type<M: Message + Default + 'static>(suite: &mut Suite, payload: &'static Payload) {
+    let parse = |input: &bytes::Bytes| M::decode(&input[..]).unwrap();
+    suite.binary(Contender::Generated("prost"), payload, parse, M::encode_to_vec);
+}

@@ -1,0 +1,69 @@
+use std::hint::black_box;
+
+use bytes::Bytes;
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, Value};
+
+use super::keep;
+use crate::{Contender, Suite};
+
+const WHO: Contender = Contender::Dynamic("prost-reflect");
+
+pub fn add(suite: &mut Suite) {
+    let inputs = suite.inputs;
+    let new_pool = |set: &Bytes| DescriptorPool::decode(set.clone()).unwrap();
+    suite.pool(WHO, new_pool, |pool, name| pool.get_message_by_name(name).is_some());
+
+    let pool = new_pool(&inputs.schemas);
+    for payload in inputs.payloads() {
+        let descriptor = keep(pool.get_message_by_name(payload.type_name).unwrap());
+        let parse = |input: &Bytes| DynamicMessage::decode(descriptor.clone(), &input[..]).unwrap();
+        let parse_text = |text: &str| DynamicMessage::parse_text_format(descriptor.clone(), text);
+        let parse_json = |json: &str| {
+            let mut reader = serde_json::Deserializer::from_str(json);
+            DynamicMessage::deserialize(descriptor.clone(), &mut reader).unwrap()
+        };
+        suite.binary(WHO, payload, parse, DynamicMessage::encode_to_vec);
+        suite.walk(WHO, payload, parse, count_values);
+        suite.json(WHO, payload, parse_json, |message| serde_json::to_string(message).unwrap());
+        suite.text(WHO, payload, move |text| parse_text(text).unwrap(), |m| m.to_text_format());
+    }
+
+    let record = keep(pool.get_message_by_name(inputs.small.type_name).unwrap());
+    suite.set_get(WHO, |last| {
+        let id = record.get_field_by_name("id").unwrap();
+        let mut message = DynamicMessage::new(record.clone());
+        let set_and_get = |i| {
+            black_box(&mut message).set_field(black_box(&id), Value::I64(i));
+            black_box(&message).get_field(black_box(&id)).as_i64().unwrap()
+        };
+        (1..=last).map(set_and_get).sum()
+    });
+
+    let model = keep(DynamicMessage::decode(record.clone(), &inputs.small.binary[..]).unwrap());
+    let recipe = keep(model.fields().collect::<Vec<_>>());
+    let build = || {
+        let mut message = DynamicMessage::new(record.clone());
+        for (field, value) in recipe.iter() {
+            message.set_field(field, Value::clone(value));
+        }
+        message
+    };
+    suite.build(WHO, build, DynamicMessage::encode_to_vec);
+}
+
+pub fn count_values(message: &DynamicMessage) -> u64 {
+    message.fields().map(|(_, value)| count_in(value)).sum()
+}
+
+fn count_in(value: &Value) -> u64 {
+    match value {
+        Value::Message(message) => count_values(message),
+        Value::List(list) => list.iter().map(count_in).sum(),
+        Value::Map(map) => map.values().map(|value| 1 + count_in(value)).sum(),
+        scalar => {
+            black_box(scalar);
+            1
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! What is measured, and how each peer does it.
+//!
+//! A contender hands its calls to the [`Suite`], which wraps everyone's in the same loops.
+
+mod contenders;
+mod inputs;
+mod operation;
+mod suite;
+
+pub use contenders::add_peers;
+pub use inputs::{Inputs, POOL_FILES, Payload};
+pub use operation::{Operation, Unit};
+pub use suite::{Case, Contender, Outcome, Suite};

@@ -1,0 +1,86 @@
+//! The operations, and the peers that each is judged against.
+
+/// One thing that contenders are measured at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Operation {
+    DynamicParse,
+    DynamicSerialize,
+    GeneratedParse,
+    GeneratedSerialize,
+    /// Visits every set field by descriptor.
+    Walk,
+    /// Sets one int64 by descriptor and reads it back.
+    SetGet,
+    /// Makes a builder, sets ten fields by descriptor and builds.
+    Build,
+    JsonParse,
+    JsonPrint,
+    TextParse,
+    TextPrint,
+    /// Builds a pool from a serialized descriptor set, and frees it.
+    Pool,
+    /// The heap that a parsed message holds, beside its input.
+    DynamicMemory,
+    GeneratedMemory,
+}
+
+/// How a cost is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Always of the binary payload, so that a wordier printer gains nothing.
+    MegabytesPerSecond,
+    NanosecondsPerValue,
+    Nanoseconds,
+    Milliseconds,
+    Bytes,
+}
+
+impl Operation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DynamicParse => "dynamic-parse",
+            Self::DynamicSerialize => "dynamic-serialize",
+            Self::GeneratedParse => "generated-parse",
+            Self::GeneratedSerialize => "generated-serialize",
+            Self::Walk => "walk",
+            Self::SetGet => "set-get",
+            Self::Build => "build",
+            Self::JsonParse => "json-parse",
+            Self::JsonPrint => "json-print",
+            Self::TextParse => "text-parse",
+            Self::TextPrint => "text-print",
+            Self::Pool => "pool",
+            Self::DynamicMemory => "dynamic-memory",
+            Self::GeneratedMemory => "generated-memory",
+        }
+    }
+
+    /// The contenders whose best makes the ratio. Any other is only shown beside it.
+    pub fn rivals(self) -> &'static [&'static str] {
+        match self {
+            Self::DynamicParse | Self::DynamicSerialize | Self::Pool => {
+                &["upb", "prost-reflect", "buffa-dynamic"]
+            }
+            Self::GeneratedParse | Self::GeneratedSerialize => &["rust-protobuf", "prost", "buffa"],
+            Self::Walk => {
+                &["upb", "buffa", "buffa-dynamic", "prost-reflect", "java", "java-dynamic"]
+            }
+            Self::SetGet | Self::Build => &["upb", "prost-reflect", "java"],
+            Self::JsonParse | Self::JsonPrint | Self::TextParse | Self::TextPrint => {
+                &["prost-reflect", "buffa", "buffa-dynamic"]
+            }
+            Self::DynamicMemory => &["upb"],
+            Self::GeneratedMemory => &["rust-protobuf"],
+        }
+    }
+
+    pub fn unit(self) -> Unit {
+        match self {
+            Self::Walk => Unit::NanosecondsPerValue,
+            Self::SetGet | Self::Build => Unit::Nanoseconds,
+            Self::Pool => Unit::Milliseconds,
+            Self::DynamicMemory | Self::GeneratedMemory => Unit::Bytes,
+            _ => Unit::MegabytesPerSecond,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Measures protomirror and its peers in turns, and reports the ratios. Run `benches/compare`.
+
+mod measure;
+mod report;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use peers::{Case, Inputs, Suite};
+
+const USAGE: &str = "usage: benches/compare [--tsv | --check] [--seconds S] [WORD...]";
+
+#[derive(PartialEq)]
+enum Mode {
+    Table,
+    Tsv,
+    Check,
+}
+
+struct Options {
+    mode: Mode,
+    time_per_case: Duration,
+    words: Vec<String>,
+}
+
+impl Options {
+    fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Self> {
+        let mut options =
+            Self { mode: Mode::Table, time_per_case: Duration::from_millis(400), words: vec![] };
+        while let Some(argument) = arguments.next() {
+            match argument.as_str() {
+                "--tsv" => options.mode = Mode::Tsv,
+                "--check" => options.mode = Mode::Check,
+                "--seconds" => {
+                    let seconds = arguments.next()?.parse().ok()?;
+                    options.time_per_case = Duration::try_from_secs_f64(seconds).ok()?;
+                }
+                flag if flag.starts_with('-') => return None,
+                _ => options.words.push(argument),
+            }
+        }
+        Some(options)
+    }
+
+    fn selects(&self, case: &Case) -> bool {
+        let row = format!("{} {}", case.operation.name(), payload_name(case));
+        self.words.iter().all(|word| row.contains(word))
+    }
+}
+
+fn payload_name(case: &Case) -> &'static str {
+    case.payload.map_or("googleapis", |payload| payload.name)
+}
+
+fn main() -> ExitCode {
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("{message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run() -> Result<(), String> {
+    let options = Options::parse(std::env::args().skip(1)).ok_or(USAGE)?;
+    let mut suite = Suite::new(Inputs::load());
+    peers::add_peers(&mut suite);
+
+    let mut cases = suite.cases;
+    cases.retain(|case| options.selects(case));
+    cases.sort_by_key(|case| case.operation);
+    check(&cases)?;
+    if options.mode == Mode::Check {
+        println!("All {} results are right.", cases.len());
+        return Ok(());
+    }
+
+    let costs = measure::lowest_costs(&mut cases, options.time_per_case);
+    let rows = report::rows(&cases, &costs);
+    if options.mode == Mode::Tsv {
+        report::print_tsv(&rows)
+    } else {
+        report::print_table(&rows)
+    }
+    Ok(())
+}
+
+fn check(cases: &[Case]) -> Result<(), String> {
+    if cases.is_empty() {
+        return Err("no operation and payload match".into());
+    }
+    let describe = |case: &Case| {
+        let (who, what) = (case.contender, case.operation.name());
+        format!("{who:?} gives a wrong result for {what} on {}", payload_name(case))
+    };
+    let wrong: Vec<String> = cases.iter().filter(|case| !(case.is_right)()).map(describe).collect();
+    if wrong.is_empty() { Ok(()) } else { Err(wrong.join("\n")) }
+}
