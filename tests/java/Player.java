@@ -120,8 +120,9 @@ final class Player {
     return find(schema.oneofs.get(fullName(builder, name)), name);
   }
 
-  private static String fullName(Message.Builder builder, String name) {
-    return name.contains(".") ? name : builder.getDescriptorForType().getFullName() + "." + name;
+  private String fullName(Message.Builder builder, String name) {
+    boolean isFull = name.contains(".") || schema.fields.containsKey(name);
+    return isFull ? name : builder.getDescriptorForType().getFullName() + "." + name;
   }
 
   private static <T> T find(T found, String name) {
