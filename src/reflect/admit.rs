@@ -141,7 +141,10 @@ pub(crate) fn element<'a>(field: &'a FieldDescriptor, input: Input<'a>) -> Resul
     let Some(value) = input.peek() else { return Err(wrong_type(field, None)) };
     match (field.get_type(), value) {
         (FieldType::String, ValueRef::String(_)) | (FieldType::Bytes, ValueRef::Bytes(_)) => {}
-        (FieldType::String, ValueRef::Bytes(bytes)) if !field.is_extension() => {
+        // Java's reflection has a bytes form only for singular declared strings.
+        (FieldType::String, ValueRef::Bytes(bytes))
+            if !field.is_extension() && !field.is_repeated() =>
+        {
             return match utf8::to_str(bytes) {
                 Some(text) => Ok(Input::String(text.to_owned())),
                 None if field.needs_utf8_check() => Err(illegal(field, "expected valid UTF-8")),
@@ -155,7 +158,8 @@ pub(crate) fn element<'a>(field: &'a FieldDescriptor, input: Input<'a>) -> Resul
             if !field.holds_enum_number(number) {
                 let problem =
                     format!("{number} is not in the closed enum {}", found.get_full_name());
-                return Err(illegal(field, problem));
+                // Java indexes the enum's values with the unknown one's index, which is -1.
+                return Err(illegal(field, problem).with_kind(ErrorKind::IndexOutOfBounds));
             }
         }
         _ => {

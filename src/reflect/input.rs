@@ -53,7 +53,7 @@ impl Input<'_> {
 /// | Field | Accepts |
 /// |---|---|
 /// | a number or `bool` | the Rust type; a narrower one where Java widens |
-/// | `string` | `&str`, `String`, or bytes |
+/// | `string` | `&str`, `String`, or for a singular field, bytes |
 /// | `bytes` | `&[u8]`, `Vec<u8>`, `Bytes` |
 /// | an enum | a generated enum, an [`EnumValueDescriptor`] |
 /// | a message | any message of the field's type, by value or by reference |

@@ -135,7 +135,10 @@ final class Calls {
         List<OneofDescriptor> oneofs = (dice.oneIn(12) ? dice.pick(types) : type).getOneofs();
         yield oneofs.isEmpty() ? null : " " + dice.pick(oneofs).getFullName();
       }
-      case "mergeFrom" -> " " + Notation.print(null, message(dice.oneIn(12) ? dice.pick(types) : type));
+      case "mergeFrom" -> {
+        Message source = message(dice.oneIn(12) ? dice.pick(types) : type);
+        yield Departures.failsToMerge(target.content, source) ? null : " " + Notation.print(null, source);
+      }
       case "mergeFromBytes" -> " " + Notation.print(null, wire.input(type, target.isRoot()));
       case "setUnknownFields", "mergeUnknownFields" -> " " + Notation.print(null, wire.unknownFields(type));
       default -> departures.leavesOut(call, target.content) ? null : "";
@@ -191,7 +194,7 @@ final class Calls {
       return Schema.isMessage(field) ? message(field.getMessageType()) : scalars.of(field, target.isRoot());
     }
     Object value = anyValue(field);
-    return Departures.losesNegativeZero(field, value, target.isRoot()) ? element(field, target) : value;
+    return Departures.spoilsCopies(field, value, target.isRoot()) ? element(field, target) : value;
   }
 
   /** A value that Java may refuse, widen or convert. */

@@ -131,6 +131,24 @@ final class Departures {
     };
   }
 
+  /** Java throws when it merges two values of an extension and the result lacks a required field. */
+  static boolean failsToMerge(Message target, Message source) {
+    for (FieldDescriptor field : source.getAllFields().keySet()) {
+      boolean isShared =
+          field.getContainingType() == target.getDescriptorForType()
+              && !field.isRepeated()
+              && target.hasField(field);
+      if (isShared && source.getField(field) instanceof Message theirs) {
+        Message ours = (Message) target.getField(field);
+        boolean incomplete = !ours.isInitialized() || !theirs.isInitialized();
+        if (field.isExtension() && incomplete || failsToMerge(ours, theirs)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   /** Java throws when it writes a map whose value lacks a required field; protomirror writes it. */
   static boolean isWritable(Object value) {
     try {
@@ -164,10 +182,17 @@ final class Departures {
     }
   }
 
-  /** Java drops an implicit -0.0 whenever it copies a message, which it does to all but the root. */
-  static boolean losesNegativeZero(FieldDescriptor field, Object value, boolean inRoot) {
-    boolean implicit = !field.isRepeated() && !field.hasPresence();
-    return implicit && !inRoot && (value.equals(-0f) || value.equals(-0d));
+  /**
+   * Java copies every message but the root now and then. A copy drops an implicit -0.0, and fails
+   * on an unknown number in a proto3 optional enum.
+   */
+  static boolean spoilsCopies(FieldDescriptor field, Object value, boolean inRoot) {
+    if (inRoot || field.isRepeated()) {
+      return false;
+    } else if (value instanceof EnumValueDescriptor constant) {
+      return constant.getIndex() < 0 && field.toProto().getProto3Optional();
+    }
+    return !field.hasPresence() && (value.equals(-0f) || value.equals(-0d));
   }
 
   /** Java refuses invalid UTF-8 in proto3 and in maps, and replaces it in extensions. */

@@ -14,15 +14,14 @@ final class Scalars {
 
   /** A value that the field accepts. */
   Object of(FieldDescriptor field, boolean inRoot) {
+    Object value;
     if (field.getJavaType() == JavaType.ENUM) {
       boolean unknown = Schema.isProto3(field) && dice.oneIn(6);
-      return unknown ? unknownValue(field.getEnumType()) : dice.pick(field.getEnumType().getValues());
+      value = unknown ? unknownValue(field.getEnumType()) : dice.pick(field.getEnumType().getValues());
+    } else {
+      value = !field.isRepeated() && dice.oneIn(8) ? field.getDefaultValue() : of(field.getJavaType());
     }
-    Object value = dice.oneIn(8) ? field.isRepeated() ? null : field.getDefaultValue() : null;
-    while (value == null || Departures.losesNegativeZero(field, value, inRoot)) {
-      value = of(field.getJavaType());
-    }
-    return value;
+    return Departures.spoilsCopies(field, value, inRoot) ? of(field, inRoot) : value;
   }
 
   Object of(JavaType type) {

@@ -24,6 +24,8 @@ final class Schema {
   final ExtensionRegistry registry = ExtensionRegistry.newInstance();
 
   Schema(Path classes) throws Exception {
+    // Otherwise Java keeps a MessageSet's items as bytes, and neither checks nor rewrites them.
+    ExtensionRegistry.setEagerlyParseMessageSets(true);
     try (Stream<Path> paths = Files.walk(classes)) {
       for (Path path : paths.filter(path -> path.toString().endsWith(".class")).toList()) {
         String name = classes.relativize(path).toString();

@@ -156,7 +156,8 @@ final class Wire {
                         ? scalars.invalidUtf8()
                         : ByteString.copyFromUtf8((String) value));
             case ENUM -> {
-              Object constant = stray ? scalars.unknownValue(field.getEnumType()) : value;
+              boolean closed = !Schema.isProto3(field);
+              Object constant = stray && closed ? scalars.unknownValue(field.getEnumType()) : value;
               int number = ((EnumValueDescriptor) constant).getNumber();
               out.writeInt64NoTag(dice.oneIn(4) ? Integer.toUnsignedLong(number) : number);
             }
