@@ -4,11 +4,15 @@ mod binary;
 pub mod descriptor;
 pub mod dynamic;
 mod error;
+pub mod json;
 mod problem;
+mod readable;
 pub mod reflect;
 #[doc(hidden)]
 pub mod rt;
 mod stack;
+pub mod text;
+pub mod well_known;
 pub mod wire;
 
 pub use error::{Error, ErrorKind, Result};

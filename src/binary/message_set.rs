@@ -10,9 +10,9 @@ use crate::wire::scalar::Encoding;
 use crate::wire::writer::Writer;
 use crate::wire::{WireType, check_field_number};
 
-pub(super) const ITEM: (u32, WireType) = (1, WireType::StartGroup);
-const TYPE_ID: u32 = 2;
-const MESSAGE: u32 = 3;
+pub(crate) const ITEM: (u32, WireType) = (1, WireType::StartGroup);
+pub(crate) const TYPE_ID: u32 = 2;
+pub(crate) const MESSAGE: u32 = 3;
 
 impl Decoder<'_> {
     /// Merges the item whose start tag has been read. Its two parts may come in either order.

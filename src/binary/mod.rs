@@ -6,7 +6,7 @@
 mod coded;
 mod decoder;
 mod entry;
-mod message_set;
+pub(crate) mod message_set;
 mod options;
 mod parse;
 mod reader;

@@ -8,6 +8,7 @@ use once_cell::sync::OnceCell;
 use crate::dynamic::layout::Layout;
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
+use crate::well_known::shape::Shape;
 
 /// The lazily computed companions of a message type.
 #[derive(Default)]
@@ -15,6 +16,7 @@ pub(crate) struct TypeCaches {
     pub(crate) layout: OnceCell<Layout>,
     /// The default instance, if the type is generated.
     pub(crate) prototype: OnceCell<&'static dyn Prototype>,
+    pub(crate) shape: OnceCell<Option<Shape>>,
 }
 
 /// The lazily computed companions of a file.

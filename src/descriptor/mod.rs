@@ -32,6 +32,7 @@ pub(crate) use caches::{FileCaches, TypeCaches};
 pub use enum_type::EnumDescriptor;
 pub use enum_value::EnumValueDescriptor;
 pub use field::FieldDescriptor;
+pub(crate) use field::default_json_name;
 pub use field_type::{FieldType, JavaType};
 pub use file::{FileDescriptor, Syntax};
 pub use generic::GenericDescriptor;

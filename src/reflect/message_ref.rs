@@ -280,13 +280,6 @@ impl MessageOrBuilder for MessageRef<'_> {
     }
 }
 
-/// Java's `toString`: the text format.
-impl fmt::Display for MessageRef<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
-}
-
 impl fmt::Debug for MessageRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct(self.descriptor.get_full_name());

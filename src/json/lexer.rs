@@ -1,0 +1,205 @@
+//! The tokens of JSON. Each method leaves the cursor at the start of the next token.
+
+use std::borrow::Cow;
+use std::ops::{Deref, DerefMut};
+
+use super::decimal::Decimal;
+use super::escape;
+use crate::readable::{Cursor, Depth};
+use crate::wire::utf8;
+use crate::{Result, stack};
+
+#[derive(Clone, Copy)]
+pub(super) struct Lexer<'i>(Cursor<'i>);
+
+/// An object or an array whose opening bracket has been taken.
+pub(super) struct Members {
+    closer: u8,
+    /// How many members have been started.
+    pub(super) count: usize,
+}
+
+impl<'i> Lexer<'i> {
+    pub(super) fn new(input: &'i [u8]) -> Self {
+        let mut lexer = Self(Cursor::new(input));
+        lexer.advance(0);
+        lexer
+    }
+
+    /// Checks the encoding of all that is left, so that no string needs a check of its own.
+    pub(super) fn check_utf8(&self) -> Result<()> {
+        if utf8::is_valid(self.rest) {
+            return Ok(());
+        }
+        let valid = self.rest.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
+        Err(self.fail(&self.rest[valid..], "expected valid UTF-8"))
+    }
+
+    /// Takes `len` bytes and the blanks after them.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, len: usize) {
+        self.take(len);
+        while let Some(byte @ ..=b' ') = self.peek() {
+            match byte {
+                b' ' | b'\t' | b'\r' => drop(self.take(1)),
+                b'\n' => {
+                    self.take(1);
+                    self.skip_spaces();
+                }
+                _ => return,
+            }
+        }
+    }
+
+    /// Takes `token` if it is next.
+    #[inline(always)]
+    pub(super) fn eat<const N: usize>(&mut self, token: &[u8; N]) -> bool {
+        let is_next = self.rest.first_chunk() == Some(token);
+        if is_next {
+            self.advance(N);
+        }
+        is_next
+    }
+
+    #[inline(always)]
+    pub(super) fn object(&mut self) -> Result<Members> {
+        self.eat(b"{")
+            .then_some(Members { closer: b'}', count: 0 })
+            .ok_or_else(|| self.expected("an object"))
+    }
+
+    #[inline(always)]
+    pub(super) fn array(&mut self) -> Result<Members> {
+        self.eat(b"[")
+            .then_some(Members { closer: b']', count: 0 })
+            .ok_or_else(|| self.expected("an array"))
+    }
+
+    /// Moves to the next member, or past the closing bracket if there is none.
+    #[inline(always)]
+    pub(super) fn has_next(&mut self, members: &mut Members) -> Result<bool> {
+        if members.count > 0 && self.eat(b",") {
+            members.count += 1;
+        } else if self.eat(&[members.closer]) {
+            return Ok(false);
+        } else if members.count == 0 {
+            members.count = 1;
+        } else {
+            return Err(self.expected(format!("\",\" or \"{}\"", char::from(members.closer))));
+        }
+        Ok(true)
+    }
+
+    /// Takes a member's name and its colon.
+    #[inline(always)]
+    pub(super) fn key(&mut self) -> Result<Cow<'i, str>> {
+        let key = self.string("a name in double quotes")?;
+        self.colon()?;
+        Ok(key)
+    }
+
+    #[inline(always)]
+    pub(super) fn colon(&mut self) -> Result<()> {
+        if self.eat(b":") { Ok(()) } else { Err(self.expected("\":\"")) }
+    }
+
+    /// Takes a string, which is borrowed unless it has escapes. `what` is for the error.
+    #[inline(always)]
+    pub(super) fn string(&mut self, what: &str) -> Result<Cow<'i, str>> {
+        match self.plain_string() {
+            Some(plain) => Ok(utf8::to_str(plain).unwrap_or_default().into()),
+            None => {
+                let mut bytes = Vec::new();
+                self.append_string(what, &mut bytes)?;
+                Ok(String::from_utf8(bytes).unwrap_or_default().into())
+            }
+        }
+    }
+
+    /// Takes a string, if one is next that has no escapes.
+    #[inline(always)]
+    pub(super) fn plain_string(&mut self) -> Option<&'i [u8]> {
+        let mut ahead = *self;
+        ahead.rest = self.rest.strip_prefix(b"\"")?;
+        let plain = ahead.take_until(escape::is_special);
+        ahead.eat(b"\"").then(|| {
+            self.rest = ahead.rest;
+            plain
+        })
+    }
+
+    /// Takes a string, and appends its bytes to `out`.
+    pub(super) fn append_string(&mut self, what: &str, out: &mut Vec<u8>) -> Result<()> {
+        let start = self.rest;
+        self.rest = start.strip_prefix(b"\"").ok_or_else(|| self.expected(what))?;
+        loop {
+            out.extend_from_slice(self.take_until(escape::is_special));
+            match self.peek() {
+                Some(b'"') => break,
+                Some(b'\\') => escape::read_escape(self, out)?,
+                Some(b'\n' | b'\r') | None => {
+                    return Err(self.fail(start, "the string does not end on its line"));
+                }
+                Some(_) => return Err(self.expected("a control character to be escaped")),
+            }
+        }
+        self.advance(1);
+        Ok(())
+    }
+
+    /// Takes a number, if a well-formed one is next.
+    #[inline]
+    pub(super) fn number(&mut self) -> Option<&'i str> {
+        let in_word =
+            |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+        let word = &self.rest[..self.rest.iter().take_while(in_word).count()];
+        Decimal::parse(word).filter(Decimal::is_json)?;
+        self.advance(word.len());
+        utf8::to_str(word)
+    }
+
+    /// Takes any value, checking that it is well-formed.
+    pub(super) fn skip_value(&mut self, depth: Depth) -> Result<()> {
+        let (place, is_object) = (self.rest, self.peek() == Some(b'{'));
+        let mut members = match self.peek() {
+            Some(b'{') => self.object()?,
+            Some(b'[') => self.array()?,
+            Some(b'"') => return self.skip_string("a string"),
+            _ if self.eat(b"true") || self.eat(b"false") || self.eat(b"null") => return Ok(()),
+            _ => return self.number().map(drop).ok_or_else(|| self.expected("a value")),
+        };
+        let depth = depth.deeper().map_err(|error| self.locate(place, error))?;
+        while self.has_next(&mut members)? {
+            if is_object {
+                self.skip_string("a name in double quotes")?;
+                self.colon()?;
+            }
+            stack::descend_at(depth.level, || self.skip_value(depth))?;
+        }
+        Ok(())
+    }
+
+    fn skip_string(&mut self, what: &str) -> Result<()> {
+        if self.plain_string().is_some() {
+            Ok(())
+        } else {
+            self.append_string(what, &mut Vec::new())
+        }
+    }
+}
+
+impl<'i> Deref for Lexer<'i> {
+    type Target = Cursor<'i>;
+
+    #[inline(always)]
+    fn deref(&self) -> &Cursor<'i> {
+        &self.0
+    }
+}
+
+impl DerefMut for Lexer<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}

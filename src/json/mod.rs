@@ -1,0 +1,49 @@
+//! The JSON mapping, as in Java's `JsonFormat`.
+//!
+//! ```
+//! use protomirror::json;
+//! use protomirror::well_known::{Duration, Struct};
+//!
+//! let duration: Duration = json::parser().parse(r#""1.5s""#)?;
+//! assert_eq!((duration.seconds, duration.nanos), (1, 500_000_000));
+//!
+//! let object: Struct = json::parser().parse(r#"{"sizes": [1, 2.5]}"#)?;
+//! let compact = json::printer().omitting_insignificant_whitespace();
+//! assert_eq!(compact.print(&object)?, r#"{"sizes":[1.0,2.5]}"#);
+//! # Ok::<(), protomirror::Error>(())
+//! ```
+
+mod decimal;
+mod escape;
+mod field_mask;
+mod lexer;
+mod parser;
+mod printer;
+mod read;
+mod read_scalar;
+mod read_well_known;
+#[cfg(feature = "serde")]
+pub mod serde;
+mod write;
+mod write_well_known;
+
+pub use parser::Parser;
+pub use printer::Printer;
+
+pub use crate::readable::TypeRegistry;
+
+/// The printer with Java's defaults.
+pub const fn printer<'r>() -> Printer<'r> {
+    Printer::new()
+}
+
+/// The parser with Java's defaults.
+pub const fn parser<'r>() -> Parser<'r> {
+    Parser::new()
+}
+
+/// The binary format takes up to three levels for one of JSON's: a `Value`, its `Struct` and an
+/// entry.
+fn binary_levels(json_levels: u32) -> u32 {
+    json_levels.saturating_add(1).saturating_mul(3)
+}

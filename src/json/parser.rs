@@ -1,0 +1,103 @@
+//! The JSON parser's options and entry points.
+
+use std::io::Read;
+
+use super::TypeRegistry;
+use super::read::translate;
+use crate::descriptor::Descriptor;
+use crate::dynamic::DynamicMessage;
+use crate::readable::{Depth, Seen};
+use crate::reflect::{Builder, ExtensionRegistry, GeneratedMessage, ParseOptions};
+use crate::wire::DEFAULT_RECURSION_LIMIT;
+use crate::{Result, binary};
+
+/// Parses JSON.
+///
+/// An error is of kind [`InvalidProtocolBuffer`](crate::ErrorKind::InvalidProtocolBuffer), and has
+/// a line, a column and a path.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Parser<'r> {
+    pub(super) types: Option<&'r TypeRegistry>,
+    pub(super) extensions: Option<&'r ExtensionRegistry>,
+    pub(super) ignore_unknown: bool,
+    pub(super) recursion_limit: u32,
+}
+
+impl<'r> Parser<'r> {
+    pub(super) const fn new() -> Self {
+        Self {
+            types: None,
+            extensions: None,
+            ignore_unknown: false,
+            recursion_limit: DEFAULT_RECURSION_LIMIT,
+        }
+    }
+
+    /// Reads an `Any` that holds one of these types. One that holds another is an error.
+    #[doc(alias = "usingTypeRegistry")]
+    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
+        Self { types: Some(types), ..self }
+    }
+
+    /// Reads `"[pkg.extension]"` for these extensions.
+    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
+        Self { extensions: Some(extensions), ..self }
+    }
+
+    /// Skips unknown fields and unknown enum values instead of failing.
+    #[doc(alias = "ignoringUnknownFields")]
+    pub const fn ignoring_unknown_fields(self) -> Self {
+        Self { ignore_unknown: true, ..self }
+    }
+
+    /// How many levels of messages may lie below the root: 100 by default.
+    #[doc(alias = "usingRecursionLimit")]
+    pub const fn recursion_limit(self, levels: u32) -> Self {
+        Self { recursion_limit: levels, ..self }
+    }
+
+    /// Merges JSON into a builder. As in Java, a field that the builder has already is an error.
+    ///
+    /// The top-level fields before a fault stay, and required fields are not checked until `build`.
+    pub fn merge(&self, json: impl AsRef<[u8]>, builder: &mut dyn Builder) -> Result<()> {
+        let before = builder.as_message_ref();
+        translate(self, json.as_ref(), before.descriptor, Seen::of(before)).merge_into(builder)
+    }
+
+    /// Merges in all that the reader has.
+    #[doc(alias = "merge")]
+    pub fn merge_from_reader(
+        &self,
+        mut reader: impl Read,
+        builder: &mut dyn Builder,
+    ) -> Result<()> {
+        self.merge(binary::read_all(&mut reader, ParseOptions::new())?, builder)
+    }
+
+    /// Parses a generated message. Fails if a required field is missing.
+    pub fn parse<M: GeneratedMessage>(&self, json: impl AsRef<[u8]>) -> Result<M> {
+        translate(self, json.as_ref(), M::get_descriptor(), Seen::default()).into_generated()
+    }
+
+    /// Parses a dynamic message. Fails if a required field is missing.
+    pub fn parse_dynamic(
+        &self,
+        message_type: &Descriptor,
+        json: impl AsRef<[u8]>,
+    ) -> Result<DynamicMessage> {
+        translate(self, json.as_ref(), message_type, Seen::default()).into_dynamic(message_type)
+    }
+
+    /// The limit on brackets, for JSON that is passed over without a schema. A level of messages
+    /// takes up to two: an array and an object.
+    pub(super) fn bracket_depth(&self) -> Depth {
+        Depth::root(self.recursion_limit.saturating_add(1).saturating_mul(2))
+    }
+}
+
+impl Default for Parser<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,144 @@
+//! The JSON printer's options and entry points.
+
+use std::io::Write;
+
+use super::TypeRegistry;
+use super::write::Writer;
+use crate::Result;
+use crate::descriptor::FieldDescriptor;
+use crate::readable::Output;
+use crate::reflect::{ExtensionRegistry, MessageOrBuilder};
+use crate::wire::DEFAULT_RECURSION_LIMIT;
+
+/// Prints JSON, as Java does. Unknown fields are left out.
+///
+/// Printing fails on an `Any` whose type is not in the registry, on a well-known type whose value
+/// has no JSON form, and past the recursion limit.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Printer<'r> {
+    pub(super) types: Option<&'r TypeRegistry>,
+    pub(super) extensions: Option<&'r ExtensionRegistry>,
+    pub(super) defaults: Defaults<'r>,
+    pub(super) proto_names: bool,
+    pub(super) enums_as_ints: bool,
+    pub(super) compact: bool,
+    pub(super) sort_maps: bool,
+    pub(super) recursion_limit: u32,
+}
+
+/// Which unset fields are printed.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Defaults<'r> {
+    None,
+    All,
+    WithoutPresence,
+    Of(&'r [FieldDescriptor]),
+}
+
+impl Defaults<'_> {
+    pub(super) fn includes(self, field: &FieldDescriptor) -> bool {
+        let never = field.is_optional()
+            && (field.get_message_type().is_some() || field.get_containing_oneof().is_some());
+        !never
+            && match self {
+                Self::None => false,
+                Self::All => true,
+                Self::WithoutPresence => !field.has_presence(),
+                Self::Of(fields) => fields.contains(field),
+            }
+    }
+}
+
+impl<'r> Printer<'r> {
+    pub(super) const fn new() -> Self {
+        Self {
+            types: None,
+            extensions: None,
+            defaults: Defaults::None,
+            proto_names: false,
+            enums_as_ints: false,
+            compact: false,
+            sort_maps: false,
+            recursion_limit: DEFAULT_RECURSION_LIMIT,
+        }
+    }
+
+    /// Prints an `Any` that holds one of these types.
+    #[doc(alias = "usingTypeRegistry")]
+    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
+        Self { types: Some(types), ..self }
+    }
+
+    /// Prints these extensions inside an `Any`, where they would otherwise be unknown fields.
+    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
+        Self { extensions: Some(extensions), ..self }
+    }
+
+    /// Also prints unset fields, with their defaults. Optional messages, members of a oneof, proto3
+    /// `optional` fields and extensions are still left out.
+    #[doc(alias = "includingDefaultValueFields")]
+    pub const fn including_default_value_fields(self) -> Self {
+        Self { defaults: Defaults::All, ..self }
+    }
+
+    /// Like [`including_default_value_fields`](Self::including_default_value_fields), for these
+    /// fields only.
+    #[doc(alias = "includingDefaultValueFields")]
+    pub const fn including_default_value_fields_of(self, fields: &'r [FieldDescriptor]) -> Self {
+        Self { defaults: Defaults::Of(fields), ..self }
+    }
+
+    /// Also prints the unset fields that have no presence, so that parsing gives an equal message.
+    #[doc(alias = "alwaysPrintFieldsWithNoPresence")]
+    pub const fn always_print_fields_with_no_presence(self) -> Self {
+        Self { defaults: Defaults::WithoutPresence, ..self }
+    }
+
+    /// Names fields as the schema does, not in lower camel case.
+    #[doc(alias = "preservingProtoFieldNames")]
+    pub const fn preserving_proto_field_names(self) -> Self {
+        Self { proto_names: true, ..self }
+    }
+
+    /// Prints enum values as numbers.
+    #[doc(alias = "printingEnumsAsInts")]
+    pub const fn printing_enums_as_ints(self) -> Self {
+        Self { enums_as_ints: true, ..self }
+    }
+
+    /// Prints one line with no spaces outside strings.
+    #[doc(alias = "omittingInsignificantWhitespace")]
+    pub const fn omitting_insignificant_whitespace(self) -> Self {
+        Self { compact: true, ..self }
+    }
+
+    /// Prints maps in the order of their keys, not of insertion. As in Java, strings compare by
+    /// their UTF-8 bytes and all integers as signed.
+    #[doc(alias = "sortingMapKeys")]
+    pub const fn sorting_map_keys(self) -> Self {
+        Self { sort_maps: true, ..self }
+    }
+
+    /// How many levels of messages may lie below the root: 100 by default.
+    pub const fn recursion_limit(self, levels: u32) -> Self {
+        Self { recursion_limit: levels, ..self }
+    }
+
+    /// A message as JSON, with no newline at its end.
+    pub fn print(&self, message: impl MessageOrBuilder) -> Result<String> {
+        Output::collect(|out| Writer::new(self, out).message(message.as_message_ref()))
+    }
+
+    /// Writes a message, in large pieces. After an error, some of it may have been written.
+    #[doc(alias = "appendTo")]
+    pub fn append_to(&self, message: impl MessageOrBuilder, mut writer: impl Write) -> Result<()> {
+        Output::stream(&mut writer, |out| Writer::new(self, out).message(message.as_message_ref()))
+    }
+}
+
+impl Default for Printer<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}

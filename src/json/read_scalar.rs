@@ -1,0 +1,172 @@
+//! JSON's strings, numbers and literals, translated into the binary format.
+
+use std::borrow::Cow;
+
+use base64::Engine;
+use base64::alphabet::{STANDARD, URL_SAFE};
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+
+use super::decimal::Decimal;
+use super::read::Reader;
+use crate::Result;
+use crate::descriptor::{EnumDescriptor, FieldDescriptor, FieldType};
+use crate::readable::{number, unknown_name};
+use crate::well_known::shape::is_null_value;
+
+const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new()
+    .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+    .with_decode_allow_trailing_bits(true);
+static ALPHABETS: [GeneralPurpose; 2] =
+    [GeneralPurpose::new(&STANDARD, LENIENT), GeneralPurpose::new(&URL_SAFE, LENIENT)];
+
+impl<'a> Reader<'a, '_> {
+    /// Reads a value that is no message. Gives `false` if it is ignored.
+    #[inline(always)]
+    pub(super) fn scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
+        match field.get_type() {
+            FieldType::String => {
+                let open = self.out.open_delimited(field.get_number());
+                self.lexer.append_string("a string", &mut self.out.bytes)?;
+                self.out.close_delimited(open);
+            }
+            FieldType::Bytes => self.bytes(field)?,
+            _ => match self.number(field)? {
+                Some(bits) => self.out.number(field, bits),
+                None => return Ok(false),
+            },
+        }
+        Ok(true)
+    }
+
+    fn bytes(&mut self, field: &FieldDescriptor) -> Result<()> {
+        const BASE64: &str = "bytes in base64";
+        let (place, text) = (self.lexer.rest, self.lexer.string(BASE64)?);
+        let open = self.out.open_delimited(field.get_number());
+        let decodes = |alphabet: &GeneralPurpose| {
+            self.out.bytes.truncate(open.0);
+            alphabet.decode_vec(&*text, &mut self.out.bytes).is_ok()
+        };
+        if !ALPHABETS.iter().any(decodes) {
+            return Err(self.lexer.expected_at(place, BASE64));
+        }
+        self.out.close_delimited(open);
+        Ok(())
+    }
+
+    /// Reads a number, a bool or an enum value, and gives its bits unless it is ignored.
+    #[inline(always)]
+    pub(super) fn number(&mut self, field: &FieldDescriptor) -> Result<Option<u64>> {
+        match field.get_type() {
+            FieldType::Float | FieldType::Double => self.float(field.get_type()).map(Some),
+            FieldType::Bool if self.lexer.eat(b"true") => Ok(Some(1)),
+            FieldType::Bool if self.lexer.eat(b"false") => Ok(Some(0)),
+            FieldType::Bool => Err(self.lexer.expected("true or false")),
+            _ => match field.get_enum_type() {
+                Some(enum_type) => self.enum_value(field, enum_type),
+                None => self.integer(field).map(Some),
+            },
+        }
+    }
+
+    /// Takes a number or a string, if one is next.
+    fn number_text(&mut self) -> Result<Option<Cow<'a, str>>> {
+        match self.lexer.peek() {
+            Some(b'"') => self.lexer.string("a string").map(Some),
+            _ => Ok(self.lexer.number().map(Cow::Borrowed)),
+        }
+    }
+
+    #[inline(always)]
+    fn integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
+        let place = self.lexer.rest;
+        let bits = match plain_integer(place) {
+            Some((value, len)) => {
+                self.lexer.advance(len);
+                number::integer_bits(field.get_type(), value)
+            }
+            None => self.number_text()?.and_then(|text| integer_bits(field, &text)),
+        };
+        bits.ok_or_else(|| self.lexer.expected_at(place, number::integer_of(field)))
+    }
+
+    fn float(&mut self, field_type: FieldType) -> Result<u64> {
+        let place = self.lexer.rest;
+        let bits = self.number_text()?.and_then(|text| {
+            let (bits, is_finite) = number::float_bits(field_type, &text)?;
+            (is_finite || matches!(&*text, "NaN" | "Infinity" | "-Infinity")).then_some(bits)
+        });
+        let keyword = field_type.keyword();
+        bits.ok_or_else(|| {
+            self.lexer.expected_at(place, format!("a number in the range of {keyword}"))
+        })
+    }
+
+    fn enum_value(
+        &mut self,
+        field: &FieldDescriptor,
+        enum_type: &EnumDescriptor,
+    ) -> Result<Option<u64>> {
+        let (place, owner) = (self.lexer.rest, enum_type.get_full_name());
+        let Some(text) = self.number_text()? else {
+            return match is_null_value(enum_type) && self.lexer.eat(b"null") {
+                true => Ok(Some(0)),
+                false => Err(self.lexer.expected(format!("a value of {owner}"))),
+            };
+        };
+        let bits = match enum_type.find_value_by_name(&text) {
+            Some(value) => Some(u64::from(value.get_number() as u32)),
+            None => integer_bits(field, &text).filter(|&bits| field.holds_enum_number(bits as i32)),
+        };
+        if bits.is_some() || self.options.ignore_unknown {
+            Ok(bits)
+        } else if place.starts_with(b"\"") {
+            let names = enum_type.get_values().iter().map(|value| value.get_name());
+            Err(self.lexer.fail(place, unknown_name(owner, "value", text.as_bytes(), names)))
+        } else {
+            Err(self.lexer.expected_at(place, format!("a value of {owner}")))
+        }
+    }
+
+    /// Writes the key of a map's entry, which JSON always gives as a string.
+    pub(super) fn map_key(
+        &mut self,
+        field: &FieldDescriptor,
+        key: &str,
+        place: &[u8],
+    ) -> Result<()> {
+        let bits = match (field.get_type(), key) {
+            (FieldType::String, _) => {
+                self.out.delimited(field.get_number(), key.as_bytes());
+                return Ok(());
+            }
+            (FieldType::Bool, "true") => 1,
+            (FieldType::Bool, "false") => 0,
+            (FieldType::Bool, _) => return Err(self.lexer.expected_at(place, "true or false")),
+            _ => integer_bits(field, key)
+                .ok_or_else(|| self.lexer.expected_at(place, number::integer_of(field)))?,
+        };
+        self.out.number(field, bits);
+        Ok(())
+    }
+}
+
+fn integer_bits(field: &FieldDescriptor, text: &str) -> Option<u64> {
+    number::integer_bits(field.get_type(), Decimal::parse(text.as_bytes())?.to_integer()?)
+}
+
+/// The value and the length of an integer in its usual spelling, bare or in quotes.
+#[inline(always)]
+fn plain_integer(text: &[u8]) -> Option<(i128, usize)> {
+    let is_quoted = *text.first()? == b'"';
+    let is_negative = *text.get(usize::from(is_quoted))? == b'-';
+    let start = usize::from(is_quoted) + usize::from(is_negative);
+    let (magnitude, len) = number::leading_digits(&text[start..]);
+    let ends = match *text.get(start + len)? {
+        b'"' => is_quoted,
+        b',' | b']' | b'}' | ..=b' ' => !is_quoted,
+        _ => false,
+    };
+    let value = if is_negative { -i128::from(magnitude) } else { magnitude.into() };
+    (ends && (len == 1 || len > 1 && text[start] != b'0'))
+        .then_some((value, start + len + usize::from(is_quoted)))
+}

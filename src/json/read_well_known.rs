@@ -1,0 +1,124 @@
+//! The special forms of the well-known types, translated into the binary format.
+
+use std::borrow::Cow;
+
+use super::read::Reader;
+use super::{TypeRegistry, field_mask};
+use crate::Result;
+use crate::descriptor::Descriptor;
+use crate::readable::{Seen, quote};
+use crate::well_known::shape::Shape;
+use crate::well_known::time_text;
+
+impl<'a> Reader<'a, '_> {
+    pub(super) fn well_known(&mut self, shape: Shape, message_type: &Descriptor) -> Result<()> {
+        let fields = message_type.fields_by_rank();
+        match shape {
+            Shape::Any => self.any(),
+            Shape::Timestamp => self.time(message_type, time_text::parse_timestamp),
+            Shape::Duration => self.time(message_type, time_text::parse_duration),
+            Shape::FieldMask => self.field_mask(),
+            Shape::Value => self.any_value(message_type),
+            Shape::Transparent if fields[0].is_repeated() => self.repeated(&fields[0]),
+            Shape::Transparent => self.scalar(&fields[0]).map(drop),
+        }
+    }
+
+    fn time(
+        &mut self,
+        message_type: &Descriptor,
+        parse: fn(&str) -> Result<(i64, i32)>,
+    ) -> Result<()> {
+        let (place, text) = (self.lexer.rest, self.lexer.string("a time in a string")?);
+        let (seconds, nanos) =
+            parse(&text).map_err(|error| self.lexer.fail(place, error.message()))?;
+        for (field, value) in message_type.fields_by_rank().iter().zip([seconds, nanos.into()]) {
+            self.out.number(field, value as u64);
+        }
+        Ok(())
+    }
+
+    fn field_mask(&mut self) -> Result<()> {
+        const PATHS: &str = "field paths in lower camel case";
+        let (place, text) = (self.lexer.rest, self.lexer.string(PATHS)?);
+        for path in text.split(',').filter(|path| !path.is_empty()) {
+            let path = field_mask::to_snake_case(path)
+                .ok_or_else(|| self.lexer.expected_at(place, PATHS))?;
+            self.out.delimited(1, path.as_bytes());
+        }
+        Ok(())
+    }
+
+    /// Reads a `Value`. As in Java, its `Struct` or `ListValue` is not another level.
+    fn any_value(&mut self, value_type: &Descriptor) -> Result<()> {
+        let number = match self.lexer.peek() {
+            Some(b'n') => 1,
+            Some(b'-' | b'0'..=b'9') => 2,
+            Some(b'"') => 3,
+            Some(b't' | b'f') => 4,
+            Some(b'{') => 5,
+            Some(b'[') => 6,
+            _ => return Err(self.lexer.expected("a value")),
+        };
+        let field = &value_type.fields_by_rank()[number - 1];
+        let Some(message_type) = field.get_message_type() else {
+            return self.scalar(field).map(drop);
+        };
+        let open = self.out.open(field);
+        self.message(message_type)?;
+        self.out.close(field, open);
+        Ok(())
+    }
+
+    fn any(&mut self) -> Result<()> {
+        let (place, start) = (self.lexer.rest, self.out.bytes.len());
+        let Some((type_member, type_url)) = self.find_type_url()? else { return Ok(()) };
+        let content_type = (self.options.types)
+            .and_then(|types| types.get_descriptor_for_type_url(&type_url))
+            .ok_or_else(|| self.lexer.fail(type_member, TypeRegistry::lacks(&type_url)))?;
+        self.lexer.rest = place;
+        self.nested(|reader| match Shape::of(content_type) {
+            Some(_) => reader.value_member(content_type, type_member),
+            None => reader.object(content_type, &mut Seen::default(), Some(type_member)),
+        })?;
+        let wrapped = self.out.wrap_in_any(start, &type_url, content_type);
+        wrapped.map_err(|error| self.lexer.locate(place, error))
+    }
+
+    /// Reads up to `"@type"`, which may come anywhere, and gives its place and value. An empty
+    /// object needs none.
+    fn find_type_url(&mut self) -> Result<Option<(&'a [u8], Cow<'a, str>)>> {
+        let (start, mut members) = (self.lexer.rest, self.lexer.object()?);
+        while self.lexer.has_next(&mut members)? {
+            let place = self.lexer.rest;
+            if self.lexer.key()? == "@type" {
+                return Ok(Some((place, self.lexer.string("a type URL")?)));
+            }
+            self.skip_value()?;
+        }
+        match members.count {
+            0 => Ok(None),
+            _ => Err(self.lexer.fail(start, "expected a member \"@type\" in an Any")),
+        }
+    }
+
+    /// Reads an `Any` that holds a special form, which stands under `"value"`.
+    fn value_member(&mut self, content_type: &Descriptor, type_member: &[u8]) -> Result<()> {
+        let (mut members, mut has_value) = (self.lexer.object()?, false);
+        while self.lexer.has_next(&mut members)? {
+            let (place, name) = (self.lexer.rest, self.lexer.key()?);
+            if name == "value" && !std::mem::replace(&mut has_value, true) {
+                self.message(content_type).map_err(|error| error.within("value"))?;
+            } else if place.len() == type_member.len()
+                || self.options.ignore_unknown && name != "value"
+            {
+                self.skip_value()?;
+            } else {
+                let problem =
+                    format!("expected one \"@type\" and one \"value\", found {}", quote(&*name));
+                return Err(self.lexer.fail(place, problem));
+            }
+        }
+        Ok(())
+    }
+}

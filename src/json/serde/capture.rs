@@ -1,0 +1,126 @@
+//! Writes what a deserializer yields as JSON, for the parser to read.
+
+use std::fmt;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_core::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+use crate::json::escape;
+use crate::readable::Depth;
+use crate::readable::number::{Float, write_float, write_integer};
+use crate::stack;
+
+pub(super) struct Capture<'a> {
+    out: &'a mut Vec<u8>,
+    depth: Depth,
+    /// A map's key may be a number or a bool in other formats, and must be a string in JSON.
+    is_key: bool,
+}
+
+impl<'a> Capture<'a> {
+    pub(super) fn new(out: &'a mut Vec<u8>, depth: Depth) -> Self {
+        Self { out, depth, is_key: false }
+    }
+
+    fn bare<E>(self, needs_quotes: bool, write: impl FnOnce(&mut Vec<u8>)) -> Result<(), E> {
+        let quote = (needs_quotes || self.is_key).then_some(b'"');
+        self.out.extend(quote);
+        write(self.out);
+        self.out.extend(quote);
+        Ok(())
+    }
+
+    fn float<E>(self, number: impl Float) -> Result<(), E> {
+        self.bare(!number.into().is_finite(), |out| write_float(out, number))
+    }
+
+    /// Writes members between brackets until `member` finds no more.
+    fn container<E: Error>(
+        self,
+        [opener, closer]: [u8; 2],
+        mut member: impl FnMut(&mut Vec<u8>, Depth) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let depth = self.depth.deeper().map_err(E::custom)?;
+        self.out.push(opener);
+        while stack::descend(|| member(self.out, depth))? {
+            self.out.push(b',');
+        }
+        self.out.pop_if(|last| *last == b',');
+        self.out.push(closer);
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Capture<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Capture<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value that JSON can express")
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<(), E> {
+        self.bare(false, |out| out.extend_from_slice(if flag { b"true" } else { b"false" }))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<(), E> {
+        self.bare(false, |out| write_integer(out, number))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<(), E> {
+        self.bare(false, |out| write_integer(out, number))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<(), E> {
+        self.float(number)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<(), E> {
+        escape::write_plainly(self.out, text);
+        Ok(())
+    }
+
+    fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<(), E> {
+        self.visit_str(&STANDARD.encode(bytes))
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        self.bare(false, |out| out.extend_from_slice(b"null"))
+    }
+
+    fn visit_none<E: Error>(self) -> Result<(), E> {
+        self.visit_unit()
+    }
+
+    fn visit_some<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        self.deserialize(deserializer)
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        self.deserialize(deserializer)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        self.container(*b"[]", |out, depth| {
+            Ok(list.next_element_seed(Capture::new(out, depth))?.is_some())
+        })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        self.container(*b"{}", |out, depth| {
+            if map.next_key_seed(Capture { out, depth, is_key: true })?.is_none() {
+                return Ok(false);
+            }
+            out.push(b':');
+            map.next_value_seed(Capture::new(out, depth)).map(|()| true)
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! Messages in any self-describing serde format, by the JSON mapping.
+//!
+//! A [`MessageRef`], a [`DynamicMessage`] and a `dyn Message` are `Serialize`, and a
+//! [`&Descriptor`](Descriptor) is a `DeserializeSeed`. [`Printer::serializable`] and
+//! [`Parser::seed`] do the same with options, and for a generated message. In a struct of your own,
+//! this module can be named in `#[serde(with = ...)]`.
+//!
+//! ```
+//! use protomirror::prelude::*;
+//! use protomirror::well_known::Duration;
+//! use serde::de::DeserializeSeed;
+//!
+//! let duration = Duration::get_descriptor().deserialize(serde_json::json!("90s"))?;
+//! assert_eq!(duration.to_string(), "seconds: 90\n");
+//! assert_eq!(serde_json::to_string(&duration)?, r#""90s""#);
+//! # Ok::<(), serde_json::Error>(())
+//! ```
+//!
+//! Both directions pass through JSON text, so there is one mapping and one set of checks.
+
+mod capture;
+mod replay;
+
+use std::cell::Cell;
+
+use serde_core::de::{self, DeserializeSeed, Deserializer};
+use serde_core::ser::{self, Serialize, Serializer};
+
+use self::capture::Capture;
+use self::replay::Replay;
+use super::lexer::Lexer;
+use super::{Parser, Printer};
+use crate::descriptor::Descriptor;
+use crate::dynamic::{DynamicBuilder, DynamicMessage};
+use crate::reflect::{Builder, GeneratedMessage, Message, MessageOrBuilder, MessageRef};
+use crate::{Error, Result};
+
+/// Serializes any message with the default printer.
+pub fn serialize<S: Serializer>(
+    message: &(impl MessageOrBuilder + ?Sized),
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    Printer::new().serializable(message).serialize(serializer)
+}
+
+/// Deserializes a generated message with the default parser.
+pub fn deserialize<'de, M: GeneratedMessage, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<M, D::Error> {
+    Parser::new().deserialize(deserializer)
+}
+
+impl<'r> Printer<'r> {
+    /// A message that serializes as this printer would print it.
+    pub fn serializable<M: MessageOrBuilder>(self, message: M) -> impl Serialize + use<'r, M> {
+        Serializable(self.omitting_insignificant_whitespace(), message)
+    }
+}
+
+struct Serializable<'r, M>(Printer<'r>, M);
+
+impl<M: MessageOrBuilder> Serialize for Serializable<'_, M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let json = self.0.print(&self.1).map_err(ser::Error::custom)?;
+        Replay(Cell::new(Lexer::new(json.as_bytes()))).serialize(serializer)
+    }
+}
+
+macro_rules! serialize_as_message {
+    ($($type:ty),*) => {$(
+        impl Serialize for $type {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serialize(self, serializer)
+            }
+        }
+    )*};
+}
+
+serialize_as_message!(MessageRef<'_>, DynamicMessage, DynamicBuilder);
+serialize_as_message!(dyn MessageOrBuilder + '_, dyn Message, dyn Builder + '_);
+
+impl<'r> Parser<'r> {
+    /// A seed that deserializes a dynamic message as this parser would parse it.
+    pub fn seed(
+        self,
+        message_type: &Descriptor,
+    ) -> impl for<'de> DeserializeSeed<'de, Value = DynamicMessage> + use<'r> {
+        Seed(self, message_type.clone())
+    }
+
+    /// Deserializes a generated message as this parser would parse it.
+    pub fn deserialize<'de, M: GeneratedMessage, D: Deserializer<'de>>(
+        &self,
+        deserializer: D,
+    ) -> Result<M, D::Error> {
+        self.parse(self.capture(deserializer)?).map_err(without_line)
+    }
+
+    fn capture<'de, D: Deserializer<'de>>(&self, deserializer: D) -> Result<Vec<u8>, D::Error> {
+        let mut json = Vec::new();
+        Capture::new(&mut json, self.bracket_depth()).deserialize(deserializer)?;
+        Ok(json)
+    }
+}
+
+struct Seed<'r>(Parser<'r>, Descriptor);
+
+impl<'de> DeserializeSeed<'de> for Seed<'_> {
+    type Value = DynamicMessage;
+
+    fn deserialize<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<DynamicMessage, D::Error> {
+        self.0.parse_dynamic(&self.1, self.0.capture(deserializer)?).map_err(without_line)
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &Descriptor {
+    type Value = DynamicMessage;
+
+    fn deserialize<D: Deserializer<'de>>(
+        self,
+        deserializer: D,
+    ) -> Result<DynamicMessage, D::Error> {
+        Parser::new().seed(self).deserialize(deserializer)
+    }
+}
+
+/// The line and column would be those of text that the user has never seen.
+fn without_line<E: de::Error>(error: Error) -> E {
+    match error.path() {
+        Some(path) => E::custom(format_args!("{} (in {path})", error.message())),
+        None => E::custom(error.message()),
+    }
+}

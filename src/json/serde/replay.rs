@@ -1,0 +1,92 @@
+//! Feeds the printer's JSON to a serializer.
+
+use std::cell::Cell;
+
+use serde_core::ser::{Error, Serialize, SerializeMap, SerializeSeq, Serializer};
+
+use crate::json::lexer::Lexer;
+use crate::{Result, stack};
+
+/// The value at a lexer's place.
+pub(super) struct Replay<'i>(pub(super) Cell<Lexer<'i>>);
+
+impl<'i> Replay<'i> {
+    fn read<T, E: Error>(&self, read: impl FnOnce(&mut Lexer<'i>) -> Result<T>) -> Result<T, E> {
+        let mut lexer = self.0.get();
+        let token = read(&mut lexer).map_err(E::custom)?;
+        self.0.set(lexer);
+        Ok(token)
+    }
+
+    /// Passes over the next value, and gives it to be serialized. A serializer may do that any
+    /// number of times, so only a value that was not serialized needs to be scanned for its end.
+    fn with_member<E: Error>(
+        &self,
+        hand_over: impl FnOnce(&Member<'_, 'i>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let start = self.0.get();
+        hand_over(&Member { replay: self, start })?;
+        if self.0.get().rest.len() == start.rest.len() {
+            self.read(|lexer| lexer.skip_value(crate::readable::Depth::root(u32::MAX)))?;
+        }
+        Ok(())
+    }
+
+    fn object<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut members, mut map) = (self.read(Lexer::object)?, serializer.serialize_map(None)?);
+        while self.read(|lexer| lexer.has_next(&mut members))? {
+            let key = self.read(Lexer::key)?;
+            self.with_member(|value| map.serialize_entry(&*key, value))?;
+        }
+        map.end()
+    }
+
+    fn array<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (mut elements, mut list) = (self.read(Lexer::array)?, serializer.serialize_seq(None)?);
+        while self.read(|lexer| lexer.has_next(&mut elements))? {
+            self.with_member(|element| list.serialize_element(element))?;
+        }
+        list.end()
+    }
+
+    fn scalar<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.read(|lexer| Ok(lexer.eat(b"null")))? {
+            serializer.serialize_unit()
+        } else if self.read(|lexer| Ok(lexer.eat(b"true")))? {
+            serializer.serialize_bool(true)
+        } else if self.read(|lexer| Ok(lexer.eat(b"false")))? {
+            serializer.serialize_bool(false)
+        } else {
+            // A float always has a point, and a 64-bit integer is a string.
+            let number =
+                self.read(|lexer| lexer.number().ok_or_else(|| lexer.expected("a value")))?;
+            match number.parse() {
+                Ok(integer) => serializer.serialize_i64(integer),
+                Err(_) => serializer.serialize_f64(number.parse().map_err(S::Error::custom)?),
+            }
+        }
+    }
+}
+
+impl Serialize for Replay<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.get().peek() {
+            Some(b'{') => stack::descend(|| self.object(serializer)),
+            Some(b'[') => stack::descend(|| self.array(serializer)),
+            Some(b'"') => serializer.serialize_str(&self.read(|lexer| lexer.string("a string"))?),
+            _ => self.scalar(serializer),
+        }
+    }
+}
+
+struct Member<'a, 'i> {
+    replay: &'a Replay<'i>,
+    start: Lexer<'i>,
+}
+
+impl Serialize for Member<'_, '_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.replay.0.set(self.start);
+        self.replay.serialize(serializer)
+    }
+}

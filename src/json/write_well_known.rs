@@ -1,0 +1,89 @@
+//! The special forms of the well-known types.
+
+use super::write::Writer;
+use super::{TypeRegistry, escape, field_mask};
+use crate::readable::quote;
+use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
+use crate::well_known::shape::{Shape, any_parts, part};
+use crate::well_known::time_text;
+use crate::{Error, ErrorKind, Result};
+
+impl Writer<'_, '_> {
+    pub(super) fn well_known(&mut self, shape: Shape, message: MessageRef<'_>) -> Result<()> {
+        match shape {
+            Shape::Any => self.any(message),
+            Shape::Timestamp => self.time(message, time_text::write_timestamp),
+            Shape::Duration => self.time(message, time_text::write_duration),
+            Shape::FieldMask => self.field_mask(message),
+            Shape::Value => self.any_value(message),
+            Shape::Transparent => self.value(part(message, 1)),
+        }
+    }
+
+    fn time(
+        &mut self,
+        message: MessageRef<'_>,
+        write: fn(&mut Vec<u8>, i64, i32) -> Result<()>,
+    ) -> Result<()> {
+        let (seconds, nanos) = (part(message, 1).as_i64(), part(message, 2).as_i32());
+        self.out.push(b'"');
+        write(self.out, seconds.unwrap_or_default(), nanos.unwrap_or_default())?;
+        self.out.push(b'"');
+        Ok(())
+    }
+
+    fn field_mask(&mut self, mask: MessageRef<'_>) -> Result<()> {
+        let paths = part(mask, 1).as_list().into_iter().flatten().filter_map(ValueRef::as_str);
+        let paths = paths.filter(|path| !path.is_empty()).map(|path| {
+            field_mask::to_camel_case(path).ok_or_else(|| {
+                let path = quote(path);
+                Error::illegal_argument(format!(
+                    "the path {path} would not come back from camel case"
+                ))
+            })
+        });
+        escape::write_plainly(self.out, &paths.collect::<Result<Vec<_>>>()?.join(","));
+        Ok(())
+    }
+
+    /// Writes a `Value`. Its `Struct` or `ListValue` is not another level, just as in parsing.
+    fn any_value(&mut self, value: MessageRef<'_>) -> Result<()> {
+        match value.get_all_fields().next() {
+            None => self.out.put("null"),
+            Some((_, ValueRef::F64(number))) if !number.is_finite() => {
+                let problem =
+                    format!("a Value cannot hold {number}, which would come back as a string");
+                return Err(Error::illegal_argument(problem));
+            }
+            Some((_, ValueRef::Message(inner))) => self.message(inner)?,
+            Some((_, other)) => self.value(other)?,
+        }
+        Ok(())
+    }
+
+    fn any(&mut self, any: MessageRef<'_>) -> Result<()> {
+        let (type_url, value) = any_parts(any);
+        if type_url.is_empty() && value.is_empty() {
+            self.out.put("{}");
+            return Ok(());
+        }
+        let content_type = (self.options.types)
+            .and_then(|types| types.get_descriptor_for_type_url(type_url))
+            .ok_or_else(|| Error::invalid_input(TypeRegistry::lacks(type_url)))?;
+        let limit = super::binary_levels(self.options.recursion_limit);
+        let content = self.payload.open(content_type, value, self.options.extensions, limit)?;
+        let content = content.as_message_ref();
+        content
+            .check_initialized()
+            .map_err(|error| error.with_kind(ErrorKind::InvalidProtocolBuffer))?;
+        self.object(|writer| {
+            writer.key(|writer| writer.out.put("\"@type\""))?;
+            escape::write_string(writer.out, type_url);
+            writer.nested(|writer| {
+                let Some(shape) = Shape::of(content_type) else { return writer.members(content) };
+                writer.key(|writer| writer.out.put("\"value\""))?;
+                writer.well_known(shape, content).map_err(|error| error.within("value"))
+            })
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! A place in text or JSON input, and the errors that point to it.
+
+use std::fmt::Display;
+
+use super::run_until;
+use crate::Error;
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The most characters of the input that an error repeats.
+const QUOTE_LIMIT: usize = 80;
+
+/// The input and how much of it has been read. Lines are counted only when there is an error.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'i> {
+    input: &'i [u8],
+    pub(crate) rest: &'i [u8],
+}
+
+impl<'i> Cursor<'i> {
+    pub(crate) fn new(input: &'i [u8]) -> Self {
+        let input = input.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input);
+        Self { input, rest: input }
+    }
+
+    #[inline(always)]
+    pub(crate) fn peek(&self) -> Option<u8> {
+        self.rest.first().copied()
+    }
+
+    #[inline(always)]
+    pub(crate) fn take(&mut self, len: usize) -> &'i [u8] {
+        let (taken, rest) = self.rest.split_at(len);
+        self.rest = rest;
+        taken
+    }
+
+    #[inline(always)]
+    pub(crate) fn take_until(&mut self, stops: impl Fn(u8) -> bool) -> &'i [u8] {
+        self.take(run_until(self.rest, stops))
+    }
+
+    /// Skips a run of spaces, such as indentation.
+    #[inline(always)]
+    pub(crate) fn skip_spaces(&mut self) {
+        while let Some(word) = self.rest.first_chunk() {
+            let others = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
+            self.rest = &self.rest[others.trailing_zeros() as usize / 8..];
+            if others != 0 {
+                break;
+            }
+        }
+    }
+
+    /// Gives `error` the line and column of `place`, which is an earlier value of `rest`.
+    #[cold]
+    pub(crate) fn locate(&self, place: &[u8], error: Error) -> Error {
+        let before = &self.input[..self.input.len() - place.len()];
+        let line = before.iter().filter(|&&byte| byte == b'\n').count();
+        let in_line = before.iter().rev().take_while(|&&byte| byte != b'\n');
+        let column = in_line.filter(|&&byte| byte & 0xc0 != 0x80).count();
+        let from_one = |count: usize| u32::try_from(count + 1).unwrap_or(u32::MAX);
+        error.at_line(from_one(line), from_one(column))
+    }
+
+    #[cold]
+    pub(crate) fn fail(&self, place: &[u8], problem: impl Into<String>) -> Error {
+        self.locate(place, Error::invalid_input(problem))
+    }
+
+    /// The error for finding something other than `what` at `place`.
+    #[cold]
+    pub(crate) fn expected_at(&self, place: &[u8], what: impl Display) -> Error {
+        self.fail(place, format!("expected {what}, found {}", describe_token(place)))
+    }
+
+    #[cold]
+    pub(crate) fn expected(&self, what: impl Display) -> Error {
+        self.expected_at(self.rest, what)
+    }
+}
+
+fn describe_token(place: &[u8]) -> String {
+    let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte) || byte > 0x7f;
+    match *place {
+        [] => "the end of the input".to_owned(),
+        [mark @ (b'"' | b'\''), ref rest @ ..] => {
+            let len = run_until(rest, |byte| matches!(byte, b'\n' | b'\r') | (byte == mark));
+            format!("the string {}", quote(&rest[..len]))
+        }
+        _ => quote(&place[..run_until(place, |byte| !in_word(byte)).max(1)]),
+    }
+}
+
+/// Text from the input as an error may show it: quoted, escaped and short.
+pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
+    let text = text.as_ref();
+    let start = String::from_utf8_lossy(&text[..text.len().min(4 * (QUOTE_LIMIT + 1))]);
+    match start.char_indices().nth(QUOTE_LIMIT) {
+        Some((cut, _)) => format!("{:?}...", &start[..cut]),
+        None => format!("{start:?}"),
+    }
+}
+
+/// Says that `owner` has no `kind` of thing called `name`, and which of its `names` is nearest.
+#[cold]
+pub(crate) fn unknown_name<'n>(
+    owner: &str,
+    kind: &str,
+    name: &[u8],
+    names: impl Iterator<Item = &'n str>,
+) -> String {
+    let problem = format!("{owner} has no {kind} named {}", quote(name));
+    let wanted = String::from_utf8_lossy(&name[..name.len().min(QUOTE_LIMIT)]).to_lowercase();
+    let tolerance = wanted.len().div_ceil(3);
+    let distances = names
+        .filter(|known| known.len().abs_diff(name.len()) <= tolerance)
+        .map(|known| (strsim::osa_distance(&known.to_lowercase(), &wanted), known));
+    match distances.min_by_key(|&(distance, _)| distance) {
+        Some((distance, nearest)) if distance <= tolerance && distance < wanted.len() => {
+            format!("{problem}; did you mean {}?", quote(nearest))
+        }
+        _ => problem,
+    }
+}

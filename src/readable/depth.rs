@@ -1,0 +1,30 @@
+//! Counts levels of nesting against the recursion limit.
+
+use crate::Result;
+use crate::wire::raw;
+
+/// How deep a parser or printer is, and how deep it may go.
+#[derive(Clone, Copy)]
+pub(crate) struct Depth {
+    pub(crate) level: u32,
+    limit: u32,
+}
+
+impl Depth {
+    pub(crate) fn root(limit: u32) -> Self {
+        Self { level: 0, limit }
+    }
+
+    pub(crate) fn levels_left(self) -> u32 {
+        self.limit - self.level
+    }
+
+    /// One level further down, if the limit allows it.
+    #[inline]
+    pub(crate) fn deeper(self) -> Result<Self> {
+        if self.level == self.limit {
+            return Err(raw::too_deep());
+        }
+        Ok(Self { level: self.level + 1, ..self })
+    }
+}

@@ -1,0 +1,25 @@
+//! What the text format and JSON share.
+//!
+//! Both parsers translate their input into the binary format in one pass, and hand the result to
+//! the binary parser. That is faster than editing a builder field by field, since it allocates
+//! nothing per value, and it leaves merging, oneofs and maps to the code that owns those rules.
+
+mod cursor;
+mod depth;
+mod encoder;
+mod extension_name;
+pub(crate) mod number;
+mod output;
+mod payload;
+mod scan;
+mod seen;
+mod type_registry;
+
+pub(crate) use cursor::{Cursor, quote, unknown_name};
+pub(crate) use depth::Depth;
+pub(crate) use encoder::{Encoder, Translation};
+pub(crate) use output::Output;
+pub(crate) use payload::Payload;
+pub(crate) use scan::run_until;
+pub(crate) use seen::Seen;
+pub use type_registry::TypeRegistry;

@@ -1,0 +1,93 @@
+//! Notices a field, or a second member of a oneof, being given twice in one message.
+
+use foldhash::HashSet;
+
+use crate::descriptor::{FieldDescriptor, OneofDescriptor};
+use crate::reflect::MessageRef;
+
+/// The fields of one message that have a value, and their oneofs.
+#[derive(Default)]
+pub(crate) struct Seen {
+    /// One bit for each small key, which is all that most messages need.
+    small: [u64; 4],
+    large: Option<Box<HashSet<u64>>>,
+}
+
+impl Seen {
+    /// The fields that are set in `message`.
+    pub(crate) fn of(message: MessageRef<'_>) -> Self {
+        let mut seen = Self::default();
+        for (field, _) in message.get_all_fields() {
+            seen.insert(field_key(field));
+            if let Some(oneof) = field.get_real_containing_oneof() {
+                seen.insert(oneof_key(oneof));
+            }
+        }
+        seen
+    }
+
+    /// Records that `field` has a value, or says why it cannot have one.
+    #[inline(always)]
+    pub(crate) fn record(&mut self, field: &FieldDescriptor) -> Result<(), String> {
+        let oneof = field.get_real_containing_oneof();
+        if self.insert(field_key(field)) && oneof.is_none_or(|it| self.insert(oneof_key(it))) {
+            return Ok(());
+        }
+        Err(self.clash(field))
+    }
+
+    #[cold]
+    fn clash(&self, field: &FieldDescriptor) -> String {
+        let name = field.get_full_name();
+        let rival = field.get_real_containing_oneof().and_then(|oneof| {
+            let mut members = oneof.get_fields().iter();
+            let rival = members.find(|&it| it != field && self.contains(field_key(it)))?;
+            Some((rival.get_name(), oneof.get_name()))
+        });
+        match rival {
+            Some((rival, oneof)) => {
+                format!("{name} cannot be set: {rival} of oneof {oneof} is set")
+            }
+            None => format!("{name} is already set"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, field: &FieldDescriptor) -> bool {
+        self.contains(field_key(field))
+    }
+
+    fn contains(&self, key: u64) -> bool {
+        match self.small.get((key / 64) as usize) {
+            Some(word) => word >> (key % 64) & 1 == 1,
+            None => self.large.as_ref().is_some_and(|large| large.contains(&key)),
+        }
+    }
+
+    /// Gives whether the key is new.
+    #[inline(always)]
+    fn insert(&mut self, key: u64) -> bool {
+        match self.small.get_mut((key / 64) as usize) {
+            Some(word) => std::mem::replace(word, *word | 1 << (key % 64)) >> (key % 64) & 1 == 0,
+            None => self.insert_large(key),
+        }
+    }
+
+    #[cold]
+    fn insert_large(&mut self, key: u64) -> bool {
+        self.large.get_or_insert_default().insert(key)
+    }
+}
+
+#[inline(always)]
+fn field_key(field: &FieldDescriptor) -> u64 {
+    match field.is_extension() {
+        true => 1 << 36 | u64::from(field.get_number()),
+        false => 2 * field.get_index() as u64,
+    }
+}
+
+#[inline(always)]
+fn oneof_key(oneof: &OneofDescriptor) -> u64 {
+    2 * oneof.get_index() as u64 + 1
+}

@@ -1,0 +1,84 @@
+//! The message types that an `Any` may hold.
+
+use foldhash::{HashMap, HashSet};
+
+use super::quote;
+use crate::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
+use crate::well_known::shape::type_name_in;
+
+/// The message types that the text format and JSON can look up for an `Any`.
+#[derive(Clone, Debug, Default)]
+pub struct TypeRegistry {
+    types: HashMap<String, Descriptor>,
+    files: HashSet<FileDescriptor>,
+}
+
+impl TypeRegistry {
+    /// An empty registry.
+    #[doc(alias = "newBuilder", alias = "getEmptyTypeRegistry")]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a type and, as in Java, every other in its file and in the files that it imports.
+    pub fn add(&mut self, message_type: &Descriptor) -> &mut Self {
+        self.add_file(message_type.get_file())
+    }
+
+    /// Adds every type in `file` and in the files that it imports. A name that is there already
+    /// keeps its type.
+    pub fn add_file(&mut self, file: &FileDescriptor) -> &mut Self {
+        let mut pending = vec![file];
+        while let Some(file) = pending.pop() {
+            if self.files.insert(file.clone()) {
+                for found in file.all_message_types() {
+                    let name = found.get_full_name().to_owned();
+                    self.types.entry(name).or_insert_with(|| found.clone());
+                }
+                pending.extend(file.get_dependencies());
+            }
+        }
+        self
+    }
+
+    /// The type with this full name.
+    pub fn find(&self, full_name: &str) -> Option<&Descriptor> {
+        self.types.get(full_name)
+    }
+
+    /// The type that is named after the last slash of `type_url`, whatever comes before it.
+    #[doc(alias = "getDescriptorForTypeUrl")]
+    pub fn get_descriptor_for_type_url(&self, type_url: &str) -> Option<&Descriptor> {
+        self.find(type_name_in(type_url)?)
+    }
+
+    /// Says why `type_url` gave no type.
+    pub(crate) fn lacks(type_url: &str) -> String {
+        match type_name_in(type_url) {
+            Some(name) => format!("the type {} of an Any is not in the type registry", quote(name)),
+            None => format!("expected a type URL with a slash, found {}", quote(type_url)),
+        }
+    }
+}
+
+/// A registry of every message type in the pool.
+impl From<&DescriptorPool> for TypeRegistry {
+    fn from(pool: &DescriptorPool) -> Self {
+        let mut registry = Self::new();
+        for file in pool.get_files() {
+            registry.add_file(file);
+        }
+        registry
+    }
+}
+
+/// A registry to which each of the types has been [added](TypeRegistry::add).
+impl<'a> FromIterator<&'a Descriptor> for TypeRegistry {
+    fn from_iter<I: IntoIterator<Item = &'a Descriptor>>(types: I) -> Self {
+        let mut registry = Self::new();
+        for message_type in types {
+            registry.add(message_type);
+        }
+        registry
+    }
+}

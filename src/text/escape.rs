@@ -1,0 +1,126 @@
+//! The escapes of string literals.
+
+use crate::descriptor::build::default_value::{simple_escape, take_digits};
+use crate::readable::{Cursor, run_until};
+use crate::{ErrorKind, Result};
+
+/// Bytes as they stand between quotes: printable ASCII, C's letter escapes, and octal for the rest.
+#[doc(alias = "escapeBytes")]
+pub fn escape_bytes(bytes: impl AsRef<[u8]>) -> String {
+    let mut escaped = Vec::new();
+    write_ascii(&mut escaped, bytes.as_ref());
+    escaped.into_iter().map(char::from).collect()
+}
+
+/// `text` with a backslash before each double quote and backslash.
+#[doc(alias = "escapeDoubleQuotesAndBackslashes")]
+pub fn escape_double_quotes_and_backslashes(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"")
+}
+
+/// The bytes that `text` stands for between quotes. Fails on an invalid escape.
+#[doc(alias = "unescapeBytes")]
+pub fn unescape_bytes(text: &str) -> Result<Vec<u8>> {
+    let mut cursor = Cursor::new(text.as_bytes());
+    // Inside a literal, a byte order mark is a character like any other.
+    let mut bytes = text.as_bytes()[..text.len() - cursor.rest.len()].to_vec();
+    loop {
+        bytes.extend_from_slice(cursor.take_until(|byte| byte == b'\\'));
+        if cursor.rest.is_empty() {
+            return Ok(bytes);
+        }
+        read_escape(&mut cursor, &mut bytes).map_err(|error| error.with_kind(ErrorKind::Parse))?;
+    }
+}
+
+/// Each byte's spelling, padded to four bytes, and its length.
+static SPELLINGS: [([u8; 4], u8); 256] = {
+    let mut spellings = [([0; 4], 0); 256];
+    let mut index = 0;
+    while index < 256 {
+        spellings[index] = match index as u8 {
+            byte @ 0x07..=0x0d => ([b'\\', b"abtnvfr"[byte as usize - 7], 0, 0], 2),
+            byte @ (b'"' | b'\'' | b'\\') => ([b'\\', byte, 0, 0], 2),
+            byte @ b' '..=b'~' => ([byte, 0, 0, 0], 1),
+            byte => ([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)], 4),
+        };
+        index += 1;
+    }
+    spellings
+};
+
+#[inline(always)]
+fn needs_escape(byte: u8) -> bool {
+    !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\'') | (byte == b'\\')
+}
+
+/// Writes `bytes` with all but printable ASCII escaped.
+#[inline]
+pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
+    // Escapes come in crowds, so after one the table takes this many bytes without a branch.
+    const CROWD: usize = 16;
+    loop {
+        let (plain, rest) = bytes.split_at(run_until(bytes, needs_escape));
+        out.extend_from_slice(plain);
+        if rest.is_empty() {
+            return;
+        }
+        let (crowd, rest) = rest.split_at(rest.len().min(CROWD));
+        let (mut spelled, mut len) = ([0; 4 * CROWD], 0);
+        for &byte in crowd {
+            let (spelling, spelling_len) = SPELLINGS[usize::from(byte)];
+            spelled[len..len + 4].copy_from_slice(&spelling);
+            len += usize::from(spelling_len);
+        }
+        out.extend_from_slice(&spelled[..len]);
+        bytes = rest;
+    }
+}
+
+/// Writes `text` with only what would end the literal escaped.
+pub(super) fn write_unicode(out: &mut Vec<u8>, mut text: &[u8]) {
+    loop {
+        let len = run_until(text, |byte| (byte == b'"') | (byte == b'\\') | (byte == b'\n'));
+        out.extend_from_slice(&text[..len]);
+        let Some((&byte, rest)) = text[len..].split_first() else { return };
+        out.extend_from_slice(&SPELLINGS[usize::from(byte)].0[..2]);
+        text = rest;
+    }
+}
+
+/// Reads the escape whose backslash is next, and appends what it stands for.
+#[inline(always)]
+pub(super) fn read_escape(cursor: &mut Cursor<'_>, out: &mut Vec<u8>) -> Result<()> {
+    if let [_, high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] = *cursor.rest {
+        out.push((high & 7) << 6 | (middle & 7) << 3 | low & 7);
+        cursor.take(4);
+        return Ok(());
+    }
+    let mut rest = &cursor.rest[1..];
+    match decode(&mut rest, out) {
+        Ok(()) => cursor.rest = rest,
+        Err(expected) => return Err(cursor.fail(cursor.rest, format!("expected {expected}"))),
+    }
+    Ok(())
+}
+
+fn decode(rest: &mut &[u8], out: &mut Vec<u8>) -> Result<(), &'static str> {
+    const ESCAPE: &str = "an escape such as \\n, \\101 or \\x41";
+    // Java and protoc both keep the low eight bits of \400 and above.
+    if let Some(octal) = take_digits(rest, 8, 1, 3) {
+        out.push(octal as u8);
+        return Ok(());
+    }
+    match *rest.split_off_first().ok_or(ESCAPE)? {
+        b'x' | b'X' => out.push(take_digits(rest, 16, 1, 2).ok_or("a hex digit after \\x")? as u8),
+        letter @ (b'u' | b'U') => {
+            let len = if letter == b'u' { 4 } else { 8 };
+            let code =
+                take_digits(rest, 16, len, len).ok_or("4 hex digits after \\u, or 8 after \\U")?;
+            let character = char::from_u32(code).ok_or("a code point that is not a surrogate")?;
+            out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+        letter => out.push(simple_escape(letter).ok_or(ESCAPE)?),
+    }
+    Ok(())
+}

@@ -1,0 +1,58 @@
+//! The text format, as in Java's `TextFormat`.
+//!
+//! A message's `Display` is the default [`Printer`]'s output.
+//!
+//! ```
+//! use protomirror::text;
+//! use protomirror::well_known::Duration;
+//!
+//! let duration: Duration = text::parser().parse("nanos: 0x10, seconds: 3  # a comment")?;
+//! assert_eq!(text::printer().print_to_string(&duration)?, "seconds: 3\nnanos: 16\n");
+//! assert_eq!(text::short_debug_string(&duration), "seconds: 3 nanos: 16");
+//! # Ok::<(), protomirror::Error>(())
+//! ```
+
+mod escape;
+mod lexer;
+mod parser;
+mod printer;
+mod read;
+mod read_unknown;
+mod write;
+mod write_unknown;
+
+pub use escape::{escape_bytes, escape_double_quotes_and_backslashes, unescape_bytes};
+pub(crate) use parser::Resolver;
+pub use parser::{Parser, SingularOverwritePolicy};
+pub use printer::Printer;
+
+use crate::Result;
+pub use crate::readable::TypeRegistry;
+use crate::reflect::{Builder, GeneratedMessage, MessageOrBuilder};
+
+/// The printer with Java's defaults.
+pub const fn printer<'r>() -> Printer<'r> {
+    Printer::new()
+}
+
+/// The parser with Java's defaults.
+#[doc(alias = "getParser", alias = "newBuilder")]
+pub const fn parser<'r>() -> Parser<'r> {
+    Parser::new()
+}
+
+/// The message on one line. See [`Printer::short_debug_string`].
+#[doc(alias = "shortDebugString")]
+pub fn short_debug_string(message: impl MessageOrBuilder) -> String {
+    printer().short_debug_string(message)
+}
+
+/// Merges text into a builder. See [`Parser::merge`].
+pub fn merge(text: impl AsRef<[u8]>, builder: &mut dyn Builder) -> Result<()> {
+    parser().merge(text, builder)
+}
+
+/// Parses text as a generated message. See [`Parser::parse`].
+pub fn parse<M: GeneratedMessage>(text: impl AsRef<[u8]>) -> Result<M> {
+    parser().parse(text)
+}

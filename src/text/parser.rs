@@ -1,0 +1,164 @@
+//! The text parser's options and entry points.
+
+use std::io::Read;
+
+use super::TypeRegistry;
+use super::read::translate;
+use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::dynamic::DynamicMessage;
+use crate::readable::Seen;
+use crate::reflect::{Builder, ExtensionRegistry, GeneratedMessage, ParseOptions};
+use crate::wire::DEFAULT_RECURSION_LIMIT;
+use crate::{Result, binary};
+
+/// What happens when a singular field is given twice, or two members of a oneof are given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum SingularOverwritePolicy {
+    /// The later value wins. Two values of one message field are merged.
+    #[default]
+    #[doc(alias = "ALLOW_SINGULAR_OVERWRITES")]
+    AllowSingularOverwrites,
+    /// It is an error, as in protoc. So is giving a singular field that the builder has already.
+    #[doc(alias = "FORBID_SINGULAR_OVERWRITES")]
+    ForbidSingularOverwrites,
+}
+
+/// Parses the text format.
+///
+/// An error is of kind [`Parse`](crate::ErrorKind::Parse), and has a line, a column and a path.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Parser<'r> {
+    types: Option<&'r TypeRegistry>,
+    pub(super) extensions: Option<&'r ExtensionRegistry>,
+    pub(super) allow_unknown_fields: bool,
+    pub(super) allow_unknown_extensions: bool,
+    pub(super) allow_field_numbers: bool,
+    pub(super) overwrite_policy: SingularOverwritePolicy,
+    pub(super) recursion_limit: u32,
+}
+
+impl<'r> Parser<'r> {
+    pub(super) const fn new() -> Self {
+        Self {
+            types: None,
+            extensions: None,
+            allow_unknown_fields: false,
+            allow_unknown_extensions: false,
+            allow_field_numbers: false,
+            overwrite_policy: SingularOverwritePolicy::AllowSingularOverwrites,
+            recursion_limit: DEFAULT_RECURSION_LIMIT,
+        }
+    }
+
+    /// Reads `[type.googleapis.com/pkg.Type] { ... }` in an `Any`, for these types.
+    #[doc(alias = "setTypeRegistry")]
+    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
+        Self { types: Some(types), ..self }
+    }
+
+    /// Reads `[pkg.extension]` for these extensions.
+    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
+        Self { extensions: Some(extensions), ..self }
+    }
+
+    /// Whether to skip unknown fields and extensions instead of failing. A typo then loses data.
+    #[doc(alias = "setAllowUnknownFields")]
+    pub const fn allow_unknown_fields(self, allow: bool) -> Self {
+        Self { allow_unknown_fields: allow, ..self }
+    }
+
+    /// Whether to skip unknown extensions instead of failing.
+    #[doc(alias = "setAllowUnknownExtensions")]
+    pub const fn allow_unknown_extensions(self, allow: bool) -> Self {
+        Self { allow_unknown_extensions: allow, ..self }
+    }
+
+    /// Whether to read the numbered fields that a [`Printer`](super::Printer) writes for unknown
+    /// ones. Each is taken as if it had come in the binary format.
+    pub const fn allow_field_numbers(self, allow: bool) -> Self {
+        Self { allow_field_numbers: allow, ..self }
+    }
+
+    /// What happens when a singular field is given twice. By default the later value wins.
+    #[doc(alias = "setSingularOverwritePolicy")]
+    pub const fn singular_overwrite_policy(self, policy: SingularOverwritePolicy) -> Self {
+        Self { overwrite_policy: policy, ..self }
+    }
+
+    /// How many levels of braces may be open at once: 100 by default.
+    pub const fn recursion_limit(self, levels: u32) -> Self {
+        Self { recursion_limit: levels, ..self }
+    }
+
+    /// Merges text into a builder. The top-level fields before a fault stay, and required fields
+    /// are not checked until `build`.
+    pub fn merge(&self, text: impl AsRef<[u8]>, builder: &mut dyn Builder) -> Result<()> {
+        self.merge_resolving(text.as_ref(), builder, self)
+    }
+
+    /// Merges in all that the reader has.
+    #[doc(alias = "merge")]
+    pub fn merge_from_reader(
+        &self,
+        mut reader: impl Read,
+        builder: &mut dyn Builder,
+    ) -> Result<()> {
+        self.merge(binary::read_all(&mut reader, ParseOptions::new())?, builder)
+    }
+
+    /// Parses a generated message. Fails if a required field is missing.
+    pub fn parse<M: GeneratedMessage>(&self, text: impl AsRef<[u8]>) -> Result<M> {
+        translate(self, self, text.as_ref(), M::get_descriptor(), Seen::default()).into_generated()
+    }
+
+    /// Parses a dynamic message. Fails if a required field is missing.
+    pub fn parse_dynamic(
+        &self,
+        message_type: &Descriptor,
+        text: impl AsRef<[u8]>,
+    ) -> Result<DynamicMessage> {
+        translate(self, self, text.as_ref(), message_type, Seen::default())
+            .into_dynamic(message_type)
+    }
+
+    /// [`merge`](Self::merge) for a parser without registries, with `resolver` in their place.
+    pub(crate) fn merge_resolving(
+        &self,
+        text: &[u8],
+        builder: &mut dyn Builder,
+        resolver: &dyn Resolver,
+    ) -> Result<()> {
+        let before = builder.as_message_ref();
+        let seen = match self.overwrite_policy {
+            SingularOverwritePolicy::AllowSingularOverwrites => Seen::default(),
+            SingularOverwritePolicy::ForbidSingularOverwrites => Seen::of(before),
+        };
+        translate(self, resolver, text, before.get_descriptor_for_type(), seen).merge_into(builder)
+    }
+}
+
+impl Default for Parser<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Looks up the names that stand between square brackets.
+pub(crate) trait Resolver {
+    /// The extension that `name` means inside a message of type `extended`.
+    fn find_extension(&self, extended: &Descriptor, name: &str) -> Option<FieldDescriptor>;
+
+    /// The type that an `Any` with this URL holds.
+    fn find_any_type(&self, type_url: &str) -> Option<Descriptor>;
+}
+
+impl Resolver for Parser<'_> {
+    fn find_extension(&self, extended: &Descriptor, name: &str) -> Option<FieldDescriptor> {
+        self.extensions?.find_by_printed_name(extended, name).cloned()
+    }
+
+    fn find_any_type(&self, type_url: &str) -> Option<Descriptor> {
+        self.types?.get_descriptor_for_type_url(type_url).cloned()
+    }
+}

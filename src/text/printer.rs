@@ -1,0 +1,177 @@
+//! The text printer's options and entry points.
+
+use std::fmt;
+use std::io::Write;
+
+use super::TypeRegistry;
+use super::write::Writer;
+use crate::Result;
+use crate::descriptor::FieldDescriptor;
+use crate::readable::Output;
+use crate::reflect::{ExtensionRegistry, MessageOrBuilder, MessageRef, UnknownFieldSet, ValueRef};
+use crate::wire::DEFAULT_RECURSION_LIMIT;
+
+/// The calls that cannot fail show this many levels. Indentation grows with the square of the depth.
+const DEBUG_LEVELS: u32 = 1000;
+
+/// Prints the text format, as Java does.
+///
+/// Printing fails only if the writer does, or if the message is nested past the recursion limit.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Printer<'r> {
+    pub(super) types: Option<&'r TypeRegistry>,
+    pub(super) extensions: Option<&'r ExtensionRegistry>,
+    pub(super) escape_non_ascii: bool,
+    pub(super) single_line: bool,
+    pub(super) unknown_fields: bool,
+    pub(super) lossless: bool,
+    pub(super) recursion_limit: u32,
+    /// Whether `...` stands for what lies past the limit.
+    pub(super) elide: bool,
+}
+
+impl<'r> Printer<'r> {
+    pub(super) const fn new() -> Self {
+        Self {
+            types: None,
+            extensions: None,
+            escape_non_ascii: true,
+            single_line: false,
+            unknown_fields: true,
+            lossless: false,
+            recursion_limit: DEFAULT_RECURSION_LIMIT,
+            elide: false,
+        }
+    }
+
+    /// Shows the contents of an `Any` that holds one of these types, instead of its bytes.
+    #[doc(alias = "usingTypeRegistry")]
+    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
+        Self { types: Some(types), ..self }
+    }
+
+    /// Shows these extensions by name inside an `Any`.
+    #[doc(alias = "usingExtensionRegistry")]
+    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
+        Self { extensions: Some(extensions), ..self }
+    }
+
+    /// Whether strings are escaped down to printable ASCII, as they are by default. If not, only
+    /// double quotes, backslashes and newlines are escaped.
+    #[doc(alias = "escapingNonAscii", alias = "printUnicode", alias = "printToUnicodeString")]
+    pub const fn escaping_non_ascii(self, escape: bool) -> Self {
+        Self { escape_non_ascii: escape, ..self }
+    }
+
+    /// Whether to print the short form: one line, with no newline at its end.
+    #[doc(alias = "emittingSingleLine")]
+    pub const fn emitting_single_line(self, single_line: bool) -> Self {
+        Self { single_line, ..self }
+    }
+
+    /// Whether to print unknown fields, by number, as is done by default.
+    pub const fn printing_unknown_fields(self, print: bool) -> Self {
+        Self { unknown_fields: print, ..self }
+    }
+
+    /// Whether to depart from Java wherever its text would lose something, so that a parser that
+    /// [allows field numbers](super::Parser::allow_field_numbers) gets the same bytes back.
+    ///
+    /// Maps and unknown fields keep their order, a string that is not UTF-8 keeps its bytes, a NaN
+    /// keeps its payload, and bytes are shown as a message only if that would write them again.
+    pub const fn lossless(self, lossless: bool) -> Self {
+        Self { lossless, ..self }
+    }
+
+    /// How many levels of braces may be open at once: 100 by default.
+    pub const fn recursion_limit(self, levels: u32) -> Self {
+        Self { recursion_limit: levels, ..self }
+    }
+
+    /// Writes a message, in large pieces. After an error, some of it may have been written.
+    pub fn print(&self, message: impl MessageOrBuilder, mut writer: impl Write) -> Result<()> {
+        Output::stream(&mut writer, |out| Writer::new(self, out).message(message.as_message_ref()))
+    }
+
+    /// A message as text.
+    #[doc(alias = "printToString")]
+    pub fn print_to_string(&self, message: impl MessageOrBuilder) -> Result<String> {
+        Output::collect(|out| Writer::new(self, out).message(message.as_message_ref()))
+    }
+
+    /// A message on one line, for a log. Like `Display`, it shows `...` below 1,000 levels.
+    #[doc(alias = "shortDebugString")]
+    pub fn short_debug_string(&self, message: impl MessageOrBuilder) -> String {
+        self.emitting_single_line(true).eliding().print_to_string(message).unwrap_or_default()
+    }
+
+    /// Writes a field with its name: once, or once for each element of a list.
+    #[doc(alias = "printField")]
+    pub fn print_field(
+        &self,
+        field: &FieldDescriptor,
+        value: ValueRef<'_>,
+        mut writer: impl Write,
+    ) -> Result<()> {
+        Output::stream(&mut writer, |out| Writer::new(self, out).field(None, field, value))
+    }
+
+    /// A field with its name, as text.
+    #[doc(alias = "printFieldToString")]
+    pub fn print_field_to_string(
+        &self,
+        field: &FieldDescriptor,
+        value: ValueRef<'_>,
+    ) -> Result<String> {
+        Output::collect(|out| Writer::new(self, out).field(None, field, value))
+    }
+
+    /// Writes one value without a name or braces. A list is an error.
+    #[doc(alias = "printFieldValue", alias = "printUnicodeFieldValue")]
+    pub fn print_field_value(&self, value: ValueRef<'_>, mut writer: impl Write) -> Result<()> {
+        Output::stream(&mut writer, |out| Writer::new(self, out).value(value))
+    }
+
+    /// Writes unknown fields.
+    #[doc(alias = "print", alias = "printUnknownFieldValue")]
+    pub fn print_unknown_fields(
+        &self,
+        fields: &UnknownFieldSet,
+        mut writer: impl Write,
+    ) -> Result<()> {
+        Output::stream(&mut writer, |out| Writer::new(self, out).unknown(&fields.to_byte_array()))
+    }
+
+    /// Unknown fields as text.
+    #[doc(alias = "printToString")]
+    pub fn print_unknown_fields_to_string(&self, fields: &UnknownFieldSet) -> Result<String> {
+        Output::collect(|out| Writer::new(self, out).unknown(&fields.to_byte_array()))
+    }
+
+    /// This printer with no reason left to fail on a string.
+    const fn eliding(self) -> Self {
+        Self { elide: true, recursion_limit: DEBUG_LEVELS, ..self }
+    }
+}
+
+impl Default for Printer<'_> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Java's `toString`: the text format. Whatever lies below 1,000 levels is shown as `...`.
+impl fmt::Display for MessageRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Printer::new().eliding().print_to_string(self).map_err(|_| fmt::Error)?)
+    }
+}
+
+/// Java's `toString`: the text format.
+impl fmt::Display for UnknownFieldSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = Printer::new().eliding().print_unknown_fields_to_string(self);
+        f.write_str(&text.map_err(|_| fmt::Error)?)
+    }
+}

@@ -1,0 +1,291 @@
+//! The text format's grammar, translated into the binary format.
+
+use super::lexer::{Lexer, in_name};
+use super::write::name_of;
+use super::{Parser, Resolver, SingularOverwritePolicy};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::readable::{Depth, Encoder, Seen, Translation, number, quote, unknown_name};
+use crate::reflect::admit;
+use crate::well_known::shape::Shape;
+use crate::wire::utf8;
+use crate::{Error, ErrorKind, Result, stack};
+
+pub(super) fn translate<'r>(
+    options: &Parser<'r>,
+    resolver: &dyn Resolver,
+    text: &[u8],
+    message_type: &Descriptor,
+    seen: Seen,
+) -> Translation<'r> {
+    let mut reader = Reader {
+        options,
+        resolver,
+        lexer: Lexer::new(text),
+        // A MessageSet's item takes two levels in the binary format.
+        out: Encoder::new(
+            text.len(),
+            options.extensions,
+            options.recursion_limit.saturating_mul(2),
+        ),
+        depth: Depth::root(options.recursion_limit),
+    };
+    let mut root = Frame { message_type, start: 0, seen, latest: None };
+    let outcome = reader.fields(None, |reader| reader.field(&mut root));
+    reader.out.finish(outcome, ErrorKind::Parse)
+}
+
+pub(super) struct Reader<'a, 'r> {
+    pub(super) options: &'a Parser<'r>,
+    resolver: &'a dyn Resolver,
+    pub(super) lexer: Lexer<'a>,
+    pub(super) out: Encoder<'r>,
+    depth: Depth,
+}
+
+/// The message that is being read.
+struct Frame<'d> {
+    message_type: &'d Descriptor,
+    /// Where its fields start in the output.
+    start: usize,
+    seen: Seen,
+    latest: Option<&'d FieldDescriptor>,
+}
+
+impl Reader<'_, '_> {
+    /// Reads fields up to `closer`, or to the end of the input.
+    #[inline(always)]
+    fn fields(
+        &mut self,
+        closer: Option<u8>,
+        mut field: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        loop {
+            match (self.lexer.peek(), closer) {
+                (None, None) => return Ok(()),
+                (Some(next), Some(closer)) if next == closer => {
+                    self.lexer.advance(1);
+                    return Ok(());
+                }
+                (Some(next), _) if in_name(next) || next == b'[' => {}
+                (_, None) => return Err(self.lexer.expected("a field name")),
+                (_, Some(closer)) => {
+                    return Err(self
+                        .lexer
+                        .expected(format!("a field name or {}", quote([closer]))));
+                }
+            }
+            let complete = self.out.bytes.len();
+            field(self).inspect_err(|_| self.out.bytes.truncate(complete))?;
+            let _ = self.lexer.eat(b',') || self.lexer.eat(b';');
+        }
+    }
+
+    /// Reads fields between brackets.
+    #[inline(always)]
+    pub(super) fn block(&mut self, field: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let (start, outer) = (self.lexer.rest, self.depth);
+        let closer = self.lexer.open_message()?;
+        self.depth = outer.deeper().map_err(|error| self.lexer.locate(start, error))?;
+        stack::descend_at(outer.level, || self.fields(Some(closer), field))?;
+        self.depth = outer;
+        Ok(())
+    }
+
+    /// Reads the rest of a list whose bracket has been taken.
+    pub(super) fn list(&mut self, mut element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        if self.lexer.eat(b']') {
+            return Ok(());
+        }
+        element(self)?;
+        while self.lexer.eat(b',') {
+            element(self)?;
+        }
+        self.lexer.expect(b']', "\",\" or \"]\"")
+    }
+
+    fn message(&mut self, message_type: &Descriptor) -> Result<()> {
+        let start = self.out.bytes.len();
+        let mut frame = Frame { message_type, start, seen: Seen::default(), latest: None };
+        self.block(|reader| reader.field(&mut frame))
+    }
+
+    #[inline(always)]
+    fn field(&mut self, frame: &mut Frame<'_>) -> Result<()> {
+        let place = self.lexer.rest;
+        // Each element of a list repeats the name, so it pays to try the latest field first.
+        let field = match frame.latest {
+            Some(latest) if self.lexer.eat_name(latest.get_name()) => latest,
+            _ if self.lexer.peek() == Some(b'[') => return self.bracketed_field(frame),
+            _ => {
+                let name = self.lexer.name();
+                match find_field(frame.message_type, name) {
+                    Some(field) => field,
+                    None => return self.undeclared_field(frame.message_type, name, place),
+                }
+            }
+        };
+        frame.latest = field.is_repeated().then_some(field);
+        self.values(frame, field, place)
+    }
+
+    fn undeclared_field(&mut self, owner: &Descriptor, name: &str, place: &[u8]) -> Result<()> {
+        let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
+        if is_number && self.options.allow_field_numbers {
+            return self.numbered_field(name, place);
+        }
+        if self.options.allow_unknown_fields || owner.is_reserved_name(name) {
+            return self.skip_values();
+        }
+        if is_number {
+            let problem = "expected a field name, found a number; field numbers are not allowed";
+            return Err(self.lexer.fail(place, problem));
+        }
+        let names = owner.get_fields().iter().map(name_of);
+        Err(self
+            .lexer
+            .fail(place, unknown_name(owner.get_full_name(), "field", name.as_bytes(), names)))
+    }
+
+    #[inline(never)]
+    fn bracketed_field(&mut self, frame: &mut Frame<'_>) -> Result<()> {
+        let (place, owner) = (self.lexer.rest, frame.message_type);
+        let name = self.lexer.bracketed_name()?;
+        if name.contains('/') && Shape::of(owner) == Some(Shape::Any) {
+            return self.expanded_any(frame, &name, place);
+        }
+        let extension = self.resolver.find_extension(owner, &name);
+        if let Some(extension) = extension.filter(|it| admit::field(owner, it).is_ok()) {
+            self.out.note_extension(&extension)?;
+            return self.values(frame, &extension, place);
+        }
+        if self.options.allow_unknown_fields || self.options.allow_unknown_extensions {
+            return self.skip_values();
+        }
+        let owner = owner.get_full_name();
+        let known = self.options.extensions.map(|it| it.get_all_extensions_by_extended_type(owner));
+        let names = known.into_iter().flatten().map(FieldDescriptor::printed_name);
+        Err(self.lexer.fail(place, unknown_name(owner, "known extension", name.as_bytes(), names)))
+    }
+
+    fn expanded_any(&mut self, frame: &mut Frame<'_>, type_url: &str, place: &[u8]) -> Result<()> {
+        let Some(content_type) = self.resolver.find_any_type(type_url) else {
+            return Err(self.lexer.fail(place, super::TypeRegistry::lacks(type_url)));
+        };
+        for field in frame.message_type.get_fields() {
+            self.check_overwrite(frame, field, place)?;
+        }
+        self.lexer.eat(b':');
+        let start = self.out.bytes.len();
+        self.message(&content_type)?;
+        let wrapped = self.out.wrap_in_any(start, type_url, &content_type);
+        wrapped.map_err(|error| self.lexer.locate(place, error))
+    }
+
+    #[inline(always)]
+    fn check_overwrite(
+        &self,
+        frame: &mut Frame<'_>,
+        field: &FieldDescriptor,
+        place: &[u8],
+    ) -> Result<()> {
+        if self.options.overwrite_policy == SingularOverwritePolicy::AllowSingularOverwrites
+            || field.is_repeated()
+        {
+            return Ok(());
+        }
+        frame.seen.record(field).map_err(|problem| self.lexer.fail(place, problem))
+    }
+
+    /// Reads what follows a field's name, which started at `place`.
+    #[inline(always)]
+    fn values(
+        &mut self,
+        frame: &mut Frame<'_>,
+        field: &FieldDescriptor,
+        place: &[u8],
+    ) -> Result<()> {
+        self.check_overwrite(frame, field, place)?;
+        if !self.lexer.eat(b':') && field.get_message_type().is_none() {
+            return Err(self.lexer.expected("\":\"").within(field.path_step(None)));
+        }
+        if field.is_repeated() && self.lexer.eat(b'[') {
+            return self.list(|reader| reader.element(frame.start, field));
+        }
+        self.element(frame.start, field)
+    }
+
+    /// Reads one value of a field of the message that starts at `start` in the output.
+    #[inline(always)]
+    fn element(&mut self, start: usize, field: &FieldDescriptor) -> Result<()> {
+        let complete = self.out.bytes.len();
+        self.value(field).map_err(|error| self.add_step(error, start..complete, field))
+    }
+
+    #[cold]
+    fn add_step(
+        &mut self,
+        error: Error,
+        earlier: std::ops::Range<usize>,
+        field: &FieldDescriptor,
+    ) -> Error {
+        self.out.bytes.truncate(earlier.end);
+        error.within(
+            field.path_step(field.is_repeated().then(|| self.out.count(earlier.start, field))),
+        )
+    }
+
+    #[inline(always)]
+    fn value(&mut self, field: &FieldDescriptor) -> Result<()> {
+        let bits = match field.get_type() {
+            FieldType::Message | FieldType::Group => {
+                let open = self.out.open(field);
+                self.message(field.message_type())?;
+                self.out.close(field, open);
+                return Ok(());
+            }
+            FieldType::String | FieldType::Bytes => return self.string(field),
+            FieldType::Float | FieldType::Double => self.lexer.float(field.get_type())?,
+            FieldType::Bool => self.lexer.bool()?.into(),
+            _ => match field.get_enum_type() {
+                Some(enum_type) => self.enum_value(field, enum_type)?,
+                None => self.lexer.integer(field)?,
+            },
+        };
+        self.out.number(field, bits);
+        Ok(())
+    }
+
+    fn string(&mut self, field: &FieldDescriptor) -> Result<()> {
+        let place = self.lexer.rest;
+        let open = self.out.open_delimited(field.get_number());
+        self.lexer.string(&mut self.out.bytes)?;
+        if field.needs_utf8_check() && !utf8::is_valid(&self.out.bytes[open.0..]) {
+            return Err(self.lexer.fail(place, "expected a string that is valid UTF-8"));
+        }
+        self.out.close_delimited(open);
+        Ok(())
+    }
+
+    fn enum_value(&mut self, field: &FieldDescriptor, enum_type: &EnumDescriptor) -> Result<u64> {
+        let (place, owner) = (self.lexer.rest, enum_type.get_full_name());
+        if self.lexer.peek().is_some_and(|first| first.is_ascii_alphabetic() || first == b'_') {
+            let name = self.lexer.name();
+            let value = enum_type.find_value_by_name(name).ok_or_else(|| {
+                let names = enum_type.get_values().iter().map(|value| value.get_name());
+                self.lexer.fail(place, unknown_name(owner, "value", name.as_bytes(), names))
+            })?;
+            return Ok(u64::from(value.get_number() as u32));
+        }
+        (self.lexer.any_integer().and_then(|it| number::integer_bits(FieldType::Enum, it)))
+            .filter(|&bits| field.holds_enum_number(bits as i32))
+            .ok_or_else(|| self.lexer.expected_at(place, format!("a value of {owner}")))
+    }
+}
+
+/// A group goes by its type's name as well as by its own.
+#[inline(always)]
+fn find_field<'d>(owner: &'d Descriptor, name: &str) -> Option<&'d FieldDescriptor> {
+    owner.find_field_by_name(name).or_else(|| {
+        owner.find_field_by_name(&name.to_ascii_lowercase()).filter(|group| name_of(group) == name)
+    })
+}

@@ -1,0 +1,110 @@
+//! Recognises the well-known types in any pool.
+//!
+//! A type counts only if both its name and its fields are right. One that merely has the name is an
+//! ordinary message, so code that has matched a [`Shape`] can rely on the fields.
+
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::reflect::{MessageRef, ValueRef};
+
+/// A well-known type that is more than an ordinary message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Any,
+    Timestamp,
+    Duration,
+    FieldMask,
+    Value,
+    /// `Struct`, `ListValue` or a wrapper, each of which stands for its one field.
+    Transparent,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub(crate) fn of(message_type: &Descriptor) -> Option<Self> {
+        *message_type.caches().shape.get_or_init(|| Self::recognise(message_type))
+    }
+
+    fn recognise(message_type: &Descriptor) -> Option<Self> {
+        use FieldType as T;
+        let (shape, types, repeated): (_, &[_], _) = match short_name(message_type)? {
+            "Any" => (Self::Any, &[T::String, T::Bytes], false),
+            "Timestamp" => (Self::Timestamp, &[T::Int64, T::Int32], false),
+            "Duration" => (Self::Duration, &[T::Int64, T::Int32], false),
+            "FieldMask" => (Self::FieldMask, &[T::String], true),
+            "Value" => (
+                Self::Value,
+                &[T::Enum, T::Double, T::String, T::Bool, T::Message, T::Message],
+                false,
+            ),
+            "Struct" | "ListValue" => (Self::Transparent, &[T::Message], true),
+            "DoubleValue" => (Self::Transparent, &[T::Double], false),
+            "FloatValue" => (Self::Transparent, &[T::Float], false),
+            "Int64Value" => (Self::Transparent, &[T::Int64], false),
+            "UInt64Value" => (Self::Transparent, &[T::Uint64], false),
+            "Int32Value" => (Self::Transparent, &[T::Int32], false),
+            "UInt32Value" => (Self::Transparent, &[T::Uint32], false),
+            "BoolValue" => (Self::Transparent, &[T::Bool], false),
+            "StringValue" => (Self::Transparent, &[T::String], false),
+            "BytesValue" => (Self::Transparent, &[T::Bytes], false),
+            _ => return None,
+        };
+        let fields = message_type.fields_by_rank();
+        let found = fields.iter().map(|it| (it.get_number(), it.get_type(), it.is_repeated()));
+        let expected = (1..).zip(types).map(|(number, &field_type)| (number, field_type, repeated));
+        let in_one_oneof = |field: &FieldDescriptor| {
+            field.get_real_containing_oneof().map(|oneof| oneof.get_index())
+                == (shape == Self::Value).then_some(0)
+        };
+        let fits = found.eq(expected)
+            && fields.iter().all(in_one_oneof)
+            && !message_type.is_extendable()
+            && refers_to_its_family(message_type);
+        fits.then_some(shape)
+    }
+}
+
+fn short_name(message_type: &Descriptor) -> Option<&str> {
+    message_type.get_full_name().strip_prefix("google.protobuf.")
+}
+
+/// Whether the fields of a `Struct`, `ListValue` or `Value` name the types that they should.
+fn refers_to_its_family(message_type: &Descriptor) -> bool {
+    let holds =
+        |field: &FieldDescriptor, name| field.get_message_type().and_then(short_name) == Some(name);
+    match (message_type.get_name(), message_type.fields_by_rank()) {
+        ("Struct", [fields]) => {
+            fields.is_map_field()
+                && fields.entry_fields().0.get_type() == FieldType::String
+                && holds(fields.entry_fields().1, "Value")
+        }
+        ("ListValue", [values]) => holds(values, "Value"),
+        ("Value", [null, .., object, list]) => {
+            null.get_enum_type().is_some_and(is_null_value)
+                && holds(object, "Struct")
+                && holds(list, "ListValue")
+        }
+        _ => true,
+    }
+}
+
+/// Whether this is the enum that stands for JSON's `null`.
+#[inline]
+pub(crate) fn is_null_value(enum_type: &EnumDescriptor) -> bool {
+    enum_type.get_full_name() == "google.protobuf.NullValue"
+        && matches!(enum_type.get_values(), [only] if only.get_number() == 0)
+}
+
+/// The value of field `number` of a message whose [`Shape`] has it.
+pub(crate) fn part(message: MessageRef<'_>, number: usize) -> ValueRef<'_> {
+    message.read(&message.descriptor.fields_by_rank()[number - 1])
+}
+
+/// The type URL and the value of a message of [`Shape::Any`].
+pub(crate) fn any_parts(any: MessageRef<'_>) -> (&str, &[u8]) {
+    (part(any, 1).as_str().unwrap_or_default(), part(any, 2).as_bytes().unwrap_or_default())
+}
+
+/// The full name of the type that a type URL names.
+pub(crate) fn type_name_in(type_url: &str) -> Option<&str> {
+    type_url.rsplit_once('/').map(|(_, name)| name)
+}
