@@ -1,6 +1,8 @@
 //! A reflective protobuf runtime with Java's builder contract.
 
 mod binary;
+#[cfg(feature = "compile")]
+pub mod compile;
 pub mod descriptor;
 pub mod dynamic;
 mod error;

@@ -37,6 +37,12 @@ impl Problem {
         self
     }
 
+    #[cfg(feature = "compile")]
+    pub(crate) fn with_excerpt(mut self, text: String, indent: usize) -> Self {
+        self.excerpt = Some((text, indent));
+        self
+    }
+
     /// The name of the file, as it would be imported.
     pub fn file(&self) -> &str {
         &self.file

@@ -219,6 +219,11 @@ impl FileDescriptor {
         &self.0.caches
     }
 
+    #[cfg(feature = "compile")]
+    pub(crate) fn symbols(&self) -> &SymbolTable {
+        &self.0.symbols
+    }
+
     pub(crate) fn option_dependencies(&self) -> &[FileDescriptor] {
         &self.0.imports.for_options
     }

@@ -92,6 +92,20 @@ kinds! {
 }
 
 impl<'a> GenericDescriptor<'a> {
+    #[cfg(feature = "compile")]
+    pub(crate) fn features(self) -> super::features::Features {
+        match self {
+            Self::File(it) => it.0.features,
+            Self::Message(it) => it.0.features,
+            Self::Field(it) => it.0.features,
+            Self::Oneof(it) => it.0.features,
+            Self::Enum(it) => it.0.features,
+            Self::EnumValue(it) => it.node().map_or(it.get_type().0.features, |it| it.features),
+            Self::Service(it) => it.0.features,
+            Self::Method(it) => it.0.features,
+        }
+    }
+
     pub(crate) fn as_message(self) -> Option<&'a Descriptor> {
         if let Self::Message(message) = self { Some(message) } else { None }
     }

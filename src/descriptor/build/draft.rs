@@ -224,14 +224,14 @@ impl<'a> Drafts<'a> {
         ids
     }
 
-    /// Every element of the file.
+    /// Every element of the file. Of two with the same name, the later one here is blamed.
     pub(super) fn symbols(&self) -> impl Iterator<Item = Symbol> {
-        ((0..self.messages.len()).map(Symbol::Message))
+        ((0..self.oneofs.len()).map(Symbol::Oneof))
+            .chain((0..self.fields.len()).map(Symbol::Field))
+            .chain((0..self.messages.len()).map(Symbol::Message))
+            .chain((0..self.enum_values.len()).map(Symbol::EnumValue))
             .chain((0..self.enums.len()).map(Symbol::Enum))
             .chain((0..self.services.len()).map(Symbol::Service))
-            .chain((0..self.oneofs.len()).map(Symbol::Oneof))
-            .chain((0..self.fields.len()).map(Symbol::Field))
-            .chain((0..self.enum_values.len()).map(Symbol::EnumValue))
             .chain((0..self.methods.len()).map(Symbol::Method))
     }
 

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use crate::descriptor::build::Report;
 use crate::descriptor::proto::extension_range_options::{Declaration, VerificationState};
 use crate::descriptor::source::tag;
-use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, FileDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, FileDescriptor, JavaType};
 
 pub(super) fn check_ranges(message: &Descriptor, report: &mut Report) {
     let mut names = HashSet::default();
@@ -33,8 +33,9 @@ pub(super) fn check_ranges(message: &Descriptor, report: &mut Report) {
                     refuse(format!("The name \"{name}\" is declared twice."));
                 }
                 (Some(name), Some(type_name)) => {
+                    let keyword = FieldType::from_keyword(type_name);
                     let is_scalar =
-                        FieldType::from_keyword(type_name).is_some_and(|it| !it.is_named());
+                        keyword.is_some_and(|it| it.get_java_type() != JavaType::Message);
                     let qualified = [Some(name), (!is_scalar).then_some(type_name)];
                     for name in qualified.into_iter().flatten().filter(|it| !is_qualified(it)) {
                         refuse(format!("\"{name}\" is not a full name with a leading dot."));

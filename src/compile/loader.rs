@@ -1,0 +1,135 @@
+//! Compiles files after their imports, without recursion.
+
+use std::path::PathBuf;
+
+use foldhash::HashMap;
+
+use super::diagnose::diagnose;
+use super::parse::{Detail, ParsedFile, parse};
+use super::sources::{Origin, Source};
+use super::unit::{Settings, compile_unit};
+use super::{Compiler, Output, builtin};
+use crate::Problem;
+use crate::descriptor::source::tag;
+use crate::descriptor::symbols::FileSet;
+
+#[derive(Clone, Copy)]
+enum State {
+    /// Waiting for its imports, at this depth of the stack.
+    Open(usize),
+    Done,
+    Failed,
+}
+
+/// A file that is waiting for its imports.
+struct Frame<'a> {
+    source: Source<'a>,
+    parsed: ParsedFile,
+    next_import: usize,
+    problems: Vec<Problem>,
+}
+
+impl Frame<'_> {
+    /// The name of an import, and the path of its statement.
+    fn import(&self, index: usize) -> Option<(&str, [i32; 2])> {
+        let proto = &self.parsed.proto;
+        let (names, list, index) = match index.checked_sub(proto.dependency.len()) {
+            None => (&proto.dependency, tag::file::DEPENDENCY, index),
+            Some(index) => (&proto.option_dependency, tag::file::OPTION_DEPENDENCY, index),
+        };
+        Some((names.get(index)?, [list, index as i32]))
+    }
+}
+
+pub(super) struct Loader<'a> {
+    compiler: &'a Compiler,
+    states: HashMap<String, State>,
+    stack: Vec<Frame<'a>>,
+    pub(super) files: FileSet,
+    /// In step with `files`.
+    pub(super) outputs: Vec<Output>,
+    pub(super) files_read: Vec<PathBuf>,
+    pub(super) problems: Vec<Problem>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(compiler: &'a Compiler) -> Self {
+        let (states, stack, files, outputs, files_read, problems) = Default::default();
+        Self { compiler, states, stack, files, outputs, files_read, problems }
+    }
+
+    /// Compiles the file `name` and what it imports. Fails only if the file cannot be read.
+    pub(super) fn load(&mut self, name: &str) -> Result<(), String> {
+        self.open(name)?;
+        while let Some(top) = self.stack.len().checked_sub(1) {
+            let frame = &mut self.stack[top];
+            let next = frame.import(frame.next_import).map(|(name, path)| (name.to_owned(), path));
+            frame.next_import += 1;
+            if let Some((import, path)) = next {
+                if let Err(message) = self.open(&import) {
+                    let frame = &mut self.stack[top];
+                    let name = frame.parsed.proto.name();
+                    frame.problems.push(Problem::new(name, name, message).at_path(path.into()));
+                }
+            } else if let Some(frame) = self.stack.pop() {
+                self.close(frame);
+            }
+        }
+        Ok(())
+    }
+
+    /// Parses a file and puts it on the stack, unless it has been seen before.
+    fn open(&mut self, name: &str) -> Result<(), String> {
+        match self.states.get(name) {
+            Some(&State::Open(depth)) => return Err(self.describe_cycle(depth)),
+            Some(_) => return Ok(()),
+            None => {}
+        }
+        let source = self.compiler.sources.read(name)?;
+        if let Origin::Disk(path) = &source.origin {
+            self.files_read.push(path.clone());
+        }
+        let detail = if self.compiler.source_info { Detail::SourceInfo } else { Detail::Bare };
+        match parse(name, &source.text, detail) {
+            Ok(parsed) => {
+                self.states.insert(name.to_owned(), State::Open(self.stack.len()));
+                self.stack.push(Frame { source, parsed, next_import: 0, problems: Vec::new() });
+            }
+            Err(problems) => self.fail(name.to_owned(), &source, problems),
+        }
+        Ok(())
+    }
+
+    fn describe_cycle(&self, depth: usize) -> String {
+        const SHOWN: usize = 8;
+        let cycle = &self.stack[depth..];
+        let mut names: Vec<_> = cycle.iter().take(SHOWN).map(|it| it.parsed.proto.name()).collect();
+        names.extend((cycle.len() > SHOWN).then_some("..."));
+        format!("The imports form a cycle: {} -> {}.", names.join(" -> "), names[0])
+    }
+
+    fn close(&mut self, frame: Frame) {
+        let name = frame.parsed.proto.name().to_owned();
+        let mut imports = (0..).map_while(|index| frame.import(index));
+        // Without its imports a file would only repeat their problems, as names that are missing.
+        if !imports.all(|(import, _)| matches!(self.states.get(import), Some(State::Done))) {
+            return self.fail(name, &frame.source, frame.problems);
+        }
+        let retain_options = self.compiler.retain_options;
+        let settings = Settings { standard: builtin::standard_options(), retain_options };
+        match compile_unit(frame.parsed, &self.files, settings) {
+            Ok(unit) => {
+                self.files.insert(&unit.descriptor);
+                let is_builtin = matches!(frame.source.origin, Origin::Builtin);
+                self.outputs.push(Output { proto: unit.proto, is_builtin });
+                self.states.insert(name, State::Done);
+            }
+            Err(problems) => self.fail(name, &frame.source, problems),
+        }
+    }
+
+    fn fail(&mut self, name: String, source: &Source, problems: Vec<Problem>) {
+        self.problems.extend(diagnose(&name, &source.text, problems));
+        self.states.insert(name, State::Failed);
+    }
+}

@@ -1,0 +1,199 @@
+//! A compiler of `.proto` source that gives the descriptors which protoc gives.
+//!
+//! ```
+//! use protomirror::compile::Compiler;
+//!
+//! let source = r#"
+//!     edition = "2023";
+//!     import "google/protobuf/timestamp.proto";
+//!     message Event { google.protobuf.Timestamp at = 1; }
+//! "#;
+//! let pool = Compiler::new().source("event.proto", source).compile(["event.proto"])?.to_pool()?;
+//! assert!(pool.find_field_by_name("Event.at").is_some_and(|field| field.has_presence()));
+//! # Ok::<(), protomirror::Error>(())
+//! ```
+
+mod builtin;
+mod diagnose;
+mod loader;
+mod options;
+mod parse;
+mod raw_string;
+mod source_rules;
+mod sources;
+mod unit;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexSet;
+
+use self::loader::Loader;
+use self::sources::{Root, Sources};
+use crate::descriptor::proto::{FileDescriptorProto, FileDescriptorSet};
+use crate::descriptor::DescriptorPool;
+use crate::{Problem, Result};
+
+/// Compiles proto2, proto3 and editions 2023 and 2024, from files or from memory.
+///
+/// A file is looked for among the [sources](Self::source) in memory, then on each
+/// [include path](Self::include) in turn, and then among the built-in `google/protobuf` schemas.
+/// With neither sources nor include paths, the current folder is the include path.
+#[derive(Clone, Debug, Default)]
+pub struct Compiler {
+    sources: Sources,
+    imports: bool,
+    source_info: bool,
+    retain_options: bool,
+}
+
+impl Compiler {
+    /// A compiler with protoc's defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a folder in which imports are looked for.
+    pub fn include(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.sources.roots.push(Root { prefix: String::new(), path: folder.into() });
+        self
+    }
+
+    /// Adds include paths written as for protoc's `-I`: separated as in `PATH`, each a folder or
+    /// `PREFIX=FOLDER` for a folder whose files are imported under that prefix.
+    pub fn proto_path(&mut self, paths: impl AsRef<OsStr>) -> &mut Self {
+        for path in std::env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()) {
+            let mapping =
+                path.to_str().and_then(|it| it.split_once('=')).filter(|_| !path.exists());
+            match mapping.map(|(prefix, path)| Root { prefix: prefix.into(), path: path.into() }) {
+                Some(root) => self.sources.roots.push(root),
+                None => _ = self.include(path),
+            }
+        }
+        self
+    }
+
+    /// Adds a file in memory, to be compiled or imported as `name`.
+    pub fn source(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) -> &mut Self {
+        self.sources.in_memory.insert(name.into(), text.into());
+        self
+    }
+
+    /// Whether the descriptor set holds the imported files too. Off by default.
+    pub fn include_imports(&mut self, include: bool) -> &mut Self {
+        self.imports = include;
+        self
+    }
+
+    /// Whether to record comments and spans. Off by default.
+    pub fn include_source_info(&mut self, include: bool) -> &mut Self {
+        self.source_info = include;
+        self
+    }
+
+    /// Whether to keep options that are declared with `RETENTION_SOURCE`. Off by default.
+    pub fn retain_options(&mut self, retain: bool) -> &mut Self {
+        self.retain_options = retain;
+        self
+    }
+
+    /// Compiles `inputs`, each a path on disk under an include path, or a name as in an import.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::problems`](crate::Error::problems) lists what is wrong with all of the files, and
+    /// the error prints each problem with its line of source.
+    pub fn compile(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<Compilation> {
+        let mut loader = Loader::new(self);
+        let mut names = IndexSet::<String, RandomState>::default();
+        for input in inputs {
+            let name = self.sources.name_of_input(input.as_ref());
+            match name.and_then(|name| loader.load(&name).map(|()| name)) {
+                Ok(name) => _ = names.insert(name),
+                Err(message) => {
+                    let file = input.as_ref().to_string_lossy();
+                    loader.problems.push(Problem::new(&file, &file, message));
+                }
+            }
+        }
+        if !loader.problems.is_empty() {
+            return Err(loader.problems.into());
+        }
+        Ok(Compilation {
+            outputs: loader.outputs,
+            input_names: names.into_iter().collect(),
+            files_read: loader.files_read,
+            with_imports: self.imports,
+        })
+    }
+}
+
+/// What a [`Compiler`] made of its inputs.
+#[derive(Clone, Debug)]
+pub struct Compilation {
+    /// Every file, imports first.
+    outputs: Vec<Output>,
+    input_names: Vec<String>,
+    files_read: Vec<PathBuf>,
+    with_imports: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Output {
+    proto: FileDescriptorProto,
+    is_builtin: bool,
+}
+
+impl Compilation {
+    /// The names by which the inputs would be imported, which are those of their descriptors.
+    pub fn input_names(&self) -> &[String] {
+        &self.input_names
+    }
+
+    /// Every file that was read from disk, for a build script's `cargo::rerun-if-changed`.
+    pub fn files_read(&self) -> &[PathBuf] {
+        &self.files_read
+    }
+
+    /// The descriptors of the inputs and of all that they import.
+    ///
+    /// A built-in well-known type has the descriptor of its generated Rust type, so the two mix.
+    pub fn to_pool(&self) -> Result<DescriptorPool> {
+        let mut pool = DescriptorPool::new();
+        for Output { proto, .. } in &self.outputs {
+            pool.add_file_proto(proto.clone())?;
+        }
+        Ok(pool)
+    }
+
+    /// What `protoc -o` writes: each file after those that it imports.
+    pub fn into_file_descriptor_set(self) -> FileDescriptorSet {
+        let order = self.output_order();
+        let mut protos: Vec<_> = self.outputs.into_iter().map(|it| Some(it.proto)).collect();
+        let file = order.into_iter().filter_map(|position| protos[position].take()).collect();
+        FileDescriptorSet { file, ..Default::default() }
+    }
+
+    /// A depth-first walk from the inputs, through the files that belong in the set.
+    fn output_order(&self) -> Vec<usize> {
+        let inputs: HashSet<&str> = self.input_names.iter().map(String::as_str).collect();
+        let names = self.outputs.iter().map(|output| output.proto.name()).zip(0..);
+        let mut unseen: HashMap<&str, usize> =
+            names.filter(|(name, _)| self.with_imports || inputs.contains(name)).collect();
+        let mut order = Vec::with_capacity(unseen.len());
+        let mut pending: Vec<_> = self.input_names.iter().rev().map(|name| (name, None)).collect();
+        while let Some((name, entered)) = pending.pop() {
+            if let Some(position) = entered {
+                order.push(position);
+            } else if let Some(position) = unseen.remove(name.as_str()) {
+                pending.push((name, Some(position)));
+                let proto = &self.outputs[position].proto;
+                let imports = proto.dependency.iter().chain(&proto.option_dependency);
+                pending.extend(imports.rev().map(|import| (import, None)));
+            }
+        }
+        order
+    }
+}

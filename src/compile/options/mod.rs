@@ -1,0 +1,282 @@
+//! Gives options their meaning: each setting is applied to a dynamic options message, which is then
+//! checked, stripped of what is for source only, and stored in the proto.
+
+mod aggregate;
+mod review;
+mod site;
+mod value;
+
+use foldhash::{HashMap, HashSet};
+
+use self::site::Site;
+use super::parse::{NamePart, Position, Setting};
+use super::unit::Settings;
+use crate::descriptor::build::scope::{Found, Scope, Wanted};
+use crate::descriptor::proto::{FileDescriptorProto, SourceCodeInfo};
+use crate::descriptor::symbols::FileSet;
+use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor, GenericDescriptor};
+use crate::dynamic::DynamicMessage;
+use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageOrBuilderExt};
+use crate::{Error, Problem};
+
+/// How many parts an option's name may have: as deep as a message may be parsed.
+const MAX_NAME_PARTS: usize = 99;
+
+/// The place and cause of a bad setting.
+type Fault = (Position, String);
+
+pub(super) struct Interpreter<'a> {
+    groups: Vec<Group>,
+    source_info: Option<SourceCodeInfo>,
+    /// The paths of the options that were stripped, and so have no place in source info.
+    stripped: HashSet<Vec<i32>>,
+    files: &'a FileSet,
+    settings: Settings<'a>,
+}
+
+/// The settings of one element.
+struct Group {
+    settings: Vec<Setting>,
+    options: Option<Box<dyn Builder>>,
+    /// How often each path of field numbers has been set.
+    counts: HashMap<Vec<i32>, i32>,
+}
+
+/// What the names in an element's settings refer to.
+struct Names<'n, 'a> {
+    scope: &'n mut Scope<'a>,
+    /// The file itself, once it is built.
+    file: Option<&'n FileDescriptor>,
+}
+
+impl<'n, 'a: 'n> Names<'n, 'a> {
+    /// What `name` means within `scope`: `None` for a package.
+    fn element(
+        &mut self,
+        name: &str,
+        scope: &str,
+    ) -> Result<Option<GenericDescriptor<'n>>, String> {
+        Ok(match self.scope.resolve(name, scope, Wanted::Anything)? {
+            Found::Local(symbol) => self.file.map(|file| file.element(symbol)),
+            Found::Imported(element) => Some(element),
+            Found::Package => None,
+        })
+    }
+
+    fn field(&mut self, name: &str, scope: &str) -> Result<FieldDescriptor, String> {
+        let field = self.element(name, scope)?.and_then(GenericDescriptor::as_field);
+        field.cloned().ok_or_else(|| format!("\"{name}\" is not an extension."))
+    }
+}
+
+impl<'a> Interpreter<'a> {
+    pub(super) fn new(
+        mut all: Vec<Setting>,
+        source_info: Option<SourceCodeInfo>,
+        files: &'a FileSet,
+        settings: Settings<'a>,
+    ) -> Self {
+        all.sort_by(|a, b| a.owner.cmp(&b.owner));
+        let mut groups: Vec<Group> = Vec::new();
+        for setting in all {
+            match groups.last_mut() {
+                Some(group) if group.settings[0].owner == setting.owner => {
+                    group.settings.push(setting)
+                }
+                _ => groups.push(Group {
+                    settings: vec![setting],
+                    options: None,
+                    counts: HashMap::default(),
+                }),
+            }
+        }
+        Self { groups, source_info, stripped: HashSet::default(), files, settings }
+    }
+
+    /// Applies the settings whose names start with a field of `descriptor.proto`.
+    pub(super) fn interpret_standard(
+        &mut self,
+        proto: &mut FileDescriptorProto,
+        scope: &mut Scope,
+    ) -> Vec<Problem> {
+        self.each_group(proto, |this, group, site| {
+            if group.settings.iter().all(Setting::is_custom) {
+                return Ok(());
+            }
+            let options = this.apply(group, site, &mut Names { scope, file: None })?;
+            let stored = site.store(Some(options.as_message_ref()));
+            group.options = Some(options);
+            stored.map_err(|error| group.blame(error))
+        })
+    }
+
+    /// Applies the other settings, and gives the options their final form.
+    pub(super) fn interpret_custom(
+        &mut self,
+        proto: &mut FileDescriptorProto,
+        scope: &mut Scope,
+        file: &FileDescriptor,
+    ) -> Vec<Problem> {
+        self.each_group(proto, |this, group, site| {
+            let options = this.apply(group, site, &mut Names { scope, file: Some(file) })?;
+            let options = options.as_message_ref();
+            let findings = review::review(options, site.target, file.get_edition())
+                .map_err(|(field, message)| (group.place_of(&field), message))?;
+            let stored = if findings.has_source_options && !this.settings.retain_options {
+                review::without_source_options(options).and_then(|kept| {
+                    let kept =
+                        Some(kept.as_message_ref()).filter(|it| it.get_serialized_size() > 0);
+                    this.stripped.extend(kept.is_none().then(|| group.settings[0].owner.clone()));
+                    site.store(kept)
+                })
+            } else if group.settings.iter().any(Setting::is_custom) {
+                site.store(Some(options))
+            } else {
+                Ok(())
+            };
+            stored.map_err(|error| group.blame(error))
+        })
+    }
+
+    pub(super) fn into_source_info(self) -> Option<SourceCodeInfo> {
+        let mut info = self.source_info?;
+        if !self.stripped.is_empty() {
+            let is_stripped =
+                |path: &[i32]| (1..=path.len()).any(|len| self.stripped.contains(&path[..len]));
+            info.location.retain(|location| !is_stripped(&location.path));
+        }
+        Some(info)
+    }
+
+    /// Runs `step` on each group, and drops those on which it fails.
+    fn each_group(
+        &mut self,
+        proto: &mut FileDescriptorProto,
+        mut step: impl FnMut(&mut Self, &mut Group, &mut Site) -> Result<(), Fault>,
+    ) -> Vec<Problem> {
+        let file = proto.name().to_owned();
+        let mut problems = Vec::new();
+        let mut groups = std::mem::take(&mut self.groups);
+        groups.retain_mut(|group| {
+            let mut site = Site::find(proto, &group.settings[0].owner);
+            let result = step(self, group, &mut site);
+            let problem = |(at, message): Fault| {
+                at.problem(&file, site.full_name().as_ref().unwrap_or(&file), message)
+            };
+            result.map_err(|fault| problems.push(problem(fault))).is_ok()
+        });
+        self.groups = groups;
+        problems
+    }
+
+    /// Applies the standard settings of `group`, or the custom ones once the file is built, and
+    /// gives the options so far.
+    fn apply(
+        &mut self,
+        group: &mut Group,
+        site: &Site,
+        names: &mut Names,
+    ) -> Result<Box<dyn Builder>, Fault> {
+        let mut options = match group.options.take() {
+            Some(options) => options,
+            None => Box::new(DynamicMessage::new_builder(self.options_type(site.options_type))),
+        };
+        let wants_custom = names.file.is_some();
+        for setting in group.settings.iter().filter(|it| it.is_custom() == wants_custom) {
+            let at_name = |message| (setting.name_at, message);
+            let root = options.get_descriptor_for_type();
+            let fields = resolve(&setting.name, root, &site.scope, names).map_err(at_name)?;
+            let mut path: Vec<i32> = fields.iter().map(|field| field.get_number() as i32).collect();
+            let count = group.counts.entry(path.clone()).or_default();
+            assign(&mut *options, &fields, setting, *count > 0, names)?;
+            path.extend(fields.last().filter(|field| field.is_repeated()).map(|_| *count));
+            *count += 1;
+            if let Some((info, location)) = self.source_info.as_mut().zip(setting.location) {
+                let full_path = &mut info.location[location].path;
+                full_path.extend(path);
+                if !self.settings.retain_options && fields.iter().any(review::is_source_only) {
+                    self.stripped.insert(full_path.clone());
+                }
+            }
+        }
+        Ok(options)
+    }
+
+    /// A `descriptor.proto` among the files takes precedence, since their extensions extend it.
+    fn options_type(&self, full_name: &str) -> &'a Descriptor {
+        let find = || self.files.find(full_name)?.as_message();
+        let standard = || self.settings.standard.find_symbol(full_name)?.as_message();
+        find().or_else(standard).expect("descriptor.proto has every options message")
+    }
+}
+
+impl Group {
+    fn blame(&self, error: Error) -> Fault {
+        (self.settings[0].name_at, error.to_string())
+    }
+
+    /// The setting that names `field`, or else the first.
+    fn place_of(&self, field: &FieldDescriptor) -> Position {
+        let is_it = |part: &NamePart| part.name.rsplit('.').next() == Some(field.get_name());
+        let setting = self.settings.iter().find(|setting| setting.name.iter().any(is_it));
+        setting.unwrap_or(&self.settings[0]).name_at
+    }
+}
+
+/// The fields that `name` passes through, starting in `root`.
+fn resolve(
+    name: &[NamePart],
+    root: &Descriptor,
+    scope: &str,
+    names: &mut Names,
+) -> Result<Vec<FieldDescriptor>, String> {
+    if name.len() > MAX_NAME_PARTS {
+        return Err(format!("An option's name cannot have more than {MAX_NAME_PARTS} parts."));
+    }
+    let mut fields: Vec<FieldDescriptor> = Vec::with_capacity(name.len());
+    for part in name {
+        let parent = match fields.last() {
+            None => root,
+            Some(outer) if outer.is_repeated() => {
+                return Err(format!("\"{outer}\" is repeated, so each value must be set whole."));
+            }
+            Some(outer) => {
+                outer.get_message_type().ok_or_else(|| format!("\"{outer}\" has no fields."))?
+            }
+        };
+        let parent_name = parent.get_full_name();
+        let field = if part.is_extension {
+            names.field(&part.name, scope).map_err(|why| format!("Unknown option: {why}"))?
+        } else {
+            let field = parent.find_field_by_name(&part.name);
+            let field = field.filter(|_| !fields.is_empty() || part.name != "uninterpreted_option");
+            let unknown = || format!("Unknown option: \"{parent_name}\" has no \"{}\".", part.name);
+            field.cloned().ok_or_else(unknown)?
+        };
+        let owner = field.get_containing_type().get_full_name();
+        if owner != parent_name {
+            return Err(format!("\"{field}\" belongs to \"{owner}\", not to \"{parent_name}\"."));
+        }
+        fields.push(field);
+    }
+    Ok(fields)
+}
+
+/// Stores the value of `setting` at the end of the path `fields`.
+fn assign(
+    mut builder: &mut dyn Builder,
+    fields: &[FieldDescriptor],
+    setting: &Setting,
+    was_set: bool,
+    names: &mut Names,
+) -> Result<(), Fault> {
+    let at_name = |error: Error| (setting.name_at, error.to_string());
+    let (field, outer) = fields.split_last().expect("a name has at least one part");
+    for field in outer {
+        builder = builder.get_field_builder(field).map_err(at_name)?;
+    }
+    if !field.is_repeated() && (was_set || builder.has_field(field).map_err(at_name)?) {
+        return Err((setting.name_at, format!("The option \"{field}\" is set already.")));
+    }
+    value::store(builder, field, setting, names)
+}

@@ -1,0 +1,118 @@
+//! The values of literals, and the text in which a descriptor holds defaults.
+
+use std::fmt::{LowerExp, Write};
+use std::str::FromStr;
+
+use crate::descriptor::build::default_value::{simple_escape, take_digits};
+
+/// The value of an integer token, if it fits.
+pub(super) fn integer(text: &str) -> Option<u64> {
+    match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => u64::from_str_radix(&text[2..], 16).ok(),
+        [b'0', ..] => u64::from_str_radix(text, 8).ok(),
+        _ => text.parse().ok(),
+    }
+}
+
+pub(super) enum Escape {
+    Byte(u8),
+    /// Possibly a lone surrogate, or beyond Unicode.
+    CodePoint(u32),
+}
+
+/// Takes what follows a backslash off the front of `rest`.
+pub(super) fn take_escape(rest: &mut &[u8]) -> Option<Escape> {
+    if let Some(value) = take_digits(rest, 8, 1, 3) {
+        return Some(Escape::Byte(value as u8));
+    }
+    let code_point = match *rest.split_off_first()? {
+        b'x' | b'X' => return Some(Escape::Byte(take_digits(rest, 16, 1, 2)? as u8)),
+        b'u' => take_digits(rest, 16, 4, 4)?,
+        b'U' => take_digits(rest, 16, 8, 8).filter(|&value| value < 0x20_0000)?,
+        letter => return simple_escape(letter).map(Escape::Byte),
+    };
+    if let 0xd800..0xdc00 = code_point
+        && let Some(mut after) = rest.strip_prefix(b"\\u")
+        && let Some(low @ 0xdc00..0xe000) = take_digits(&mut after, 16, 4, 4)
+    {
+        *rest = after;
+        return Some(Escape::CodePoint(0x1_0000 + ((code_point & 0x3ff) << 10 | low & 0x3ff)));
+    }
+    Some(Escape::CodePoint(code_point))
+}
+
+/// Appends the value of a string token to `value`.
+pub(super) fn append_string(token: &[u8], value: &mut Vec<u8>) {
+    let mut rest = token.get(1..token.len() - 1).unwrap_or_default();
+    while let Some(backslash) = memchr::memchr(b'\\', rest) {
+        value.extend(&rest[..backslash]);
+        rest = &rest[backslash + 1..];
+        match take_escape(&mut rest) {
+            Some(Escape::Byte(byte)) => value.push(byte),
+            Some(Escape::CodePoint(code)) => match char::from_u32(code) {
+                Some(character) => value.extend(character.encode_utf8(&mut [0; 4]).bytes()),
+                // As protoc does: a surrogate is encoded all the same, and the rest is kept as text.
+                None if code <= 0xffff => {
+                    value.extend([0xed, 0x80 | (code >> 6) as u8 & 0x3f, 0x80 | code as u8 & 0x3f]);
+                }
+                None => value.extend(format!("\\U{code:08x}").bytes()),
+            },
+            None => {}
+        }
+    }
+    value.extend(rest);
+}
+
+/// `bytes` with C's escapes for all but printable ASCII.
+pub(super) fn escape(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for &byte in bytes {
+        match byte {
+            b'\n' | b'\r' | b'\t' | b' '..=b'~' => text.extend(byte.escape_ascii().map(char::from)),
+            _ => _ = write!(text, "\\{byte:03o}"),
+        }
+    }
+    text
+}
+
+pub(super) fn double_text(value: f64) -> String {
+    round_trip_text(value, 15, 17)
+}
+
+pub(super) fn float_text(value: f32) -> String {
+    // protoc takes C's underflow warning for a failure to read the short form back.
+    round_trip_text(value, if value.is_subnormal() { 9 } else { 6 }, 9)
+}
+
+/// `value` with `few` significant digits if those give it back, and else with `many`.
+fn round_trip_text<F>(value: F, few: usize, many: usize) -> String
+where
+    F: LowerExp + FromStr + PartialEq + Copy,
+{
+    let short = general_format(value, few);
+    if short.parse().is_ok_and(|read: F| read == value) {
+        short
+    } else {
+        general_format(value, many)
+    }
+}
+
+/// What C's `%.*g` prints.
+fn general_format(value: impl LowerExp, precision: usize) -> String {
+    let scientific = format!("{value:.*e}", precision - 1);
+    let Some((mantissa, exponent)) = scientific.split_once('e') else {
+        return scientific.to_ascii_lowercase();
+    };
+    let exponent: i32 = exponent.parse().unwrap_or_default();
+    let (sign, mantissa) = mantissa.split_at(usize::from(mantissa.starts_with('-')));
+    let digits = mantissa.replace('.', "");
+    let decimal = |whole: &str, fraction: &str| match fraction.trim_end_matches('0') {
+        "" => format!("{sign}{whole}"),
+        fraction => format!("{sign}{whole}.{fraction}"),
+    };
+    match usize::try_from(exponent) {
+        Ok(last) if last < precision => decimal(&digits[..=last], &digits[last + 1..]),
+        Err(_) if exponent >= -4 => decimal("0", &("0".repeat((-1 - exponent) as usize) + &digits)),
+        _ => format!("{}e{exponent:+03}", decimal(&digits[..1], &digits[1..])),
+    }
+}

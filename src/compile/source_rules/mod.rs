@@ -1,0 +1,22 @@
+//! Rules for source only. A descriptor set need not meet them, because the features that switch
+//! them off are stripped from it.
+
+mod naming;
+mod support;
+mod visibility;
+
+pub(super) use support::check_available;
+
+use crate::Problem;
+use crate::descriptor::FileDescriptor;
+use crate::descriptor::build::Report;
+
+pub(super) fn check(file: &FileDescriptor) -> Result<(), Vec<Problem>> {
+    let report = &mut Report::new(file.to_proto());
+    for element in file.elements() {
+        naming::check(element, report);
+        support::check(element, report);
+        visibility::check(element, report);
+    }
+    report.finish()
+}

@@ -1,0 +1,99 @@
+//! Compiles one parsed file whose imports are built.
+//!
+//! Standard options shape the descriptors, and custom options may be declared by those same
+//! descriptors. So the standard ones are interpreted first, then the file is built and validated,
+//! and the custom ones are added only to the proto that is put out.
+
+use super::options::Interpreter;
+use super::parse::ParsedFile;
+use super::source_rules;
+use crate::Problem;
+use crate::descriptor::build::scope::Scope;
+use crate::descriptor::proto::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
+use crate::descriptor::symbols::{FileSet, SymbolTable};
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, FileDescriptor, build};
+
+#[derive(Clone, Copy)]
+pub(super) struct Settings<'a> {
+    /// The `descriptor.proto` to use if none of the files is one.
+    pub(super) standard: &'a FileDescriptor,
+    pub(super) retain_options: bool,
+}
+
+pub(super) struct Unit {
+    /// For the files that import this one. It has no custom options.
+    pub(super) descriptor: FileDescriptor,
+    pub(super) proto: FileDescriptorProto,
+}
+
+pub(super) fn compile_unit(
+    parsed: ParsedFile,
+    files: &FileSet,
+    settings: Settings,
+) -> Result<Unit, Vec<Problem>> {
+    let ParsedFile { mut proto, settings: options, source_info } = parsed;
+    let find_all = |names: &[String]| -> Vec<FileDescriptor> {
+        names.iter().filter_map(|name| files.file(name)).cloned().collect()
+    };
+    let (imports, option_imports) =
+        (find_all(&proto.dependency), find_all(&proto.option_dependency));
+    let package = proto.package().to_owned();
+    let scope_with = |symbols| Scope::new(&package, symbols, &imports, &option_imports, files);
+
+    let mut interpreter = Interpreter::new(options, source_info, files, settings);
+    let no_symbols = SymbolTable::default();
+    let mut problems = interpreter.interpret_standard(&mut proto, &mut scope_with(&no_symbols));
+    let descriptor = match build::build(proto.clone(), files) {
+        Ok(descriptor) => descriptor,
+        Err(more) => return Err([problems, more].concat()),
+    };
+    let scope = &mut scope_with(descriptor.symbols());
+    problems.extend(interpreter.interpret_custom(&mut proto, scope, &descriptor));
+    problems.extend(source_rules::check(&descriptor).err().unwrap_or_default());
+    if !problems.is_empty() {
+        return Err(problems);
+    }
+    proto.source_code_info = interpreter.into_source_info().into();
+    qualify_file(&mut proto, &descriptor);
+    Ok(Unit { descriptor, proto })
+}
+
+/// Writes into the proto what building it found out: full type names, kinds and JSON names.
+fn qualify_file(proto: &mut FileDescriptorProto, file: &FileDescriptor) {
+    qualify_messages(&mut proto.message_type, file.get_message_types());
+    qualify_fields(&mut proto.extension, file.get_extensions());
+    for (proto, service) in proto.service.iter_mut().zip(file.get_services()) {
+        for (proto, method) in proto.method.iter_mut().zip(service.get_methods()) {
+            proto.input_type = absolute(method.get_input_type().get_full_name());
+            proto.output_type = absolute(method.get_output_type().get_full_name());
+        }
+    }
+}
+
+fn qualify_messages(protos: &mut [DescriptorProto], messages: &[Descriptor]) {
+    for (proto, message) in protos.iter_mut().zip(messages) {
+        qualify_messages(&mut proto.nested_type, message.get_nested_types());
+        qualify_fields(&mut proto.field, message.get_fields());
+        qualify_fields(&mut proto.extension, message.get_extensions());
+    }
+}
+
+fn qualify_fields(protos: &mut [FieldDescriptorProto], fields: &[FieldDescriptor]) {
+    for (proto, field) in protos.iter_mut().zip(fields) {
+        proto.json_name.get_or_insert_with(|| field.get_json_name().to_owned());
+        if field.is_extension() {
+            proto.extendee = absolute(field.get_containing_type().get_full_name());
+        }
+        let (kind, name) = match (field.get_message_type(), field.get_enum_type()) {
+            (Some(message), _) => (FieldType::Message, message.get_full_name()),
+            (_, Some(enum_type)) => (FieldType::Enum, enum_type.get_full_name()),
+            _ => continue,
+        };
+        proto.type_.get_or_insert(kind.to_proto().into());
+        proto.type_name = absolute(name);
+    }
+}
+
+fn absolute(full_name: &str) -> Option<String> {
+    Some([".", full_name].concat())
+}
