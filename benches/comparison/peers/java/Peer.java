@@ -116,15 +116,21 @@ public final class Peer {
   private static long countValues(Message message) {
     long count = 0;
     for (Map.Entry<FieldDescriptor, Object> entry : message.getAllFields().entrySet()) {
+      // The descriptor decides, because a failing `instanceof` on an interface is slow.
+      boolean isMessage = entry.getKey().getJavaType() == FieldDescriptor.JavaType.MESSAGE;
       if (entry.getKey().isRepeated()) {
         for (Object element : (List<?>) entry.getValue()) {
-          count += element instanceof Message child ? countValues(child) : 1;
+          count += countIn(element, isMessage);
         }
       } else {
-        count += entry.getValue() instanceof Message child ? countValues(child) : 1;
+        count += countIn(entry.getValue(), isMessage);
       }
     }
     return count;
+  }
+
+  private static long countIn(Object value, boolean isMessage) {
+    return isMessage ? countValues((Message) value) : value == null ? 0 : 1;
   }
 
   private void setAndGet(long times) {

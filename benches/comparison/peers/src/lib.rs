@@ -7,7 +7,7 @@ mod inputs;
 mod operation;
 mod suite;
 
-pub use contenders::add_peers;
+pub use contenders::{add_peers, keep};
 pub use inputs::{Inputs, POOL_FILES, Payload};
 pub use operation::{Operation, Unit};
 pub use suite::{Case, Contender, Outcome, Suite};

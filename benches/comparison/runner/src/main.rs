@@ -1,6 +1,7 @@
 //! Measures protomirror and its peers in turns, and reports the ratios. Run `benches/compare`.
 
 mod measure;
+mod ours;
 mod report;
 
 use std::process::ExitCode;
@@ -65,6 +66,7 @@ fn main() -> ExitCode {
 fn run() -> Result<(), String> {
     let options = Options::parse(std::env::args().skip(1)).ok_or(USAGE)?;
     let mut suite = Suite::new(Inputs::load());
+    ours::add(&mut suite);
     peers::add_peers(&mut suite);
 
     let mut cases = suite.cases;

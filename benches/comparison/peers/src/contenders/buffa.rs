@@ -60,20 +60,19 @@ fn add_dynamic(suite: &mut Suite) {
 
 fn count_values(message: &dyn ReflectMessage) -> u64 {
     let mut count = 0;
-    message.for_each_set(&mut |_, value| count += count_in(value));
+    message.for_each_set(&mut |_, value| match &value {
+        ValueRef::List(list) => list.for_each(&mut |element| count += count_in(&element)),
+        ValueRef::Map(map) => map.for_each(&mut |_, value| count += 1 + count_in(&value)),
+        single => count += count_in(single),
+    });
     count
 }
 
-fn count_in(value: ValueRef<'_>) -> u64 {
-    let mut count = 0;
-    match value {
-        ValueRef::Message(message) => count = count_values(&*message),
-        ValueRef::List(list) => list.for_each(&mut |element| count += count_in(element)),
-        ValueRef::Map(map) => map.for_each(&mut |_, value| count += 1 + count_in(value)),
-        scalar => {
-            black_box(&scalar);
-            count = 1;
-        }
+#[inline(always)]
+fn count_in(value: &ValueRef<'_>) -> u64 {
+    if let ValueRef::Message(message) = value {
+        return count_values(&**message);
     }
-    count
+    black_box(value);
+    1
 }

@@ -24,6 +24,6 @@ pub fn add_peers(suite: &mut Suite) {
 }
 
 /// Keeps what cases share until the process ends.
-fn keep<T>(value: T) -> &'static T {
+pub fn keep<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }

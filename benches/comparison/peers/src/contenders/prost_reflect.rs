@@ -53,17 +53,19 @@ pub fn add(suite: &mut Suite) {
 }
 
 pub fn count_values(message: &DynamicMessage) -> u64 {
-    message.fields().map(|(_, value)| count_in(value)).sum()
-}
-
-fn count_in(value: &Value) -> u64 {
-    match value {
-        Value::Message(message) => count_values(message),
+    let counts = message.fields().map(|(_, value)| match value {
         Value::List(list) => list.iter().map(count_in).sum(),
         Value::Map(map) => map.values().map(|value| 1 + count_in(value)).sum(),
-        scalar => {
-            black_box(scalar);
-            1
-        }
+        single => count_in(single),
+    });
+    counts.sum()
+}
+
+#[inline(always)]
+fn count_in(value: &Value) -> u64 {
+    if let Value::Message(message) = value {
+        return count_values(message);
     }
+    black_box(value);
+    1
 }

@@ -1,0 +1,97 @@
+//! protomirror's calls, through its public API.
+
+use std::hint::black_box;
+
+use peers::{Contender, Payload, Suite, keep};
+use protomirror::descriptor::{Descriptor, DescriptorPool, FieldDescriptor};
+use protomirror::dynamic::DynamicMessage;
+use protomirror::prelude::*;
+use protomirror::reflect::{MessageRef, ValueRef};
+use protomirror::{ByteString, json, text};
+
+use crate::report::US;
+
+const DYNAMIC: Contender = Contender::Dynamic(US);
+
+pub fn add(suite: &mut Suite) {
+    add_dynamic(suite);
+}
+
+fn add_dynamic(suite: &mut Suite) {
+    let inputs = suite.inputs;
+    let new_pool = |set: &ByteString| DescriptorPool::parse_from(set).unwrap();
+    suite.pool(DYNAMIC, new_pool, |pool, name| pool.find_message_type_by_name(name).is_some());
+
+    let pool = keep(new_pool(&inputs.schemas));
+    let type_of = |payload: &Payload| pool.find_message_type_by_name(payload.type_name).unwrap();
+    let parser = |message_type: &'static Descriptor| {
+        move |input: &ByteString| DynamicMessage::parse_from(message_type, input.clone()).unwrap()
+    };
+    for payload in inputs.payloads().into_iter().chain(&inputs.tenfold) {
+        suite.binary(DYNAMIC, payload, parser(type_of(payload)), DynamicMessage::to_byte_array);
+    }
+    for payload in inputs.payloads() {
+        let message_type = type_of(payload);
+        suite.walk(DYNAMIC, payload, parser(message_type), |it| count_values(it.as_message_ref()));
+        let parse = |json: &str| json::parser().parse_dynamic(message_type, json).unwrap();
+        suite.json(DYNAMIC, payload, parse, print_json);
+        let parse = |text: &str| text::parser().parse_dynamic(message_type, text).unwrap();
+        suite.text(DYNAMIC, payload, parse, print_text);
+    }
+
+    let record = type_of(&inputs.small);
+    let recipe = recipe(parser(record)(&inputs.small.binary));
+    suite.set_get(DYNAMIC, |last| set_and_get(DynamicMessage::new_builder(record), last));
+    let build = || filled(DynamicMessage::new_builder(record), recipe).into_message().unwrap();
+    suite.build(DYNAMIC, build, DynamicMessage::to_byte_array);
+}
+
+// The peers print on one line too.
+
+fn print_json(message: &impl Message) -> String {
+    json::printer().omitting_insignificant_whitespace().print(message).unwrap()
+}
+
+fn print_text(message: &impl Message) -> String {
+    text::printer().emitting_single_line(true).print_to_string(message).unwrap()
+}
+
+fn count_values(message: MessageRef<'_>) -> u64 {
+    let counts = message.get_all_fields().map(|(_, value)| match &value {
+        ValueRef::List(list) => list.iter().map(|element| count_in(&element)).sum(),
+        single => count_in(single),
+    });
+    counts.sum()
+}
+
+#[inline(always)]
+fn count_in(value: &ValueRef<'_>) -> u64 {
+    if let ValueRef::Message(message) = value {
+        return count_values(*message);
+    }
+    black_box(value);
+    1
+}
+
+/// `black_box` keeps the compiler from merging the write with the read, or hoisting the checks.
+fn set_and_get(mut builder: impl Builder, last: i64) -> i64 {
+    let id = builder.get_descriptor_for_type().find_field_by_name("id").unwrap().clone();
+    let set_and_get = |i: i64| {
+        black_box(&mut builder).set_field(black_box(&id), i).unwrap();
+        black_box(&builder).get_field(black_box(&id)).unwrap().as_i64().unwrap()
+    };
+    (1..=last).map(set_and_get).sum()
+}
+
+type Recipe = &'static [(&'static FieldDescriptor, ValueRef<'static>)];
+
+fn recipe(model: impl Message) -> Recipe {
+    keep(model).get_all_fields().collect::<Vec<_>>().leak()
+}
+
+fn filled<B: Builder>(mut builder: B, recipe: Recipe) -> B {
+    for &(field, value) in recipe {
+        builder.set_field(field, value).unwrap();
+    }
+    builder
+}
