@@ -153,6 +153,12 @@ impl<'r> Encoder<'r> {
         Ok(())
     }
 
+    /// Checks that the fields from `start` on, which were given as raw bytes, can be decoded.
+    pub(crate) fn check(&self, start: usize, owner: &Descriptor) -> Result<()> {
+        let mut scratch = DynamicMessage::new_builder(owner);
+        binary::merge_bytes(&mut scratch, &self.bytes[start..], self.options())
+    }
+
     fn options(&self) -> ParseOptions<'_> {
         let registry = self.registry.or(self.found.as_ref());
         ParseOptions { registry, ..ParseOptions::new() }.recursion_limit(self.recursion_limit)

@@ -131,7 +131,7 @@ impl Reader<'_, '_> {
     fn undeclared_field(&mut self, owner: &Descriptor, name: &str, place: &[u8]) -> Result<()> {
         let is_number = name.bytes().all(|byte| byte.is_ascii_digit());
         if is_number && self.options.allow_field_numbers {
-            return self.numbered_field(name, place);
+            return self.numbered_field_of(owner, name, place);
         }
         if self.options.allow_unknown_fields || owner.is_reserved_name(name) {
             return self.skip_values();

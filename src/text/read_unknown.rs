@@ -2,6 +2,7 @@
 
 use super::read::Reader;
 use crate::Result;
+use crate::descriptor::Descriptor;
 use crate::wire::raw::RawValue;
 use crate::wire::{MAX_FIELD_NUMBER, WireType};
 
@@ -37,8 +38,25 @@ impl Reader<'_, '_> {
         self.skip_values()
     }
 
+    /// Reads a numbered field of `owner`. If the schema has the number, the value must suit it.
+    pub(super) fn numbered_field_of(
+        &mut self,
+        owner: &Descriptor,
+        name: &str,
+        place: &[u8],
+    ) -> Result<()> {
+        let start = self.out.bytes.len();
+        self.numbered_field(name, place)?;
+        let is_in_schema =
+            |number| owner.find_field_by_number(number).is_some() || owner.is_extendable();
+        if name.parse().is_ok_and(is_in_schema) {
+            self.out.check(start, owner).map_err(|error| self.lexer.locate(place, error))?;
+        }
+        Ok(())
+    }
+
     /// Reads the value of the field whose number is `name`. Its spelling gives its wire type.
-    pub(super) fn numbered_field(&mut self, name: &str, place: &[u8]) -> Result<()> {
+    fn numbered_field(&mut self, name: &str, place: &[u8]) -> Result<()> {
         let Ok(number @ 1..=MAX_FIELD_NUMBER) = name.parse() else {
             return Err(self.lexer.expected_at(place, "a field number"));
         };

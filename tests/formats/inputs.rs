@@ -8,14 +8,17 @@ use protomirror::{ErrorKind, Result};
 use crate::support::{SCHEMAS, data, to_hex, unescape};
 
 fn parse(name: &str, options: &str, input: &str) -> Result<DynamicMessage> {
-    let (text, json, message_type) = (SCHEMAS.text_parser(), SCHEMAS.json_parser(), SCHEMAS.find(name));
+    let (text, json, message_type) =
+        (SCHEMAS.text_parser(), SCHEMAS.json_parser(), SCHEMAS.find(name));
     let text = match options {
         "json" => return json.parse_dynamic(message_type, input),
         "json-ignore" => return json.ignoring_unknown_fields().parse_dynamic(message_type, input),
         "text" => text,
         "text-ignore" => text.allow_unknown_fields(true),
         "text-ignore-extensions" => text.allow_unknown_extensions(true),
-        "text-forbid" => text.singular_overwrite_policy(SingularOverwritePolicy::ForbidSingularOverwrites),
+        "text-forbid" => {
+            text.singular_overwrite_policy(SingularOverwritePolicy::ForbidSingularOverwrites)
+        }
         _ => panic!("unknown options {options}"),
     };
     text.parse_dynamic(message_type, input)
@@ -25,7 +28,8 @@ fn outcome(name: &str, options: &str, input: &str) -> String {
     match parse(name, options, input) {
         Ok(message) => format!("hex:{}", to_hex(message.to_byte_array())),
         Err(error) => {
-            let has_place = error.line().is_some() || error.kind() == ErrorKind::UninitializedMessage;
+            let has_place =
+                error.line().is_some() || error.kind() == ErrorKind::UninitializedMessage;
             assert!(has_place, "{input}: {error}");
             "refuse".to_owned()
         }
@@ -61,7 +65,11 @@ fn text_that_java_refuses_or_damages_is_read_as_protoc_reads_it() {
         ("s3.N", "i: 0X10", "hex:1010"),
         ("s2.N", r#"s: "\377""#, "hex:1a01ff"),
         ("s2.N", "g { x: 1 }", "hex:33380134"),
-        ("s3.N", "any { [type.googleapis.com/s3.N] { d: -0.0 } }", "hex:5a250a18747970652e676f6f676c65617069732e636f6d2f73332e4e1209390000000000000080"),
+        (
+            "s3.N",
+            "any { [type.googleapis.com/s3.N] { d: -0.0 } }",
+            "hex:5a250a18747970652e676f6f676c65617069732e636f6d2f73332e4e1209390000000000000080",
+        ),
     ] {
         assert_eq!(outcome(name, "text", input), expected, "{input}");
     }

@@ -52,10 +52,11 @@ fn print(schemas: &Schemas, style: &str, message: &DynamicMessage) -> Result<Str
         "text-any" => schemas.text_printer().print_to_string(message),
         "json" => json.print(message),
         "json-defaults" => json.including_default_value_fields().print(message),
-        "json-names-ints" => json.preserving_proto_field_names().printing_enums_as_ints().print(message),
+        "json-names-ints" => {
+            json.preserving_proto_field_names().printing_enums_as_ints().print(message)
+        }
         "json-compact" => json.omitting_insignificant_whitespace().print(message),
         "json-sorted" => json.sorting_map_keys().print(message),
         _ => panic!("unknown style {style}"),
     }
 }
-

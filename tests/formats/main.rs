@@ -1,5 +1,13 @@
 //! The text format, JSON and the well-known types.
 
+mod cases;
+mod errors;
+mod impostors;
 mod inputs;
 mod java;
+mod limits;
+mod lossless;
+mod options;
+#[cfg(feature = "serde")]
+mod serde;
 mod support;

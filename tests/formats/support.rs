@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use protomirror::compile::Compiler;
 use protomirror::descriptor::{Descriptor, DescriptorPool};
 use protomirror::dynamic::DynamicMessage;
 use protomirror::reflect::ExtensionRegistry;
@@ -29,8 +30,13 @@ impl Schemas {
         Self::of(DescriptorPool::parse_from(&std::fs::read(descriptor_set).unwrap()).unwrap())
     }
 
-    pub fn of(pool: DescriptorPool) -> Self {
+    fn of(pool: DescriptorPool) -> Self {
         Self { types: (&pool).into(), extensions: (&pool).into(), pool }
+    }
+
+    pub fn compile(source: &str) -> Self {
+        let compilation = Compiler::new().source("test.proto", source).compile(["test.proto"]);
+        Self::of(compilation.unwrap().to_pool().unwrap())
     }
 
     pub fn find(&self, name: &str) -> &Descriptor {
@@ -39,6 +45,10 @@ impl Schemas {
 
     pub fn decode(&self, name: &str, hex: &str) -> DynamicMessage {
         DynamicMessage::parse_from_with(self.find(name), from_hex(hex), &self.extensions).unwrap()
+    }
+
+    pub fn read(&self, name: &str, text: &str) -> DynamicMessage {
+        self.text_parser().parse_dynamic(self.find(name), text).unwrap()
     }
 
     pub fn text_parser(&self) -> text::Parser<'_> {

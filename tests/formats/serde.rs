@@ -1,0 +1,52 @@
+//! The `serde` feature follows the JSON mapping.
+
+use protomirror::json;
+use serde::de::DeserializeSeed;
+use serde::de::value::{BytesDeserializer, Error, MapDeserializer};
+use serde_json::{Value, json};
+
+use crate::support::{SCHEMAS, data, unescape};
+
+#[test]
+fn serde_agrees_with_javas_json() {
+    let cases = std::fs::read_to_string(data().join("java.tsv")).unwrap();
+    let cases: Vec<_> = cases.lines().filter(|case| case.contains("\tjson\tBOTH\t")).collect();
+    assert!(cases.len() > 5);
+    for case in cases {
+        let columns: Vec<_> = case.split('\t').collect();
+        let message = SCHEMAS.decode(columns[0], columns[3]);
+        let javas: Value = serde_json::from_str(&unescape(columns[4])).unwrap();
+        let ours = serde_json::to_value(SCHEMAS.json_printer().serializable(&message)).unwrap();
+        assert_eq!(ours.to_string(), javas.to_string());
+        let seed = SCHEMAS.json_parser().seed(SCHEMAS.find(columns[0]));
+        assert_eq!(seed.deserialize(javas).unwrap(), message);
+    }
+}
+
+#[test]
+fn other_formats_may_have_numeric_keys_raw_bytes_and_infinities() {
+    let entries = std::collections::BTreeMap::from([(-1, f64::INFINITY)]);
+    let input = MapDeserializer::<_, Error>::new([("int32ToDouble", entries)].into_iter());
+    let message = SCHEMAS.find("shapes3.Maps").deserialize(input).unwrap();
+    assert_eq!(
+        serde_json::to_value(message).unwrap(),
+        json!({"int32ToDouble": {"-1": "Infinity"}})
+    );
+
+    let input = BytesDeserializer::<Error>::new(b"\xff");
+    let message = SCHEMAS.find("google.protobuf.BytesValue").deserialize(input).unwrap();
+    assert_eq!(message.to_string(), "value: \"\\377\"\n");
+}
+
+#[test]
+fn errors_have_the_path_and_nesting_is_limited() {
+    let error = SCHEMAS.find("s3.N").deserialize(json!({"n": {"s": 1}})).unwrap_err();
+    assert_eq!(error.to_string(), "expected a string, found \"1\" (in n.s)");
+
+    let seed = json::parser().recursion_limit(1).seed(SCHEMAS.find("s3.N"));
+    let error = seed.deserialize(json!({"v": [[[[[]]]]]})).unwrap_err();
+    assert!(error.to_string().contains("recursion limit"));
+
+    let unprintable = SCHEMAS.read("s3.N", "t { nanos: -1 }");
+    assert!(serde_json::to_string(&unprintable).unwrap_err().to_string().ends_with("(in t)"));
+}
