@@ -13,6 +13,7 @@ pub mod reflect;
 #[doc(hidden)]
 pub mod rt;
 mod stack;
+pub mod stock;
 pub mod text;
 pub mod well_known;
 pub mod wire;

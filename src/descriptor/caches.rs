@@ -8,6 +8,7 @@ use once_cell::sync::OnceCell;
 use crate::dynamic::layout::Layout;
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
+use crate::stock::Binding;
 use crate::well_known::shape::Shape;
 
 /// The lazily computed companions of a message type.
@@ -16,6 +17,7 @@ pub(crate) struct TypeCaches {
     pub(crate) layout: OnceCell<Layout>,
     /// The default instance, if the type is generated.
     pub(crate) prototype: OnceCell<&'static dyn Prototype>,
+    pub(crate) stock: OnceCell<&'static Binding>,
     pub(crate) shape: OnceCell<Option<Shape>>,
 }
 
@@ -23,4 +25,6 @@ pub(crate) struct TypeCaches {
 #[derive(Default)]
 pub(crate) struct FileCaches {
     pub(crate) generated: OnceCell<&'static GeneratedFile>,
+    /// The file's twin in rust-protobuf, unless it is generated and so has its own.
+    pub(crate) stock: OnceCell<protobuf::reflect::FileDescriptor>,
 }

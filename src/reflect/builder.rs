@@ -364,7 +364,7 @@ fn add_elements(
     values: Vec<Input<'_>>,
 ) -> Result<()> {
     repeated_len(builder, field)?;
-    let checked: Result<Vec<_>> =
-        values.into_iter().map(|one| admit::element(field, one)).collect();
-    checked?.into_iter().try_for_each(|value| add_element(builder, field, value))
+    let checked = values.into_iter().map(|one| admit::element(field, one));
+    let mut checked = checked.collect::<Result<Vec<_>>>()?.into_iter();
+    builder.edit_in_bulk(&mut |builder| checked.try_for_each(|it| add_element(builder, field, it)))
 }

@@ -63,7 +63,7 @@ impl<'a> MapRef<'a> {
     pub(crate) fn find(self, key: ValueRef<'_>) -> Option<ValueRef<'a>> {
         let (_, value_field) = self.0.field.entry_fields();
         match self.0.items {
-            Items::Map(map) => Some(map.value(value_field, map.find(key)?)),
+            Items::Map(map) => map.value_under(value_field, key),
             Items::Frozen(arena, run) => arena.find(run, key, value_field),
             Items::Struct(map) => Some(ValueRef::Message(map.get(key.as_str()?)?.as_message_ref())),
             _ => None,
@@ -79,7 +79,7 @@ impl<'a> MapRef<'a> {
 }
 
 /// Java compares strings by UTF-16 unit, and has no unsigned integers.
-fn java_order(ours: ValueRef<'_>, theirs: ValueRef<'_>) -> Ordering {
+pub(crate) fn java_order(ours: ValueRef<'_>, theirs: ValueRef<'_>) -> Ordering {
     let signed = |key: ValueRef<'_>| match key {
         ValueRef::I32(_) | ValueRef::U32(_) => key.bits().map(|bits| i64::from(bits as i32)),
         _ => key.bits().map(|bits| bits as i64),

@@ -29,7 +29,7 @@ mod fields;
 mod generated;
 pub(crate) mod input;
 pub(crate) mod list;
-mod map;
+pub(crate) mod map;
 pub(crate) mod merge;
 mod message;
 pub(crate) mod message_ref;

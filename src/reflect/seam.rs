@@ -50,6 +50,12 @@ pub trait Storage: Send + Sync {
 pub trait Prototype: Storage {
     /// A builder that holds a copy of this message.
     fn copy_to_builder(&self) -> Box<dyn Builder>;
+
+    /// The storage of `message`, if it is of this type.
+    fn cast<'a>(&self, message: &'a dyn Any) -> Option<&'a dyn Storage>;
+
+    /// The builder that edits `message` in place, if it is of this type.
+    fn cast_mut<'a>(&self, message: &'a mut dyn Any) -> Option<&'a mut dyn Builder>;
 }
 
 /// The writing half of the seam.
@@ -133,6 +139,14 @@ pub trait Entries: Send + Sync {
     fn value<'a>(&'a self, value_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
     /// The index of a key.
     fn find(&self, key: ValueRef<'_>) -> Option<usize>;
+    /// The value under a key, given the entry type's value field.
+    fn value_under<'a>(
+        &'a self,
+        value_field: &'a FieldDescriptor,
+        key: ValueRef<'_>,
+    ) -> Option<ValueRef<'a>> {
+        Some(self.value(value_field, self.find(key)?))
+    }
 }
 
 /// For a call that the checks above the seam rule out.

@@ -111,7 +111,9 @@ impl GeneratedFile {
                 let proto = Box::leak(Box::new(lower(self.descriptor())));
                 let file =
                     stock::GeneratedFileDescriptor::new_generated(proto, imports, messages, enums);
-                stock::FileDescriptor::new_generated_2(Box::leak(Box::new(file)))
+                let twin = stock::FileDescriptor::new_generated_2(Box::leak(Box::new(file)));
+                super::twins::pair(&twin, self.descriptor());
+                twin
             }
         })
     }

@@ -13,6 +13,7 @@ mod parse;
 mod shape;
 pub(crate) mod special;
 mod stock_api;
+pub(crate) mod twins;
 mod typed;
 
 pub use element::{Element, take_message, view_message};

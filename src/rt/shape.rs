@@ -152,6 +152,14 @@ impl<M: GeneratedMessage> Prototype for M {
     fn copy_to_builder(&self) -> Box<dyn Builder> {
         Box::new(M::Builder::from(self.clone()))
     }
+
+    fn cast<'a>(&self, message: &'a dyn Any) -> Option<&'a dyn Storage> {
+        Some(message.downcast_ref::<M>()?)
+    }
+
+    fn cast_mut<'a>(&self, message: &'a mut dyn Any) -> Option<&'a mut dyn Builder> {
+        Some(builder_of(message.downcast_mut::<M>()?))
+    }
 }
 
 impl<B: Wrapper> Builder for B {}

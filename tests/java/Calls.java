@@ -47,12 +47,12 @@ final class Calls {
     this.schema = schema;
     dice = new Dice(seed);
     departures = new Departures(schema, stock);
-    scalars = new Scalars(dice);
+    scalars = new Scalars(dice, departures);
     wire = new Wire(dice, departures);
     types =
         schema.prototypes.values().stream()
             .map(Message::getDescriptorForType)
-            .filter(type -> !type.getOptions().getMapEntry() && departures.isUsable(type))
+            .filter(type -> !type.getOptions().getMapEntry())
             .toList();
     fields = types.stream().flatMap(type -> departures.usableFields(type).stream()).toList();
   }
@@ -194,7 +194,7 @@ final class Calls {
       return Schema.isMessage(field) ? message(field.getMessageType()) : scalars.of(field, target.isRoot());
     }
     Object value = anyValue(field);
-    return Departures.spoilsCopies(field, value, target.isRoot()) ? element(field, target) : value;
+    return departures.spoilsCopies(field, value, target.isRoot()) ? element(field, target) : value;
   }
 
   /** A value that Java may refuse, widen or convert. */

@@ -9,9 +9,7 @@ import com.google.protobuf.UninitializedMessageException;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** The calls that random traces leave out, because protomirror answers them otherwise on purpose. */
@@ -34,6 +32,10 @@ final class Departures {
     int count = field.isRepeated() ? target.getRepeatedFieldCount(field) : 0;
     // Stock maps are in key order, not in insertion order.
     if (stock && field.isMapField() && count > 1 && call.matches("getField|[gs]etRepeatedField")) {
+      return true;
+    }
+    // Stock rust-protobuf's parser reads this field's octal default as a decimal.
+    if (stock && field.getFullName().equals("shapes2.Defaults.default_fixed64") && call.equals("getField")) {
       return true;
     }
     if (field.isExtension() && leavesOutOnExtension(call, field, count, value)) {
@@ -184,10 +186,10 @@ final class Departures {
 
   /**
    * Java copies every message but the root now and then. A copy drops an implicit -0.0, and fails
-   * on an unknown number in a proto3 optional enum.
+   * on an unknown number in a proto3 optional enum. A stock struct holds no implicit -0.0 at all.
    */
-  static boolean spoilsCopies(FieldDescriptor field, Object value, boolean inRoot) {
-    if (inRoot || field.isRepeated()) {
+  boolean spoilsCopies(FieldDescriptor field, Object value, boolean inRoot) {
+    if (inRoot && !stock || field.isRepeated()) {
       return false;
     } else if (value instanceof EnumValueDescriptor constant) {
       return constant.getIndex() < 0 && field.toProto().getProto3Optional();
@@ -202,23 +204,12 @@ final class Departures {
   }
 
   List<FieldDescriptor> usableFields(Descriptor type) {
-    return stock ? type.getFields() : schema.fieldsAndExtensions(type);
+    return schema.fieldsAndExtensions(type).stream()
+        .filter(field -> !stock || !field.isExtension() && field.getType() != FieldDescriptor.Type.GROUP)
+        .toList();
   }
 
   boolean isDeclared(Descriptor type, int number) {
     return schema.fieldsAndExtensions(type).stream().anyMatch(field -> field.getNumber() == number);
-  }
-
-  /** Stock reflection cannot describe a type from which a group or a MessageSet can be reached. */
-  boolean isUsable(Descriptor type) {
-    return !stock || isPlain(type, new HashSet<>());
-  }
-
-  private static boolean isPlain(Descriptor type, Set<Descriptor> seen) {
-    Predicate<FieldDescriptor> leadsToPlain =
-        field -> field.getType() == FieldDescriptor.Type.MESSAGE && isPlain(field.getMessageType(), seen);
-    return !seen.add(type)
-        || !type.getOptions().getMessageSetWireFormat()
-            && type.getFields().stream().filter(Schema::isMessage).allMatch(leadsToPlain);
   }
 }

@@ -7,9 +7,11 @@ import com.google.protobuf.Descriptors.FieldDescriptor.JavaType;
 /** Random scalars, most of them at some edge. */
 final class Scalars {
   private final Dice dice;
+  private final Departures departures;
 
-  Scalars(Dice dice) {
+  Scalars(Dice dice, Departures departures) {
     this.dice = dice;
+    this.departures = departures;
   }
 
   /** A value that the field accepts. */
@@ -21,7 +23,7 @@ final class Scalars {
     } else {
       value = !field.isRepeated() && dice.oneIn(8) ? field.getDefaultValue() : of(field.getJavaType());
     }
-    return Departures.spoilsCopies(field, value, inRoot) ? of(field, inRoot) : value;
+    return departures.spoilsCopies(field, value, inRoot) ? of(field, inRoot) : value;
   }
 
   Object of(JavaType type) {

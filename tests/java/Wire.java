@@ -30,7 +30,7 @@ final class Wire {
 
   Wire(Dice dice, Departures departures) {
     this.dice = dice;
-    this.scalars = new Scalars(dice);
+    this.scalars = new Scalars(dice, departures);
     this.departures = departures;
   }
 

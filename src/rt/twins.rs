@@ -1,0 +1,25 @@
+//! Which of our files each of rust-protobuf's stands for.
+//!
+//! Its descriptors have no room for a note and no weak handle, so a pair, once made, is kept here
+//! until the process ends.
+
+use std::sync::{PoisonError, RwLock};
+
+use foldhash::HashMap;
+use once_cell::sync::Lazy;
+use protobuf::reflect as stock;
+
+use crate::descriptor::FileDescriptor;
+
+static TWINS: Lazy<RwLock<HashMap<stock::FileDescriptor, FileDescriptor>>> =
+    Lazy::new(RwLock::default);
+
+pub(crate) fn find(theirs: &stock::FileDescriptor) -> Option<FileDescriptor> {
+    TWINS.read().unwrap_or_else(PoisonError::into_inner).get(theirs).cloned()
+}
+
+/// Pairs two files, unless another thread was first, and gives the file that counts.
+pub(crate) fn pair(theirs: &stock::FileDescriptor, ours: &FileDescriptor) -> FileDescriptor {
+    let mut twins = TWINS.write().unwrap_or_else(PoisonError::into_inner);
+    twins.entry(theirs.clone()).or_insert_with(|| ours.clone()).clone()
+}
