@@ -1,5 +1,8 @@
 //! A reflective protobuf runtime with Java's builder contract.
 
+// The built-in schemas' generated code names this crate as any other would.
+extern crate self as protomirror;
+
 mod binary;
 #[cfg(feature = "compile")]
 pub mod compile;

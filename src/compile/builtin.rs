@@ -24,9 +24,6 @@ const SCHEMAS: &[(&str, &str)] = &schemas! {
 };
 
 pub(super) fn source(name: &str) -> Option<&'static str> {
-    if name == SCHEMAS[0].0 {
-        return Some(include_str!("descriptor.proto"));
-    }
     SCHEMAS.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)
 }
 
@@ -36,7 +33,7 @@ pub(super) fn source(name: &str) -> Option<&'static str> {
 /// runtime's descriptor would do, but is itself this compiler's output.
 pub(super) fn standard_options() -> &'static FileDescriptor {
     static FILE: Lazy<FileDescriptor> = Lazy::new(|| {
-        let (name, source) = (SCHEMAS[0].0, include_str!("descriptor.proto"));
+        let (name, source) = SCHEMAS[0];
         let files = FileSet::default();
         let compile = || {
             let parsed = parse(name, source.as_bytes(), Detail::Bare)?;

@@ -32,8 +32,8 @@ use indexmap::IndexSet;
 
 use self::loader::Loader;
 use self::sources::{Root, Sources};
-use crate::descriptor::proto::{FileDescriptorProto, FileDescriptorSet};
 use crate::descriptor::DescriptorPool;
+use crate::descriptor::proto::{FileDescriptorProto, FileDescriptorSet};
 use crate::{Problem, Result};
 
 /// Compiles proto2, proto3 and editions 2023 and 2024, from files or from memory.

@@ -21,8 +21,6 @@ mod lookup;
 mod message;
 mod oneof;
 mod pool;
-#[rustfmt::skip]
-pub mod proto;
 mod service;
 pub(crate) mod source;
 pub(crate) mod symbols;
@@ -41,3 +39,9 @@ pub use oneof::OneofDescriptor;
 pub use pool::DescriptorPool;
 pub use service::{MethodDescriptor, ServiceDescriptor};
 pub use source::SourceLocation;
+
+/// The messages of `descriptor.proto`, which descriptors are built from.
+#[doc(alias = "DescriptorProtos")]
+pub mod proto {
+    pub use crate::well_known::generated::descriptor::*;
+}

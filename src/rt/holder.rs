@@ -294,17 +294,8 @@ pub fn value_in<'a>(
     if holder.holds(rank) { Some(holder.held(field)) } else { None }
 }
 
-// BOOTSTRAP: stands in until the generator exists to write the well-known types' code.
-impl crate::reflect::MessageOrBuilder for StructValue {
-    fn as_message_ref(&self) -> crate::reflect::MessageRef<'_> {
-        unchecked_call()
-    }
-}
-impl Element for StructValue {
-    fn view<'a>(&'a self, _: &'a FieldDescriptor) -> ValueRef<'a> {
-        unchecked_call()
-    }
-    fn take(_: &FieldDescriptor, _: Input<'_>) -> Result<Self> {
-        unchecked_call()
-    }
+/// Whether a field without presence is set.
+#[inline(always)]
+pub fn is_nonzero(holder: &impl Holder) -> bool {
+    holder.holds(0)
 }

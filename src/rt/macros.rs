@@ -179,6 +179,20 @@ macro_rules! __message {
 
         impl $crate::reflect::Message for $message {}
 
+        impl $crate::rt::Typed<$message> for $message {
+            #[inline]
+            fn typed(&self) -> &$message {
+                self
+            }
+        }
+
+        impl $crate::rt::Typed<$message> for $builder {
+            #[inline]
+            fn typed(&self) -> &$message {
+                self
+            }
+        }
+
         impl<'a> $crate::reflect::IntoValue<'a> for $message {
             #[inline]
             fn into_input(self) -> $crate::rt::Input<'a> {
@@ -457,5 +471,86 @@ macro_rules! __builder {
                 Self(::core::clone::Clone::clone(message))
             }
         }
+    };
+}
+
+/// Declares the enum that says which member of a oneof is set.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __case {
+    ($(#[$attribute:meta])* $case:ident; $($variant:ident = $number:literal,)*) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $case {
+            $($variant = $number,)*
+        }
+
+        impl $case {
+            /// The case of the member with this number, or with 0 that of none.
+            #[doc(alias = "forNumber")]
+            #[inline]
+            pub fn for_number(number: u32) -> ::core::option::Option<Self> {
+                match number {
+                    $($number => ::core::option::Option::Some(Self::$variant),)*
+                    _ => ::core::option::Option::None,
+                }
+            }
+
+            /// The member's field number, or 0 if none is set.
+            #[doc(alias = "getNumber")]
+            #[inline]
+            pub fn get_number(self) -> u32 {
+                self as u32
+            }
+        }
+    };
+}
+
+/// The contents of a file's module, from its encoded descriptor, imports, messages and enums.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __file {
+    ($encoded:literal, $imports:tt, [$($message:ty),*], [$($enum:ty),*]) => {
+        $crate::rt::file!(@ $encoded, $imports, [$($message),*], $crate::rt::StockFile::Generated(|| (
+            ::std::vec![$(<$message>::generated_message_descriptor_data()),*],
+            ::std::vec![$(<$enum>::generated_enum_descriptor_data()),*],
+        )));
+    };
+    ($encoded:literal, $imports:tt, $messages:tt, shipped $descriptor:path) => {
+        $crate::rt::file!(@ $encoded, $imports, $messages, $crate::rt::StockFile::Shipped($descriptor));
+    };
+    (@ $encoded:literal, [$($import:path),*], [$($message:ty),*], $stock:expr) => {
+        #[doc(hidden)]
+        pub static FILE: $crate::rt::GeneratedFile = $crate::rt::GeneratedFile::new(
+            $encoded,
+            &[$(&$import),*],
+            || ::std::vec![$(<$message as $crate::reflect::GeneratedMessage>::get_default_instance()),*],
+            $stock,
+        );
+
+        /// The file's descriptor.
+        #[doc(alias = "getDescriptor")]
+        pub fn get_descriptor() -> &'static $crate::descriptor::FileDescriptor {
+            FILE.descriptor()
+        }
+
+        /// Adds every extension that the file declares.
+        #[doc(alias = "registerAllExtensions")]
+        pub fn register_all_extensions(registry: &mut $crate::reflect::ExtensionRegistry) {
+            registry.add_file(FILE.descriptor());
+        }
+
+        /// The file's descriptor for rust-protobuf's reflection.
+        pub fn file_descriptor() -> &'static $crate::protobuf::reflect::FileDescriptor {
+            FILE.stock_descriptor()
+        }
+    };
+}
+
+/// Includes the code that `protomirror-build` generated in this crate's build script.
+#[macro_export]
+macro_rules! include_protos {
+    () => {
+        ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/protomirror/mod.rs"));
     };
 }

@@ -1,10 +1,12 @@
 //! The type of a generated struct's map fields.
 
+use std::any::{Any, TypeId};
 use std::borrow::Borrow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::ops::{Deref, DerefMut, Index};
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -57,11 +59,11 @@ impl<K, V> Map<K, V> {
     }
 }
 
-impl<K: Hash + Eq + Clone, V: Clone> Map<K, V> {
+impl<K: Hash + Eq + Clone + Send + Sync + 'static, V: Clone + Send + Sync + 'static> Map<K, V> {
     /// The map as stock reflection wants it.
     #[doc(hidden)]
-    pub fn as_stock<'a>(&'a self, empty: &'a HashMap<K, V>) -> &'a HashMap<K, V> {
-        self.0.as_ref().map_or(empty, |map| map.stock())
+    pub fn as_stock(&self) -> &HashMap<K, V> {
+        self.0.as_ref().map_or_else(empty_hash_map, |map| map.stock())
     }
 
     /// The map as stock reflection wants it.
@@ -69,6 +71,16 @@ impl<K: Hash + Eq + Clone, V: Clone> Map<K, V> {
     pub fn as_stock_mut(&mut self) -> &mut HashMap<K, V> {
         self.0.get_or_insert_default().stock_mut()
     }
+}
+
+/// A `HashMap` cannot be a constant, nor a static be generic, so the empty ones are kept by type.
+fn empty_hash_map<'a, K: Send + Sync + 'static, V: Send + Sync + 'static>() -> &'a HashMap<K, V> {
+    type Empties = BTreeMap<TypeId, &'static (dyn Any + Send + Sync)>;
+    static EMPTIES: Mutex<Empties> = Mutex::new(BTreeMap::new());
+    let mut empties = EMPTIES.lock().unwrap_or_else(PoisonError::into_inner);
+    let new = || Box::leak(Box::new(HashMap::<K, V>::new())) as &_;
+    let empty = *empties.entry(TypeId::of::<(K, V)>()).or_insert_with(new);
+    empty.downcast_ref().expect("it is kept under its own type")
 }
 
 impl<K: Hash + Eq + Clone, V: Clone> Mirror<HashMap<K, V>> for Ordered<K, V> {

@@ -18,10 +18,12 @@ mod typed;
 
 pub use element::{Element, take_message, view_message};
 pub use file::{GeneratedFile, StockFile, StockTypes};
-pub use holder::{present_bit, value_in};
+pub use holder::{is_nonzero, present_bit, value_in};
 pub use once_cell::sync::Lazy;
 pub use parse::*;
-pub use shape::{Shape, Wrapper, builder_of, by_key, message_ref, rank, write_message};
+pub use shape::{
+    Shape, Typed, Wrapper, builder_of, builders_of, by_key, message_ref, rank, write_message,
+};
 pub use stock_api::*;
 pub use typed::*;
 
@@ -31,8 +33,9 @@ pub use crate::reflect::seam::{Prototype, Slot, unchecked_call};
 pub use crate::wire::scalar::{Encoding, Number, wire_type_of};
 pub use crate::wire::writer::Writer;
 pub use crate::{
-    __builder as builder, __enum as enumeration, __fields as fields, __member as member,
-    __message as message, __oneof as oneof, __own_message as own_message,
+    __builder as builder, __case as case, __enum as enumeration, __fields as fields,
+    __file as file, __member as member, __message as message, __oneof as oneof,
+    __own_message as own_message,
 };
 
 /// The tag with which a field is written.

@@ -199,3 +199,14 @@ impl<B: Wrapper> StorageMut for B {
         super::parse::regular_fields(self.message_mut(), input, decoder)
     }
 }
+
+/// The builders of a list's messages.
+pub fn builders_of<M: GeneratedMessage>(messages: &mut [M]) -> Vec<&mut M::Builder> {
+    messages.iter_mut().map(builder_of).collect()
+}
+
+/// The message `M` or its builder.
+pub trait Typed<M>: MessageOrBuilder {
+    /// The contents as an `M`.
+    fn typed(&self) -> &M;
+}

@@ -1,4 +1,22 @@
 //! The well-known types, and Java's helpers for them.
 
+pub(crate) mod generated;
 pub(crate) mod shape;
 pub(crate) mod time_text;
+
+pub use generated::any::*;
+pub use generated::api::*;
+pub use generated::duration::*;
+pub use generated::empty::*;
+pub use generated::field_mask::*;
+pub use generated::find_file;
+pub use generated::source_context::*;
+pub use generated::struct_::*;
+pub use generated::timestamp::*;
+pub use generated::type_::*;
+pub use generated::wrappers::*;
+
+/// The messages that protoc exchanges with its plugins.
+pub mod compiler {
+    pub use super::generated::plugin::*;
+}

@@ -1,0 +1,26 @@
+//! Generates the code for every schema in `protos/`. This is the build script of `crates/protos`.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+const PROTOS: &str = "../../protos";
+
+fn main() -> Result<(), Box<dyn Error>> {
+    // The generator watches the files that it reads; this notices a new one.
+    println!("cargo::rerun-if-changed={PROTOS}");
+    Ok(protomirror_build::compile(schemas(Path::new(PROTOS))?, [PROTOS])?)
+}
+
+fn schemas(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            found.extend(schemas(&path)?);
+        } else if path.extension().is_some_and(|extension| extension == "proto") {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,367 @@
+//! The typed accessors that Java generates for each shape of field.
+
+use protomirror::descriptor::FieldDescriptor;
+
+use super::holder::Holder;
+use super::site::{ENUM_OR_UNKNOWN, Kind, NONE, RT, SOME, Site, entry_fields};
+use crate::names::members::Member;
+
+/// Stands for the message in a getter's body, which is written for a struct or for a trait.
+pub(super) const THIS: &str = "$this";
+
+const CHAINED: &str = "&mut Self";
+const CHAINED_OR_FAILED: &str = "::protomirror::Result<&mut Self>";
+
+pub(super) struct Accessor {
+    /// The name, with `*` for the field's.
+    pub(super) pattern: &'static str,
+    pub(super) name: String,
+    /// Whether it only reads, and so belongs to the message and its `OrBuilder` trait.
+    pub(super) is_getter: bool,
+    pub(super) parameters: Vec<(&'static str, String)>,
+    pub(super) result: String,
+    pub(super) body: String,
+    /// Why Java deprecates this accessor for every field.
+    pub(super) deprecation: Option<&'static str>,
+}
+
+pub(super) struct Accessors<'a> {
+    pub(super) site: &'a Site<'a>,
+    pub(super) list: Vec<Accessor>,
+}
+
+type Parameters<'a> = &'a [(&'static str, &'a str)];
+
+const INDEX: (&str, &str) = ("index", "usize");
+
+impl Accessors<'_> {
+    fn add(
+        &mut self,
+        pattern: &'static str,
+        is_getter: bool,
+        parameters: Parameters<'_>,
+        result: &str,
+        body: String,
+    ) {
+        self.list.push(Accessor {
+            pattern,
+            name: String::new(),
+            is_getter,
+            parameters: parameters.iter().map(|(name, it)| (*name, (*it).to_owned())).collect(),
+            result: result.to_owned(),
+            body,
+            deprecation: None,
+        });
+    }
+
+    pub(super) fn getter(
+        &mut self,
+        pattern: &'static str,
+        parameters: Parameters<'_>,
+        result: &str,
+        body: String,
+    ) {
+        self.add(pattern, true, parameters, result, body);
+    }
+
+    /// A builder's method that gives something other than the builder.
+    fn lender(
+        &mut self,
+        pattern: &'static str,
+        parameters: Parameters<'_>,
+        result: &str,
+        body: String,
+    ) {
+        self.add(pattern, false, parameters, result, body);
+    }
+
+    pub(super) fn setter(
+        &mut self,
+        pattern: &'static str,
+        parameters: Parameters<'_>,
+        statements: String,
+    ) {
+        self.add(pattern, false, parameters, CHAINED, format!("{statements};\nself"));
+    }
+
+    fn fallible_setter(
+        &mut self,
+        pattern: &'static str,
+        parameters: Parameters<'_>,
+        statements: String,
+    ) {
+        let body = format!("{statements};\n::core::result::Result::Ok(self)");
+        self.add(pattern, false, parameters, CHAINED_OR_FAILED, body);
+    }
+
+    fn deprecate_last(&mut self, reason: &'static str) {
+        self.list.last_mut().into_iter().for_each(|last| last.deprecation = Some(reason));
+    }
+
+    pub(super) fn field(&mut self, field: &FieldDescriptor, member: &Member, rank: usize) {
+        match entry_fields(field) {
+            Some((key, value)) => self.map(field, &member.field, Kind::of(key), Kind::of(value)),
+            None if field.is_repeated() => self.repeated(field, &member.field, rank),
+            None => self.singular(field, member, rank),
+        }
+    }
+
+    fn singular(&mut self, field: &FieldDescriptor, member: &Member, rank: usize) {
+        let (site, kind) = (self.site, Kind::of(field));
+        let holder = Holder::new(site, field, member);
+        let (read_type, argument) = (site.read_type(kind, ""), site.argument_type(kind));
+        let get = holder.read(THIS, |it| Site::read(kind, it), &site.default(field));
+        if field.has_presence() {
+            self.getter("has_*", &[], "bool", holder.is_set(THIS));
+        }
+        self.getter("get_*", &[], &read_type, get.clone());
+        let forget = forget_bytes(field, NONE);
+        let set = holder.set("self.0", &Site::stored(kind, "value"));
+        self.setter("set_*", &[("value", &argument)], format!("{forget}{set}"));
+        self.setter("clear_*", &[], format!("{forget}{}", holder.clear("self.0")));
+        match kind {
+            Kind::String => {
+                let body = format!("let text = {get};\n{}", string_bytes(field, "0", "text"));
+                self.getter("get_*_bytes", &[], "&[u8]", body);
+                self.put_string_bytes("set_*_bytes", rank);
+            }
+            Kind::OpenEnum(_) => {
+                let default = field.get_default_value().as_enum().map_or(0, |it| it.get_number());
+                let body = holder.read(THIS, |it| format!("({it}).value()"), &default.to_string());
+                self.getter("get_*_value", &[], "i32", body);
+                let set = holder.set("self.0", &format!("{ENUM_OR_UNKNOWN}::from_i32(value)"));
+                self.setter("set_*_value", &[("value", "i32")], set);
+            }
+            Kind::Message(message) => {
+                let (builder, target) = (site.builder(message), holder.message_mut("self.0"));
+                self.getter("get_*_or_builder", &[], &read_type, get);
+                let value = format!("&{builder}");
+                self.fallible_setter(
+                    "set_*_from",
+                    &[("value", &value)],
+                    holder.set("self.0", "value.build()?"),
+                );
+                let merge = format!("{RT}::merge_same::<{argument}>({target}, value)");
+                self.setter("merge_*", &[("value", &read_type)], merge);
+                let child = format!("{RT}::builder_of::<{argument}>({target})");
+                self.lender("get_*_builder", &[], &format!("&mut {builder}"), child);
+            }
+            _ => {}
+        }
+    }
+
+    fn put_string_bytes(&mut self, pattern: &'static str, rank: usize) {
+        let value = ("value", "impl ::core::convert::AsRef<[u8]>");
+        let put = format!("{RT}::put_string_bytes(&mut self.0, {rank}, value.as_ref())?");
+        self.fallible_setter(pattern, &[value], put);
+    }
+
+    fn repeated(&mut self, field: &FieldDescriptor, name: &str, rank: usize) {
+        let (site, kind) = (self.site, Kind::of(field));
+        let (ours, list) = (format!("{THIS}.{name}"), format!("self.0.{name}"));
+        let (argument, slice) =
+            (site.argument_type(kind), format!("&[{}]", site.stored_type(kind)));
+        let (value, stored) = (("value", argument.as_str()), Site::stored(kind, "value"));
+        let element = Site::read(kind, &format!("{ours}[index]"));
+        self.getter("get_*_list", &[], &slice, format!("&{ours}"));
+        self.getter("get_*_count", &[], "usize", format!("{ours}.len()"));
+        self.getter("get_*", &[INDEX], &site.read_type(kind, ""), element.clone());
+        let forget = forget_bytes(field, &format!("{SOME}(index)"));
+        self.setter("set_*", &[INDEX, value], format!("{forget}{list}[index] = {stored}"));
+        self.setter("add_*", &[value], format!("{list}.push({stored})"));
+        self.add_all("add_all_*", &argument, &list, &stored);
+        self.setter("clear_*", &[], format!("{}{list}.clear()", forget_bytes(field, NONE)));
+        match kind {
+            Kind::String => {
+                self.getter(
+                    "get_*_bytes",
+                    &[INDEX],
+                    "&[u8]",
+                    string_bytes(field, "index", &element),
+                );
+                self.put_string_bytes("add_*_bytes", rank);
+            }
+            Kind::OpenEnum(_) => {
+                let (value, stored) =
+                    (("value", "i32"), format!("{ENUM_OR_UNKNOWN}::from_i32(value)"));
+                let numbers = format!("{ours}.iter().map(|value| value.value()).collect()");
+                self.getter("get_*_value_list", &[], "::std::vec::Vec<i32>", numbers);
+                self.getter("get_*_value", &[INDEX], "i32", format!("{ours}[index].value()"));
+                self.setter("set_*_value", &[INDEX, value], format!("{list}[index] = {stored}"));
+                self.setter("add_*_value", &[value], format!("{list}.push({stored})"));
+                self.add_all("add_all_*_value", "i32", &list, &stored);
+            }
+            Kind::Message(message) => {
+                self.getter("get_*_or_builder_list", &[], &slice, format!("&{ours}"));
+                self.getter("get_*_or_builder", &[INDEX], &site.read_type(kind, ""), element);
+                self.setter("add_*_at", &[INDEX, value], format!("{list}.insert(index, value)"));
+                self.setter("remove_*", &[INDEX], format!("{list}.remove(index)"));
+                self.element_builders(&list, &site.builder(message));
+            }
+            _ => {}
+        }
+    }
+
+    fn add_all(&mut self, pattern: &'static str, item: &str, list: &str, stored: &str) {
+        let values = format!("impl ::core::iter::IntoIterator<Item = {item}>");
+        let converted = match stored {
+            "value" => "values".to_owned(),
+            _ => format!("values.into_iter().map(|value| {stored})"),
+        };
+        self.setter(pattern, &[("values", &values)], format!("{list}.extend({converted})"));
+    }
+
+    fn element_builders(&mut self, list: &str, builder: &str) {
+        let (borrowed, child) = (format!("&{builder}"), format!("&mut {builder}"));
+        let value = ("value", borrowed.as_str());
+        self.fallible_setter(
+            "set_*_from",
+            &[INDEX, value],
+            format!("{list}[index] = value.build()?"),
+        );
+        self.fallible_setter("add_*_from", &[value], format!("{list}.push(value.build()?)"));
+        let insert = format!("{list}.insert(index, value.build()?)");
+        self.fallible_setter("add_*_at_from", &[INDEX, value], insert);
+        let at_index = format!("{RT}::builder_of(&mut {list}[index])");
+        self.lender("get_*_builder", &[INDEX], &child, at_index.clone());
+        let pushed = format!("{RT}::builder_of({RT}::push_default(&mut {list}))");
+        self.lender("add_*_builder", &[], &child, pushed);
+        let inserted =
+            format!("{list}.insert(index, ::core::default::Default::default());\n{at_index}");
+        self.lender("add_*_builder_at", &[INDEX], &child, inserted);
+        let all = format!("{RT}::builders_of(&mut {list})");
+        self.lender("get_*_builder_list", &[], &format!("::std::vec::Vec<{child}>"), all);
+    }
+
+    fn map(&mut self, field: &FieldDescriptor, name: &str, key_kind: Kind<'_>, kind: Kind<'_>) {
+        let site = self.site;
+        let (ours, map) = (format!("{THIS}.{name}"), format!("self.0.{name}"));
+        let (key_type, value_type) = (site.stored_type(key_kind), site.stored_type(kind));
+        let is_shipped = crate::builtin::shipped(field.get_file()).is_some();
+        let map_name =
+            if is_shipped { "::std::collections::HashMap" } else { "::protomirror::Map" };
+        let map_type = format!("{map_name}<{key_type}, {value_type}>");
+        let key = MapKey {
+            read_type: site.read_type(key_kind, ""),
+            borrowed: if let Kind::String = key_kind { "key" } else { "&key" },
+            argument_type: site.argument_type(key_kind),
+            stored: Site::stored(key_kind, "key"),
+        };
+        let lookup = ("key", key.read_type.as_str());
+        self.getter("get_*_count", &[], "usize", format!("{ours}.len()"));
+        self.getter(
+            "contains_*",
+            &[lookup],
+            "bool",
+            format!("{ours}.contains_key({})", key.borrowed),
+        );
+        self.getter("get_*_map", &[], &format!("&{map_type}"), format!("&{ours}"));
+        self.getter("get_*", &[], &format!("&{map_type}"), format!("&{ours}"));
+        self.deprecate_last("use the getter whose name ends in `_map`");
+        self.lender("get_mutable_*", &[], &format!("&mut {map_type}"), format!("&mut {map}"));
+        self.deprecate_last("use the `put_`, `remove_` and `clear_` methods");
+        self.setter("remove_*", &[lookup], format!("{map}.remove({})", key.borrowed));
+        self.setter("clear_*", &[], format!("{map}.clear()"));
+        let patterns = ["get_*_or_default", "get_*_or_throw", "put_*", "put_all_*"];
+        let read = (site.read_type(kind, "'a "), Site::read(kind, "*value"));
+        let write = (site.argument_type(kind), Site::stored(kind, "value"));
+        self.map_values(field, name, &key, patterns, read, write);
+        match kind {
+            Kind::OpenEnum(_) => {
+                let numbers = format!(
+                    "{ours}.iter().map(|(key, value)| (key.clone(), value.value())).collect()"
+                );
+                self.getter(
+                    "get_*_value_map",
+                    &[],
+                    &format!("{map_name}<{key_type}, i32>"),
+                    numbers,
+                );
+                let patterns = [
+                    "get_*_value_or_default",
+                    "get_*_value_or_throw",
+                    "put_*_value",
+                    "put_all_*_value",
+                ];
+                let read = ("i32".to_owned(), "value.value()".to_owned());
+                let write = ("i32".to_owned(), format!("{ENUM_OR_UNKNOWN}::from_i32(value)"));
+                self.map_values(field, name, &key, patterns, read, write);
+            }
+            Kind::Message(message) => {
+                let child = format!("{RT}::builder_of({map}.entry({}).or_default())", key.stored);
+                let builder = format!("&mut {}", site.builder(message));
+                self.lender(
+                    "put_*_builder_if_absent",
+                    &[("key", &key.argument_type)],
+                    &builder,
+                    child,
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// The accessors that read and write a map's values, each way given as a type and an expression.
+    fn map_values(
+        &mut self,
+        field: &FieldDescriptor,
+        name: &str,
+        key: &MapKey,
+        [or_default, or_throw, put, put_all]: [&'static str; 4],
+        (read_type, read): (String, String),
+        (argument_type, stored): (String, String),
+    ) {
+        let lookup = ("key", key.read_type.as_str());
+        let found = format!("{THIS}.{name}.get({}).map(|value| {read})", key.borrowed);
+        let default = ("default", read_type.as_str());
+        self.getter(
+            or_default,
+            &[lookup, default],
+            &read_type,
+            format!("{found}.unwrap_or(default)"),
+        );
+        let missing = format!("{RT}::missing_key({:?}, &key)", field.get_full_name());
+        let result = format!("::protomirror::Result<{read_type}>");
+        self.getter(or_throw, &[lookup], &result, format!("{found}.ok_or_else(|| {missing})"));
+        let insert = format!("self.0.{name}.insert({}, {stored})", key.stored);
+        self.setter(put, &[("key", &key.argument_type), ("value", &argument_type)], insert.clone());
+        let entries = format!(
+            "impl ::core::iter::IntoIterator<Item = ({}, {argument_type})>",
+            key.argument_type
+        );
+        let insert_all = format!("entries.into_iter().for_each(|(key, value)| _ = {insert})");
+        self.setter(put_all, &[("entries", &entries)], insert_all);
+    }
+}
+
+struct MapKey {
+    read_type: String,
+    borrowed: &'static str,
+    argument_type: String,
+    stored: String,
+}
+
+fn may_hold_raw_bytes(field: &FieldDescriptor) -> bool {
+    matches!(Kind::of(field), Kind::String) && !field.needs_utf8_check()
+}
+
+/// The statement, if one is needed, that drops the raw bytes of a string that is being replaced.
+fn forget_bytes(field: &FieldDescriptor, index: &str) -> String {
+    match may_hold_raw_bytes(field) {
+        true => format!(
+            "{RT}::forget_bytes(&mut self.0.special_fields, {}, {index});\n",
+            field.get_number()
+        ),
+        false => String::new(),
+    }
+}
+
+fn string_bytes(field: &FieldDescriptor, index: &str, text: &str) -> String {
+    match may_hold_raw_bytes(field) {
+        true => format!(
+            "{RT}::string_bytes(&{THIS}.special_fields, {}, {index}, {text})",
+            field.get_number()
+        ),
+        false => format!("{text}.as_bytes()"),
+    }
+}

@@ -1,0 +1,114 @@
+//! How a singular field is reached in its struct.
+
+use protomirror::descriptor::FieldDescriptor;
+
+use super::site::{NONE, RT, SOME, Site};
+use crate::names::members::Member;
+
+/// A singular field's storage. Each method gives an expression, for the struct called `owner`.
+pub(super) struct Holder<'a> {
+    field: &'a str,
+    form: Form,
+    is_message: bool,
+}
+
+enum Form {
+    Bare,
+    Optional,
+    MessageField,
+    /// With the path of its variant.
+    Oneof(String),
+}
+
+impl<'a> Holder<'a> {
+    pub(super) fn new(site: &Site<'_>, field: &FieldDescriptor, member: &'a Member) -> Self {
+        let is_message = field.get_message_type().is_some();
+        let form = match field.get_real_containing_oneof().zip(member.variant.as_ref()) {
+            Some((oneof, variant)) => {
+                Form::Oneof(format!("{}::{variant}", site.path(&site.names.oneof(oneof).oneof)))
+            }
+            None if is_message => Form::MessageField,
+            None if field.has_presence() => Form::Optional,
+            None => Form::Bare,
+        };
+        Self { field: &member.field, form, is_message }
+    }
+
+    /// A pattern that binds `value`, and what it matches if the field is set.
+    fn binding(&self, owner: &str) -> Option<(String, String)> {
+        let field = self.field;
+        Some(match &self.form {
+            Form::Bare => return None,
+            Form::Optional => (format!("{SOME}(value)"), format!("&{owner}.{field}")),
+            Form::MessageField => (format!("{SOME}(value)"), format!("&{owner}.{field}.0")),
+            Form::Oneof(variant) => {
+                (format!("{SOME}({variant}(value))"), format!("&{owner}.{field}"))
+            }
+        })
+    }
+
+    pub(super) fn is_set(&self, owner: &str) -> String {
+        let field = self.field;
+        match &self.form {
+            Form::Bare => format!("{RT}::is_nonzero(&{owner}.{field})"),
+            Form::Oneof(variant) => {
+                format!("::core::matches!({owner}.{field}, {SOME}({variant}(_)))")
+            }
+            _ => format!("{owner}.{field}.is_some()"),
+        }
+    }
+
+    /// What `read` makes of the place where the value is, or `default` if the field is unset.
+    pub(super) fn read(&self, owner: &str, read: impl Fn(&str) -> String, default: &str) -> String {
+        match self.binding(owner) {
+            Some((pattern, held)) => {
+                format!("if let {pattern} = {held} {{ {} }} else {{ {default} }}", read("*value"))
+            }
+            None => read(&format!("{owner}.{}", self.field)),
+        }
+    }
+
+    /// A statement that runs what `then` makes of the place where the value is, if the field is set.
+    pub(super) fn if_set(&self, owner: &str, then: impl Fn(&str) -> String) -> String {
+        match self.binding(owner) {
+            Some((pattern, held)) => format!("if let {pattern} = {held} {{ {} }}", then("*value")),
+            None => {
+                format!(
+                    "if {} {{ {} }}",
+                    self.is_set(owner),
+                    then(&format!("{owner}.{}", self.field))
+                )
+            }
+        }
+    }
+
+    pub(super) fn set(&self, owner: &str, value: &str) -> String {
+        let stored = match &self.form {
+            Form::Bare => value.to_owned(),
+            Form::Optional => format!("{SOME}({value})"),
+            Form::MessageField => format!("::protomirror::protobuf::MessageField::some({value})"),
+            // A member that leads back to its own message is boxed.
+            Form::Oneof(variant) if self.is_message => {
+                format!("{SOME}({variant}(::core::convert::From::from({value})))")
+            }
+            Form::Oneof(variant) => format!("{SOME}({variant}({value}))"),
+        };
+        format!("{owner}.{} = {stored}", self.field)
+    }
+
+    pub(super) fn clear(&self, owner: &str) -> String {
+        let field = self.field;
+        match &self.form {
+            Form::Oneof(_) => format!("if {} {{ {owner}.{field} = {NONE} }}", self.is_set(owner)),
+            _ => format!("{owner}.{field} = ::core::default::Default::default()"),
+        }
+    }
+
+    /// The message, made empty if the field is unset.
+    pub(super) fn message_mut(&self, owner: &str) -> String {
+        match &self.form {
+            Form::Oneof(variant) => format!("{RT}::member!({owner}.{}, {variant})", self.field),
+            _ => format!("&mut **{owner}.{}.0.get_or_insert_default()", self.field),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! How types and values are spelled from one module.
+
+use protomirror::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use protomirror::reflect::ValueRef;
+
+use crate::code::byte_string;
+use crate::names::{Names, Place};
+
+pub(super) const STRING: &str = "::std::string::String";
+pub(super) const BYTES: &str = "::std::vec::Vec<u8>";
+pub(super) const SOME: &str = "::core::option::Option::Some";
+pub(super) const NONE: &str = "::core::option::Option::None";
+pub(super) const RT: &str = "::protomirror::rt";
+pub(super) const ENUM_OR_UNKNOWN: &str = "::protomirror::protobuf::EnumOrUnknown";
+
+/// The kind of one value of a field.
+#[derive(Clone, Copy)]
+pub(super) enum Kind<'a> {
+    Number(&'static str),
+    String,
+    Bytes,
+    ClosedEnum(&'a EnumDescriptor),
+    OpenEnum(&'a EnumDescriptor),
+    Message(&'a Descriptor),
+}
+
+impl<'a> Kind<'a> {
+    pub(super) fn of(field: &'a FieldDescriptor) -> Self {
+        use FieldType as T;
+        match (field.get_message_type(), field.get_enum_type(), field.get_type()) {
+            (Some(message), ..) => Self::Message(message),
+            (_, Some(it), _) if field.legacy_enum_field_treated_as_closed() => Self::ClosedEnum(it),
+            (_, Some(it), _) => Self::OpenEnum(it),
+            (.., T::String) => Self::String,
+            (.., T::Bool) => Self::Number("bool"),
+            (.., T::Float) => Self::Number("f32"),
+            (.., T::Double) => Self::Number("f64"),
+            (.., T::Int32 | T::Sint32 | T::Sfixed32) => Self::Number("i32"),
+            (.., T::Int64 | T::Sint64 | T::Sfixed64) => Self::Number("i64"),
+            (.., T::Uint32 | T::Fixed32) => Self::Number("u32"),
+            (.., T::Uint64 | T::Fixed64) => Self::Number("u64"),
+            _ => Self::Bytes,
+        }
+    }
+}
+
+/// A map's key and value fields.
+pub(super) fn entry_fields(
+    field: &FieldDescriptor,
+) -> Option<(&FieldDescriptor, &FieldDescriptor)> {
+    let entry = field.get_message_type().filter(|_| field.is_map_field())?;
+    entry.find_field_by_number(1).zip(entry.find_field_by_number(2))
+}
+
+/// The module that code is being written for.
+pub(crate) struct Site<'a> {
+    pub(super) names: &'a Names,
+    pub(crate) from: Place,
+}
+
+impl Site<'_> {
+    pub(super) fn path(&self, item: &Place) -> String {
+        self.names.path(&self.from, item)
+    }
+
+    pub(super) fn message(&self, message: &Descriptor) -> String {
+        self.path(&self.names.message(message).message)
+    }
+
+    pub(super) fn builder(&self, message: &Descriptor) -> String {
+        self.path(&self.names.message(message).builder)
+    }
+
+    pub(super) fn enumeration(&self, enum_type: &EnumDescriptor) -> String {
+        self.path(&self.names.enumeration(enum_type).place)
+    }
+
+    /// The type in which a value is stored.
+    pub(super) fn stored_type(&self, kind: Kind<'_>) -> String {
+        match kind {
+            Kind::Number(name) => name.to_owned(),
+            Kind::String => STRING.to_owned(),
+            Kind::Bytes => BYTES.to_owned(),
+            Kind::ClosedEnum(it) | Kind::OpenEnum(it) => {
+                format!("{ENUM_OR_UNKNOWN}<{}>", self.enumeration(it))
+            }
+            Kind::Message(message) => self.message(message),
+        }
+    }
+
+    /// The type that a getter gives.
+    pub(super) fn read_type(&self, kind: Kind<'_>, lifetime: &str) -> String {
+        match kind {
+            Kind::Number(name) => name.to_owned(),
+            Kind::String => format!("&{lifetime}str"),
+            Kind::Bytes => format!("&{lifetime}[u8]"),
+            Kind::ClosedEnum(it) => self.enumeration(it),
+            Kind::OpenEnum(it) => {
+                let unknown = "::protomirror::reflect::Unrecognized";
+                format!("::core::result::Result<{}, {unknown}>", self.enumeration(it))
+            }
+            Kind::Message(message) => format!("&{lifetime}{}", self.message(message)),
+        }
+    }
+
+    /// What a getter gives for the stored value at `place`.
+    pub(super) fn read(kind: Kind<'_>, place: &str) -> String {
+        let receiver = place.trim_start_matches('*');
+        match kind {
+            Kind::Number(_) => place.to_owned(),
+            Kind::String => format!("{receiver}.as_str()"),
+            Kind::Bytes => format!("{receiver}.as_slice()"),
+            Kind::ClosedEnum(_) => format!("{receiver}.enum_value_or_default()"),
+            Kind::OpenEnum(_) => format!("{RT}::open({place})"),
+            Kind::Message(_) => place.strip_prefix('*').map_or(format!("&{place}"), str::to_owned),
+        }
+    }
+
+    /// The type that a setter takes.
+    pub(super) fn argument_type(&self, kind: Kind<'_>) -> String {
+        match kind {
+            Kind::String | Kind::Bytes => {
+                format!("impl ::core::convert::Into<{}>", self.stored_type(kind))
+            }
+            Kind::ClosedEnum(it) | Kind::OpenEnum(it) => self.enumeration(it),
+            _ => self.stored_type(kind),
+        }
+    }
+
+    /// What is stored for a setter's argument.
+    pub(super) fn stored(kind: Kind<'_>, argument: &str) -> String {
+        match kind {
+            Kind::Number(_) | Kind::Message(_) => argument.to_owned(),
+            Kind::String | Kind::Bytes => format!("{argument}.into()"),
+            Kind::ClosedEnum(_) | Kind::OpenEnum(_) => {
+                format!("{ENUM_OR_UNKNOWN}::new({argument})")
+            }
+        }
+    }
+
+    /// What the getter of an unset field gives.
+    pub(super) fn default(&self, field: &FieldDescriptor) -> String {
+        match field.get_default_value() {
+            ValueRef::Bool(value) => value.to_string(),
+            ValueRef::I32(value) => value.to_string(),
+            ValueRef::I64(value) => value.to_string(),
+            ValueRef::U32(value) => value.to_string(),
+            ValueRef::U64(value) => value.to_string(),
+            ValueRef::F32(value) if value.is_finite() => format!("{value:?}"),
+            ValueRef::F64(value) if value.is_finite() => format!("{value:?}"),
+            ValueRef::F32(value) => format!("f32::from_bits({:#x})", value.to_bits()),
+            ValueRef::F64(value) => format!("f64::from_bits({:#x})", value.to_bits()),
+            ValueRef::String(text) => format!("\"{}\"", text.escape_default()),
+            ValueRef::Bytes(bytes) => byte_string(bytes),
+            ValueRef::Enum(enum_type, number) => {
+                let index = enum_type.find_value_by_number(number).and_then(|it| it.get_index());
+                let variant = &self.names.enumeration(enum_type).variants[index.unwrap_or(0)];
+                let value = format!("{}::{variant}", self.enumeration(enum_type));
+                match Kind::of(field) {
+                    Kind::OpenEnum(_) => format!("::core::result::Result::Ok({value})"),
+                    _ => value,
+                }
+            }
+            ValueRef::Message(_) | ValueRef::List(_) => {
+                "::protomirror::reflect::GeneratedMessage::get_default_instance()".to_owned()
+            }
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! Generates rust-protobuf messages with Java's builders from .proto files. It needs no protoc.
+//!
+//! In `build.rs`:
+//!
+//! ```no_run
+//! fn main() -> protomirror_build::Result<()> {
+//!     protomirror_build::compile(["protos/shop.proto"], ["protos"])
+//! }
+//! ```
+//!
+//! Then `protomirror::include_protos!();` brings in a module for each package.
+#![allow(clippy::needless_doctest_main, reason = "the example is a whole build script")]
+
+mod builtin;
+mod code;
+mod emit;
+mod error;
+mod front_end;
+mod names;
+mod stock;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+pub use error::{Error, Result};
+pub use front_end::FrontEnd;
+use names::{Home, Names};
+use protomirror::descriptor::{DescriptorPool, FileDescriptor};
+
+/// Generates code for `inputs` and what they import, with the defaults of a [`Generator`].
+pub fn compile(
+    inputs: impl IntoIterator<Item: AsRef<Path>>,
+    includes: impl IntoIterator<Item: AsRef<Path>>,
+) -> Result<()> {
+    let mut generator = Generator::new();
+    for folder in includes {
+        generator.include(folder.as_ref());
+    }
+    generator.compile(inputs)
+}
+
+/// A file of Rust source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceFile {
+    /// The file's name. All go in one folder, and `mod.rs` includes the others.
+    pub name: String,
+    /// The source.
+    pub contents: String,
+}
+
+/// Generates code for .proto files and all that they import, but for the well-known types, which the
+/// runtime has.
+#[derive(Clone, Debug, Default)]
+pub struct Generator {
+    includes: Vec<PathBuf>,
+    front_end: FrontEnd,
+    /// By package, the Rust path of its module in another crate.
+    externs: BTreeMap<String, String>,
+    out_dir: Option<PathBuf>,
+}
+
+impl Generator {
+    /// A generator for a build script.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a folder in which imports are looked for, as protoc's `-I` does.
+    pub fn include(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.includes.push(folder.into());
+        self
+    }
+
+    /// Chooses what reads the .proto files.
+    pub fn front_end(&mut self, front_end: FrontEnd) -> &mut Self {
+        self.front_end = front_end;
+        self
+    }
+
+    /// Refers to the types of `package`, and of the packages below it, in another protomirror crate
+    /// instead of generating them again. `rust_path` is that of the package's module there, such as
+    /// `::common_protos::acme::common`.
+    pub fn extern_package(&mut self, package: &str, rust_path: impl Into<String>) -> &mut Self {
+        self.externs.insert(package.trim_start_matches('.').to_owned(), rust_path.into());
+        self
+    }
+
+    /// Writes to this folder instead of the one in `OUT_DIR` that `include_protos!` reads.
+    pub fn out_dir(&mut self, folder: impl Into<PathBuf>) -> &mut Self {
+        self.out_dir = Some(folder.into());
+        self
+    }
+
+    /// Reads .proto files and writes their code. In a build script, it tells Cargo to run the script
+    /// again only when a file that was read has changed.
+    pub fn compile(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
+        let inputs: Vec<_> = inputs.into_iter().map(|input| input.as_ref().to_owned()).collect();
+        let (pool, files_read) = self.front_end.read(&self.includes, &inputs)?;
+        files_read.iter().for_each(|path| rerun_if_changed(path));
+        self.write(&pool)
+    }
+
+    /// Writes the code of every file in a `FileDescriptorSet`, such as `protoc -o` makes.
+    pub fn compile_descriptor_set(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        rerun_if_changed(path);
+        let bytes = fs::read(path).map_err(|error| Error::io(path, error))?;
+        self.write(&DescriptorPool::parse_from(&bytes)?)
+    }
+
+    /// The code for `files` and all that they import. The same files always give the same code.
+    pub fn generate(&self, files: &[FileDescriptor]) -> Result<Vec<SourceFile>> {
+        let files = with_imports(files)?;
+        let names = Names::new(files.iter().map(|file| (file, self.home(file))).collect());
+        let local: Vec<_> = files.iter().filter(|file| names.file(file).home.is_local()).collect();
+        let mut sources = Vec::new();
+        for file in &local {
+            builtin::check_uses(file)?;
+            let name = names.file(file).source_name.clone();
+            sources.push(SourceFile { name, contents: emit::file(file, &names)? });
+        }
+        sources
+            .push(SourceFile { name: "mod.rs".to_owned(), contents: emit::root(&local, &names) });
+        Ok(sources)
+    }
+
+    fn home(&self, file: &FileDescriptor) -> Home {
+        if let Some(home) = builtin::home(file) {
+            return home;
+        }
+        let package = file.get_package();
+        // In reverse, a package comes before those that it lies in.
+        let found = self.externs.iter().rev().find_map(|(outer, rust_path)| {
+            let below = package.strip_prefix(outer.as_str())?;
+            (below.is_empty() || below.starts_with('.')).then(|| Home::below(rust_path, below))
+        });
+        found.unwrap_or_else(|| Home::local(package))
+    }
+
+    fn write(&self, pool: &DescriptorPool) -> Result<()> {
+        let default = || env::var_os("OUT_DIR").map(|out| Path::new(&out).join("protomirror"));
+        let folder = (self.out_dir.clone().or_else(default)).ok_or_else(|| {
+            Error::new("OUT_DIR is not set: outside a build script, call `out_dir`")
+        })?;
+        let sources = self.generate(&pool.get_files().cloned().collect::<Vec<_>>())?;
+        fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
+        for SourceFile { name, contents } in sources {
+            let path = folder.join(name);
+            // An unchanged file keeps its date, so that nothing is rebuilt for it.
+            if !fs::read(&path).is_ok_and(|old| old == contents.as_bytes()) {
+                fs::write(&path, contents).map_err(|error| Error::io(&path, error))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rerun_if_changed(path: &Path) {
+    if env::var_os("OUT_DIR").is_some() {
+        // A line break in the path would start an instruction of its own.
+        println!("cargo::rerun-if-changed={}", path.display().to_string().replace('\n', " "));
+    }
+}
+
+/// The files and all that they import, by name.
+fn with_imports(files: &[FileDescriptor]) -> Result<Vec<FileDescriptor>> {
+    let mut found = BTreeMap::new();
+    let mut pending: Vec<_> = files.iter().collect();
+    while let Some(file) = pending.pop() {
+        match found.insert(file.get_name(), file) {
+            None => pending.extend(file.get_dependencies()),
+            Some(same) if same == file => {}
+            Some(_) => {
+                return Err(Error::new(format_args!("two files are named {:?}", file.get_name())));
+            }
+        }
+    }
+    Ok(found.into_values().cloned().collect())
+}

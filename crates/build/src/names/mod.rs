@@ -1,0 +1,267 @@
+//! The Rust name and place of every type, module and extension.
+
+pub(crate) mod members;
+pub(crate) mod spelling;
+
+use std::collections::{BTreeMap, HashMap};
+
+use protomirror::descriptor::{
+    Descriptor, EnumDescriptor, FieldDescriptor, FileDescriptor, OneofDescriptor,
+};
+use spelling::{Scope, camel_case, capitalized, identifier, snake_case};
+
+/// The module of a package.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Home {
+    /// The path that `modules` starts from, or `None` for the root of the code being generated.
+    root: Option<String>,
+    pub(crate) modules: Vec<String>,
+}
+
+impl Home {
+    pub(crate) fn local(package: &str) -> Self {
+        let modules = package.split('.').filter(|part| !part.is_empty()).map(identifier).collect();
+        Self { root: None, modules }
+    }
+
+    pub(crate) fn below(root: &str, package: &str) -> Self {
+        Self { root: Some(root.to_owned()), ..Self::local(package) }
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        self.root.is_none()
+    }
+}
+
+/// A place in a file's code: the nested modules that lead there, and for an item its name last.
+#[derive(Clone)]
+pub(crate) struct Place {
+    file: FileDescriptor,
+    path: Vec<String>,
+}
+
+impl Place {
+    pub(crate) fn top(file: &FileDescriptor) -> Self {
+        Self { file: file.clone(), path: Vec::new() }
+    }
+
+    pub(crate) fn join(&self, name: impl Into<String>) -> Self {
+        let mut place = self.clone();
+        place.path.push(name.into());
+        place
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+
+    /// The path from the top of the file.
+    pub(crate) fn in_file(&self) -> String {
+        self.path.join("::")
+    }
+}
+
+pub(crate) struct FileNames {
+    pub(crate) home: Home,
+    /// The public module with the file's descriptor, which stands for Java's outer class.
+    pub(crate) module: Place,
+    /// The private module that holds the file's code.
+    pub(crate) wrapper: String,
+    pub(crate) source_name: String,
+}
+
+pub(crate) struct MessageNames {
+    pub(crate) message: Place,
+    pub(crate) builder: Place,
+    pub(crate) or_builder: Place,
+    /// The module of what is nested in the message, if anything is.
+    pub(crate) module: Option<Place>,
+}
+
+pub(crate) struct OneofNames {
+    pub(crate) oneof: Place,
+    pub(crate) case: Place,
+}
+
+pub(crate) struct EnumNames {
+    pub(crate) place: Place,
+    pub(crate) variants: Vec<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Names {
+    files: HashMap<FileDescriptor, FileNames>,
+    messages: HashMap<Descriptor, MessageNames>,
+    oneofs: HashMap<OneofDescriptor, OneofNames>,
+    enums: HashMap<EnumDescriptor, EnumNames>,
+    extensions: HashMap<FieldDescriptor, Place>,
+}
+
+/// What is declared directly in a file or a message.
+pub(crate) struct Declarations<'a> {
+    pub(crate) place: Place,
+    pub(crate) messages: Vec<&'a Descriptor>,
+    pub(crate) enums: &'a [EnumDescriptor],
+    pub(crate) oneofs: &'a [OneofDescriptor],
+    pub(crate) extensions: &'a [FieldDescriptor],
+}
+
+impl<'a> Declarations<'a> {
+    pub(crate) fn of_file(file: &'a FileDescriptor) -> Self {
+        Self {
+            place: Place::top(file),
+            messages: structs(file.get_message_types()).collect(),
+            enums: file.get_enum_types(),
+            oneofs: &[],
+            extensions: file.get_extensions(),
+        }
+    }
+
+    pub(crate) fn of_message(message: &'a Descriptor, place: Place) -> Self {
+        Self {
+            place,
+            messages: structs(message.get_nested_types()).collect(),
+            enums: message.get_enum_types(),
+            oneofs: message.get_real_oneofs(),
+            extensions: message.get_extensions(),
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.messages.len() + self.enums.len() + self.oneofs.len() + self.extensions.len() == 0
+    }
+}
+
+/// The messages that get a struct: all but the entries of maps.
+pub(crate) fn structs(messages: &[Descriptor]) -> impl Iterator<Item = &Descriptor> {
+    messages.iter().filter(|message| !message.is_map_entry())
+}
+
+impl Names {
+    pub(crate) fn new(files: Vec<(&FileDescriptor, Home)>) -> Self {
+        let mut packages: BTreeMap<Home, (Scope, Vec<&FileDescriptor>)> = BTreeMap::new();
+        let mut package_names = Vec::new();
+        for (file, home) in files {
+            for depth in 0..home.modules.len() {
+                let outer =
+                    Home { root: home.root.clone(), modules: home.modules[..depth].to_vec() };
+                package_names.push((outer, home.modules[depth].clone()));
+            }
+            packages.entry(home).or_default().1.push(file);
+        }
+        package_names.sort();
+        package_names.dedup();
+        for (outer, name) in package_names {
+            packages.entry(outer).or_default().0.claim(&name);
+        }
+        let (mut names, mut source_names) = (Self::default(), Scope::default());
+        for (home, (mut scope, files)) in packages {
+            let declared: Vec<_> = files.iter().map(|file| Declarations::of_file(file)).collect();
+            names.declare(&mut scope, &declared);
+            for file in files {
+                let base_name = file.get_name().rsplit('/').next().unwrap_or_default();
+                let module = Place::top(file).join(scope.claim(&snake_case(base_name)));
+                let wrapper = scope.claim(&format!("_{}", module.name()));
+                // In lower case, because some file systems see no other difference.
+                let stem = source_names.claim(&format!("{}_", file.get_name().to_lowercase()));
+                let source_name = format!("{}.rs", stem.strip_suffix('_').unwrap_or(&stem));
+                let source_name =
+                    if source_name == "mod.rs" { "mod.0.rs".into() } else { source_name };
+                let file_names = FileNames { home: home.clone(), module, wrapper, source_name };
+                names.files.insert(file.clone(), file_names);
+            }
+        }
+        names
+    }
+
+    /// Names what shares one module. The schema's own types choose first, then what rust-protobuf
+    /// adds, then what we add.
+    fn declare(&mut self, scope: &mut Scope, declared: &[Declarations<'_>]) {
+        let mut messages = Vec::new();
+        for Declarations { place, messages: own, enums, .. } in declared {
+            let mut claim = |name| place.join(scope.claim(&capitalized(name)));
+            messages.extend(own.iter().map(|message| (*message, place, claim(message.get_name()))));
+            for enum_type in *enums {
+                let mut taken = Scope::with("NAME VALUES");
+                let variants = enum_type.get_values().iter().map(|it| taken.claim(it.get_name()));
+                let names =
+                    EnumNames { place: claim(enum_type.get_name()), variants: variants.collect() };
+                self.enums.insert(enum_type.clone(), names);
+            }
+        }
+        let oneofs =
+            declared.iter().flat_map(|it| it.oneofs.iter().map(|oneof| (oneof, &it.place)));
+        let oneofs: Vec<_> = oneofs
+            .map(|(oneof, place)| (oneof, place, scope.claim(&capitalized(oneof.get_name()))))
+            .collect();
+        for (descriptor, place, message) in messages {
+            let has_module = !Declarations::of_message(descriptor, place.clone()).is_empty();
+            let module =
+                has_module.then(|| place.join(scope.claim(&snake_case(descriptor.get_name()))));
+            if let Some(module) = &module {
+                self.declare(
+                    &mut Scope::default(),
+                    &[Declarations::of_message(descriptor, module.clone())],
+                );
+            }
+            let mut companion =
+                |suffix| place.join(scope.claim(&format!("{}{suffix}", message.name())));
+            let (builder, or_builder) = (companion("Builder"), companion("OrBuilder"));
+            self.messages
+                .insert(descriptor.clone(), MessageNames { message, builder, or_builder, module });
+        }
+        for (oneof, place, name) in oneofs {
+            let case = place.join(scope.claim(&format!("{}Case", camel_case(oneof.get_name()))));
+            self.oneofs.insert(oneof.clone(), OneofNames { oneof: place.join(name), case });
+        }
+        for Declarations { place, extensions, .. } in declared {
+            for extension in *extensions {
+                let name = scope.claim(&snake_case(extension.get_name()).to_uppercase());
+                self.extensions.insert(extension.clone(), place.join(name));
+            }
+        }
+    }
+
+    pub(crate) fn file(&self, file: &FileDescriptor) -> &FileNames {
+        &self.files[file]
+    }
+
+    pub(crate) fn message(&self, message: &Descriptor) -> &MessageNames {
+        &self.messages[message]
+    }
+
+    pub(crate) fn oneof(&self, oneof: &OneofDescriptor) -> &OneofNames {
+        &self.oneofs[oneof]
+    }
+
+    pub(crate) fn enumeration(&self, enum_type: &EnumDescriptor) -> &EnumNames {
+        &self.enums[enum_type]
+    }
+
+    pub(crate) fn extension(&self, extension: &FieldDescriptor) -> &Place {
+        &self.extensions[extension]
+    }
+
+    /// The path to `item` from the module `from`. It is relative, because the code may be included
+    /// anywhere.
+    pub(crate) fn path(&self, from: &Place, item: &Place) -> String {
+        let (here, there) = (&self.file(&from.file).home, &self.file(&item.file).home);
+        let (up, down) = if from.file == item.file {
+            let outer = &item.path[..item.path.len() - 1];
+            let shared = shared_prefix(&from.path, outer);
+            (from.path.len() - shared, item.path[shared..].to_vec())
+        } else if let Some(root) = &there.root {
+            (0, [std::slice::from_ref(root), &there.modules, &item.path].concat())
+        } else {
+            let shared = shared_prefix(&here.modules, &there.modules);
+            // One more level up leaves the file's private module.
+            let up = from.path.len() + 1 + here.modules.len() - shared;
+            (up, [&there.modules[shared..], &item.path].concat())
+        };
+        "super::".repeat(up) + &down.join("::")
+    }
+}
+
+fn shared_prefix(a: &[String], b: &[String]) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
