@@ -8,8 +8,8 @@ use std::error::Error;
 use std::process::ExitCode;
 use std::{env, fs};
 
-use protobuf::Message;
 use protomirror::compile::Compiler;
+use protomirror::reflect::MessageExt;
 
 fn run() -> Result<(), Box<dyn Error>> {
     let mut compiler = Compiler::new();
@@ -32,7 +32,7 @@ fn run() -> Result<(), Box<dyn Error>> {
     }
     let output = output.ok_or("Name the output with -oFILE.")?;
     let set = compiler.compile(inputs)?.into_file_descriptor_set();
-    Ok(fs::write(output, set.write_to_bytes()?)?)
+    Ok(fs::write(output, set.to_byte_array())?)
 }
 
 fn main() -> ExitCode {

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use super::diagnose::diagnose;
 use super::parse::{Detail, ParsedFile, parse};
 use super::sources::{Origin, Source};
-use super::unit::{Settings, compile_unit};
-use super::{Compiler, Output, builtin};
+use super::unit::compile_unit;
+use super::{Compiler, Output};
 use crate::Problem;
 use crate::descriptor::source::tag;
 use crate::descriptor::symbols::FileSet;
@@ -115,9 +115,7 @@ impl<'a> Loader<'a> {
         if !imports.all(|(import, _)| matches!(self.states.get(import), Some(State::Done))) {
             return self.fail(name, &frame.source, frame.problems);
         }
-        let retain_options = self.compiler.retain_options;
-        let settings = Settings { standard: builtin::standard_options(), retain_options };
-        match compile_unit(frame.parsed, &self.files, settings) {
+        match compile_unit(frame.parsed, &self.files, self.compiler.retain_options) {
             Ok(unit) => {
                 self.files.insert(&unit.descriptor);
                 let is_builtin = matches!(frame.source.origin, Origin::Builtin);

@@ -34,7 +34,7 @@ use self::loader::Loader;
 use self::sources::{Root, Sources};
 use crate::descriptor::DescriptorPool;
 use crate::descriptor::proto::{FileDescriptorProto, FileDescriptorSet};
-use crate::{Problem, Result};
+use crate::{Problem, Result, well_known};
 
 /// Compiles proto2, proto3 and editions 2023 and 2024, from files or from memory.
 ///
@@ -161,11 +161,15 @@ impl Compilation {
     ///
     /// A built-in well-known type has the descriptor of its generated Rust type, so the two mix.
     pub fn to_pool(&self) -> Result<DescriptorPool> {
-        let mut pool = DescriptorPool::new();
-        for Output { proto, .. } in &self.outputs {
-            pool.add_file_proto(proto.clone())?;
-        }
-        Ok(pool)
+        let is_supplied_by_pool = |output: &Output| {
+            let name = output.proto.name();
+            output.is_builtin
+                && well_known::find_file(name).is_some()
+                && !self.input_names.iter().any(|input| input == name)
+        };
+        let own = self.outputs.iter().filter(|output| !is_supplied_by_pool(output));
+        let file = own.map(|output| output.proto.clone()).collect();
+        DescriptorPool::from_file_descriptor_set(FileDescriptorSet { file, ..Default::default() })
     }
 
     /// What `protoc -o` writes: each file after those that it imports.

@@ -16,9 +16,8 @@ pub(super) fn set_string<M: Message>(
         Ok(text) => return set(message, text),
         Err(error) => error.into_bytes(),
     };
-    if message.merge_from_bytes(&encode_field(number as u32, &invalid)).is_err() {
-        set(message, String::from_utf8_lossy(&invalid).into_owned());
-    }
+    let merged = message.merge_from_bytes(&encode_field(number as u32, &invalid));
+    merged.expect("descriptor.proto is proto2, whose strings take any bytes");
 }
 
 /// The wire form of a field `number` that holds `bytes`.

@@ -13,13 +13,6 @@ use crate::descriptor::proto::{DescriptorProto, FieldDescriptorProto, FileDescri
 use crate::descriptor::symbols::{FileSet, SymbolTable};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, FileDescriptor, build};
 
-#[derive(Clone, Copy)]
-pub(super) struct Settings<'a> {
-    /// The `descriptor.proto` to use if none of the files is one.
-    pub(super) standard: &'a FileDescriptor,
-    pub(super) retain_options: bool,
-}
-
 pub(super) struct Unit {
     /// For the files that import this one. It has no custom options.
     pub(super) descriptor: FileDescriptor,
@@ -29,9 +22,9 @@ pub(super) struct Unit {
 pub(super) fn compile_unit(
     parsed: ParsedFile,
     files: &FileSet,
-    settings: Settings,
+    retain_options: bool,
 ) -> Result<Unit, Vec<Problem>> {
-    let ParsedFile { mut proto, settings: options, source_info } = parsed;
+    let ParsedFile { mut proto, settings, source_info } = parsed;
     let find_all = |names: &[String]| -> Vec<FileDescriptor> {
         names.iter().filter_map(|name| files.file(name)).cloned().collect()
     };
@@ -40,7 +33,7 @@ pub(super) fn compile_unit(
     let package = proto.package().to_owned();
     let scope_with = |symbols| Scope::new(&package, symbols, &imports, &option_imports, files);
 
-    let mut interpreter = Interpreter::new(options, source_info, files, settings);
+    let mut interpreter = Interpreter::new(settings, source_info, files, retain_options);
     let no_symbols = SymbolTable::default();
     let mut problems = interpreter.interpret_standard(&mut proto, &mut scope_with(&no_symbols));
     let descriptor = match build::build(proto.clone(), files) {

@@ -1,6 +1,6 @@
 //! Files: the unit in which descriptors are built, owned and freed.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::build;
 use super::features::Features;
@@ -14,6 +14,7 @@ use super::{
     GenericDescriptor, MethodDescriptor, OneofDescriptor, ServiceDescriptor,
 };
 use crate::Result;
+use crate::reflect::ExtensionRegistry;
 
 /// Describes a `.proto` file.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -45,6 +46,8 @@ pub(super) struct FileNode {
     pub(super) services: Links<ServiceDescriptor>,
     pub(super) methods: Links<MethodDescriptor>,
     pub(super) source_index: SourceIndex,
+    /// With whether the file declares extensions too, which cannot be kept here without a cycle.
+    pub(super) imported_extensions: OnceLock<(ExtensionRegistry, bool)>,
     pub(super) caches: FileCaches,
     /// Last, so that it outlives whatever links into it.
     pub(super) imports: Imports,

@@ -20,6 +20,7 @@ mod handle;
 mod lookup;
 mod message;
 mod oneof;
+mod options;
 mod pool;
 mod service;
 pub(crate) mod source;

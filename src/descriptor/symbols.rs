@@ -116,13 +116,8 @@ impl FileSet {
     }
 
     pub(crate) fn find(&self, full_name: &str) -> Option<GenericDescriptor<'_>> {
-        let mut outer = full_name;
-        loop {
-            match self.claims.get(outer) {
-                Some(claim) if claim.is_package => return None,
-                Some(claim) => return self.files[claim.file].find_symbol(full_name),
-                None => outer = outer.rsplit_once('.')?.0,
-            }
-        }
+        let mut claims = package_prefixes(full_name).map_while(|outer| self.claims.get(outer));
+        let top_level = claims.find(|claim| !claim.is_package)?;
+        self.files[top_level.file].find_symbol(full_name)
     }
 }

@@ -10,7 +10,6 @@ use foldhash::{HashMap, HashSet};
 
 use self::site::Site;
 use super::parse::{NamePart, Position, Setting};
-use super::unit::Settings;
 use crate::descriptor::build::scope::{Found, Scope, Wanted};
 use crate::descriptor::proto::{FileDescriptorProto, SourceCodeInfo};
 use crate::descriptor::symbols::FileSet;
@@ -31,7 +30,7 @@ pub(super) struct Interpreter<'a> {
     /// The paths of the options that were stripped, and so have no place in source info.
     stripped: HashSet<Vec<i32>>,
     files: &'a FileSet,
-    settings: Settings<'a>,
+    retain_options: bool,
 }
 
 /// The settings of one element.
@@ -74,7 +73,7 @@ impl<'a> Interpreter<'a> {
         mut all: Vec<Setting>,
         source_info: Option<SourceCodeInfo>,
         files: &'a FileSet,
-        settings: Settings<'a>,
+        retain_options: bool,
     ) -> Self {
         all.sort_by(|a, b| a.owner.cmp(&b.owner));
         let mut groups: Vec<Group> = Vec::new();
@@ -90,7 +89,7 @@ impl<'a> Interpreter<'a> {
                 }),
             }
         }
-        Self { groups, source_info, stripped: HashSet::default(), files, settings }
+        Self { groups, source_info, stripped: HashSet::default(), files, retain_options }
     }
 
     /// Applies the settings whose names start with a field of `descriptor.proto`.
@@ -122,7 +121,7 @@ impl<'a> Interpreter<'a> {
             let options = options.as_message_ref();
             let findings = review::review(options, site.target, file.get_edition())
                 .map_err(|(field, message)| (group.place_of(&field), message))?;
-            let stored = if findings.has_source_options && !this.settings.retain_options {
+            let stored = if findings.has_source_options && !this.retain_options {
                 review::without_source_options(options).and_then(|kept| {
                     let kept =
                         Some(kept.as_message_ref()).filter(|it| it.get_serialized_size() > 0);
@@ -194,7 +193,7 @@ impl<'a> Interpreter<'a> {
             if let Some((info, location)) = self.source_info.as_mut().zip(setting.location) {
                 let full_path = &mut info.location[location].path;
                 full_path.extend(path);
-                if !self.settings.retain_options && fields.iter().any(review::is_source_only) {
+                if !self.retain_options && fields.iter().any(review::is_source_only) {
                     self.stripped.insert(full_path.clone());
                 }
             }
@@ -205,7 +204,9 @@ impl<'a> Interpreter<'a> {
     /// A `descriptor.proto` among the files takes precedence, since their extensions extend it.
     fn options_type(&self, full_name: &str) -> &'a Descriptor {
         let find = || self.files.find(full_name)?.as_message();
-        let standard = || self.settings.standard.find_symbol(full_name)?.as_message();
+        let standard = || {
+            FileDescriptorProto::get_descriptor().get_file().find_symbol(full_name)?.as_message()
+        };
         find().or_else(standard).expect("descriptor.proto has every options message")
     }
 }

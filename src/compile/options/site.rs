@@ -2,13 +2,13 @@
 
 use protobuf::MessageField;
 
+use crate::Result;
 use crate::descriptor::proto::field_options::OptionTargetType as Target;
 use crate::descriptor::proto::{
     DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
 };
 use crate::descriptor::source::tag;
-use crate::reflect::MessageRef;
-use crate::{Error, Result};
+use crate::reflect::{GeneratedMessage, MessageRef};
 
 /// An element that can have options.
 pub(super) struct Site<'p> {
@@ -23,12 +23,12 @@ pub(super) struct Site<'p> {
 
 /// The `options` field of any kind of element.
 trait Slot {
-    fn store(&mut self, bytes: Option<&[u8]>) -> protobuf::Result<()>;
+    fn store(&mut self, options: Option<MessageRef>) -> Result<()>;
 }
 
-impl<M: protobuf::Message> Slot for MessageField<M> {
-    fn store(&mut self, bytes: Option<&[u8]>) -> protobuf::Result<()> {
-        *self = bytes.map(M::parse_from_bytes).transpose()?.into();
+impl<M: GeneratedMessage> Slot for MessageField<M> {
+    fn store(&mut self, options: Option<MessageRef>) -> Result<()> {
+        *self = options.map(|it| M::parse_partial_from(it.to_byte_array())).transpose()?.into();
         Ok(())
     }
 }
@@ -124,8 +124,7 @@ impl<'p> Site<'p> {
 
     /// Replaces the element's options.
     pub(super) fn store(&mut self, options: Option<MessageRef>) -> Result<()> {
-        let bytes = options.map(MessageRef::to_byte_array);
-        self.slot.store(bytes.as_deref()).map_err(|error| Error::invalid_input(error.to_string()))
+        self.slot.store(options)
     }
 }
 

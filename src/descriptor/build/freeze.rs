@@ -108,6 +108,7 @@ impl Slabs<'_> {
             services: self.services.links(0..drafts.services.len()),
             methods: self.methods.links(0..drafts.methods.len()),
             source_index: Default::default(),
+            imported_extensions: Default::default(),
             caches: Default::default(),
             imports,
         }

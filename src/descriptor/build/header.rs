@@ -41,6 +41,11 @@ pub(super) fn check(
             report.add(proto, &[tag::file::MESSAGE, index], text);
         }
     }
+    let enums = proto.enum_type.iter().map(|it| it.name());
+    let mut names = enums.chain(proto.service.iter().map(|it| it.name()));
+    if let Err(excess) = names.try_for_each(|it| full_len(package.len(), it).map(drop)) {
+        report.add(proto, &[], format!("The file holds {excess}."));
+    }
     let imports = imports(proto, files, &mut report);
     report.finish().map(|()| (edition, imports))
 }
@@ -71,14 +76,20 @@ fn edition(proto: &FileDescriptorProto) -> Result<Edition, String> {
 }
 
 fn check_size(message: &DescriptorProto, depth: usize, scope_len: usize) -> Result<(), String> {
-    let len = scope_len + usize::from(scope_len > 0) + message.name().len();
     if depth > MAX_MESSAGE_DEPTH {
         return Err(format!("messages nested more than {MAX_MESSAGE_DEPTH} deep"));
     }
-    if len > MAX_NAME_LEN {
-        return Err(format!("a full name of more than {MAX_NAME_LEN} characters"));
-    }
+    let len = full_len(scope_len, message.name())?;
+    message.enum_type.iter().try_for_each(|nested| full_len(len, nested.name()).map(drop))?;
     message.nested_type.iter().try_for_each(|nested| check_size(nested, depth + 1, len))
+}
+
+/// The length of the full name of a type or service, which each of its members repeats.
+fn full_len(scope_len: usize, name: &str) -> Result<usize, String> {
+    match scope_len + usize::from(scope_len > 0) + name.len() {
+        len @ ..=MAX_NAME_LEN => Ok(len),
+        _ => Err(format!("a full name of more than {MAX_NAME_LEN} characters")),
+    }
 }
 
 fn imports(proto: &FileDescriptorProto, files: &FileSet, report: &mut Report) -> Imports {

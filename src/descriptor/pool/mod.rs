@@ -1,37 +1,28 @@
 //! A set of files whose names do not clash.
 
+mod contents;
+mod order;
+
 use std::fmt;
 use std::sync::Arc;
 
-use foldhash::fast::RandomState;
-use foldhash::{HashMap, HashSet};
-use indexmap::{IndexMap, IndexSet};
-
-use super::build;
+use self::contents::Contents;
 use super::proto::{FileDescriptorProto, FileDescriptorSet};
-use super::source::tag;
-use super::symbols::{FileSet, package_prefixes, top_level_names};
 use super::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
     GenericDescriptor, MethodDescriptor, OneofDescriptor, ServiceDescriptor,
 };
-use crate::{Error, Problem, Result};
+use crate::reflect::GeneratedMessage;
+use crate::{Problem, Result};
 
 /// A set of files, in which every element can be found by its full name.
 ///
 /// Cloning is cheap, and adding to a clone leaves the original as it was. A failed addition changes
 /// nothing. Descriptors do not depend on the pool, and may outlive it.
+///
+/// If a file imports a `google/protobuf` schema that the pool lacks, the built-in one is added.
 #[derive(Clone, Default)]
 pub struct DescriptorPool(Arc<Contents>);
-
-#[derive(Clone, Default)]
-struct Contents {
-    /// Every file, imports first.
-    files: FileSet,
-    /// The files that the user gave, in the user's order.
-    given: IndexSet<FileDescriptor, RandomState>,
-    extensions: IndexMap<(Descriptor, u32), FieldDescriptor, RandomState>,
-}
 
 impl DescriptorPool {
     /// An empty pool.
@@ -48,9 +39,7 @@ impl DescriptorPool {
 
     /// The pool of a serialized `FileDescriptorSet`, such as `protoc -o` writes.
     pub fn parse_from(bytes: &[u8]) -> Result<Self> {
-        let set = protobuf::Message::parse_from_bytes(bytes)
-            .map_err(|error| Error::invalid_input(format!("Not a FileDescriptorSet: {error}")))?;
-        Self::from_file_descriptor_set(set)
+        Self::from_file_descriptor_set(FileDescriptorSet::parse_from(bytes)?)
     }
 
     /// Adds the files of `set`, which may come in any order and import files of the pool.
@@ -209,118 +198,4 @@ impl fmt::Debug for DescriptorPool {
         f.write_str("DescriptorPool ")?;
         f.debug_list().entries(self.get_files().map(FileDescriptor::get_name)).finish()
     }
-}
-
-impl Contents {
-    fn insert(&mut self, file: &FileDescriptor) {
-        self.files.insert(file);
-        for extension in file.all_extensions() {
-            let key = (extension.get_containing_type().clone(), extension.get_number());
-            self.extensions.entry(key).or_insert_with(|| extension.clone());
-        }
-    }
-
-    fn build(&mut self, proto: FileDescriptorProto) -> Result<FileDescriptor, Vec<Problem>> {
-        if let Some(file) = self.files.file(proto.name()) {
-            let message = "The pool has a different file of this name.";
-            return match *file.to_proto() == proto {
-                true => Ok(file.clone()),
-                false => Err(vec![Problem::new(proto.name(), proto.name(), message)]),
-            };
-        }
-        let file = build::build(proto, &self.files)?;
-        self.insert(&file);
-        Ok(file)
-    }
-
-    /// Builds each file after its imports, and goes on after a failure to find every problem.
-    fn build_all(&mut self, protos: Vec<FileDescriptorProto>) -> Result<(), Vec<Problem>> {
-        let (order, mut problems) = import_order(&protos);
-        let mut failed: HashSet<String> = problems.iter().map(|it| it.file().to_owned()).collect();
-        let mut protos: Vec<_> = protos.into_iter().map(Some).collect();
-        for proto in order.into_iter().filter_map(|position| protos[position].take()) {
-            let name = proto.name().to_owned();
-            if failed.contains(&name) || proto.dependency.iter().any(|it| failed.contains(it)) {
-                failed.insert(name);
-            } else if let Err(found) = self.build(proto) {
-                problems.extend(found);
-                failed.insert(name);
-            }
-        }
-        if problems.is_empty() { Ok(()) } else { Err(problems) }
-    }
-
-    fn adopt(&mut self, root: &FileDescriptor) -> Result<(), Vec<Problem>> {
-        let mut pending = vec![(root, false)];
-        while let Some((file, has_imports)) = pending.pop() {
-            match self.files.file(file.get_name()) {
-                Some(known) if known == file => {}
-                Some(_) => {
-                    let message = "The pool has another descriptor for a file of this name.";
-                    return Err(vec![Problem::new(file.get_name(), file.get_name(), message)]);
-                }
-                None if has_imports => {
-                    self.check_names_are_free(file)?;
-                    self.insert(file);
-                }
-                None => {
-                    pending.push((file, true));
-                    let imports = file.get_dependencies().iter().chain(file.option_dependencies());
-                    pending.extend(imports.rev().map(|import| (import, false)));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn check_names_are_free(&self, file: &FileDescriptor) -> Result<(), Vec<Problem>> {
-        let clash = |name: &str, as_package| {
-            let rival = self.files.rival(name, as_package)?;
-            Some(Problem::new(file.get_name(), name, build::already_defined(name, rival)))
-        };
-        let packages = package_prefixes(file.get_package()).filter_map(|name| clash(name, true));
-        let names = top_level_names(file).filter_map(|name| clash(&name, false));
-        let problems: Vec<_> = packages.chain(names).collect();
-        if problems.is_empty() { Ok(()) } else { Err(problems) }
-    }
-}
-
-/// The positions of `protos` with imports first, and a problem for each import that closes a cycle.
-fn import_order(protos: &[FileDescriptorProto]) -> (Vec<usize>, Vec<Problem>) {
-    #[derive(Clone, Copy, PartialEq)]
-    enum Visit {
-        Unseen,
-        Open,
-        Done,
-    }
-    let positions: HashMap<&str, usize> =
-        protos.iter().enumerate().rev().map(|(position, file)| (file.name(), position)).collect();
-    let mut visits = vec![Visit::Unseen; protos.len()];
-    let (mut order, mut problems) = (Vec::new(), Vec::new());
-    for root in 0..protos.len() {
-        if visits[root] != Visit::Unseen {
-            continue;
-        }
-        let mut stack = vec![(root, 0)];
-        while let Some((position, next)) = stack.pop() {
-            let file = &protos[position];
-            let Some(import) = file.dependency.iter().chain(&file.option_dependency).nth(next)
-            else {
-                visits[position] = Visit::Done;
-                order.push(position);
-                continue;
-            };
-            visits[position] = Visit::Open;
-            stack.push((position, next + 1));
-            match positions.get(import.as_str()).map(|&import| (import, visits[import])) {
-                Some((import, Visit::Unseen)) => stack.push((import, 0)),
-                Some((_, Visit::Open)) => {
-                    let problem = Problem::new(file.name(), file.name(), build::cycle(import));
-                    problems.push(problem.at_path(vec![tag::file::DEPENDENCY, next as i32]));
-                }
-                _ => {}
-            }
-        }
-    }
-    (order, problems)
 }

@@ -1,0 +1,68 @@
+//! The options of each kind of element, with their custom options resolved.
+
+use std::borrow::Cow;
+
+use super::proto::{
+    EnumOptions, EnumValueOptions, FieldOptions, FileOptions, MessageOptions, MethodOptions,
+    OneofOptions, ServiceOptions,
+};
+use super::symbols::FileSet;
+use super::{
+    Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
+    MethodDescriptor, OneofDescriptor, ServiceDescriptor,
+};
+use crate::reflect::{ExtensionRegistry, GeneratedMessage, ParseOptions};
+
+macro_rules! get_options {
+    ($($descriptor:ident: $options:ident,)*) => {$(
+        impl $descriptor {
+            /// The options, in which the custom ones that this file can see are extensions.
+            ///
+            /// Each call makes a copy. `to_proto().options` lends the standard options for free.
+            #[doc(alias = "getOptions")]
+            pub fn get_options(&self) -> $options {
+                self.get_file().resolve_options(self.to_proto().options.as_ref())
+            }
+        }
+    )*};
+}
+
+get_options! {
+    FileDescriptor: FileOptions,
+    Descriptor: MessageOptions,
+    FieldDescriptor: FieldOptions,
+    OneofDescriptor: OneofOptions,
+    EnumDescriptor: EnumOptions,
+    EnumValueDescriptor: EnumValueOptions,
+    ServiceDescriptor: ServiceOptions,
+    MethodDescriptor: MethodOptions,
+}
+
+impl FileDescriptor {
+    /// The result is not cached, since it may hold descriptors of this file and so keep it alive.
+    fn resolve_options<M: GeneratedMessage + Clone + Default>(&self, options: Option<&M>) -> M {
+        let Some(options) = options else { return M::default() };
+        if options.as_message_ref().get_unknown_bytes().is_empty() {
+            return options.clone();
+        }
+        let registry = self.visible_extensions();
+        let parsing = ParseOptions::new().registry(&registry).allow_partial(true);
+        // A custom option that is malformed stays an unknown field.
+        M::parse_from_with(options.as_message_ref().to_byte_array(), parsing)
+            .unwrap_or_else(|_| options.clone())
+    }
+
+    fn visible_extensions(&self) -> Cow<'_, ExtensionRegistry> {
+        let (imported, declares_any) = self.0.imported_extensions.get_or_init(|| {
+            let imports = self.get_dependencies().iter().chain(self.option_dependencies());
+            let mut registry = ExtensionRegistry::new();
+            FileSet::visible_through(imports).files().for_each(|file| _ = registry.add_file(file));
+            (registry, self.all_extensions().next().is_some())
+        });
+        let mut registry = Cow::Borrowed(imported);
+        if *declares_any {
+            registry.to_mut().add_file(self);
+        }
+        registry
+    }
+}
