@@ -145,11 +145,7 @@ pub(crate) fn element<'a>(field: &'a FieldDescriptor, input: Input<'a>) -> Resul
         (FieldType::String, ValueRef::Bytes(bytes))
             if !field.is_extension() && !field.is_repeated() =>
         {
-            return match utf8::to_str(bytes) {
-                Some(text) => Ok(Input::String(text.to_owned())),
-                None if field.needs_utf8_check() => Err(illegal(field, "expected valid UTF-8")),
-                None => Ok(Input::RawString(bytes.to_vec())),
-            };
+            return string_bytes(field, bytes);
         }
         (FieldType::Message | FieldType::Group, ValueRef::Message(found)) => {
             message(field.message_type(), found).map_err(|e| e.for_field(field.get_full_name()))?;
@@ -169,6 +165,15 @@ pub(crate) fn element<'a>(field: &'a FieldDescriptor, input: Input<'a>) -> Resul
         }
     }
     Ok(input)
+}
+
+/// Checks the bytes of a string.
+pub(crate) fn string_bytes(field: &FieldDescriptor, bytes: &[u8]) -> Result<Input<'static>> {
+    match utf8::to_str(bytes) {
+        Some(text) => Ok(Input::String(text.to_owned())),
+        None if field.needs_utf8_check() => Err(illegal(field, "expected valid UTF-8")),
+        None => Ok(Input::RawString(bytes.to_vec())),
+    }
 }
 
 /// Checks a map's key, which is always a plain value.

@@ -4,7 +4,9 @@ use bytes::Bytes;
 
 use super::seam::unchecked_call;
 use super::{ListRef, Message, MessageOrBuilder, MessageRef};
-use crate::descriptor::{EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType};
+use crate::descriptor::{
+    Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType,
+};
 use crate::wire::scalar::Number;
 
 /// A value borrowed from a message: what Java's `getField` returns as an `Object`.
@@ -158,6 +160,13 @@ impl<'a> ValueRef<'a> {
             }
             _ => Self::from_bits(field, field.default_bits()),
         }
+    }
+}
+
+impl Descriptor {
+    /// The empty message of this type: the generated one, if the descriptor is a generated type's.
+    pub fn get_default_instance(&self) -> MessageRef<'_> {
+        MessageRef::empty(self, true)
     }
 }
 

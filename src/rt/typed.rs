@@ -6,7 +6,8 @@ use protobuf::{Enum, EnumOrUnknown};
 
 use super::special::{Special, SpecialFields};
 use super::{builder_of, unchecked_call};
-use crate::reflect::{BuilderExt, GeneratedMessage, MessageOrBuilder, Unrecognized};
+use crate::reflect::seam::Place;
+use crate::reflect::{BuilderExt, GeneratedMessage, MessageOrBuilder, Unrecognized, admit, store};
 use crate::{Error, Result};
 
 /// An open enum's value.
@@ -41,10 +42,8 @@ pub fn put_string_bytes<M: GeneratedMessage>(
     bytes: &[u8],
 ) -> Result<()> {
     let field = &M::get_descriptor().fields_by_rank()[rank];
-    match field.is_repeated() {
-        true => builder_of(message).add_repeated_field(field, bytes).map(drop),
-        false => builder_of(message).set_field(field, bytes).map(drop),
-    }
+    let place = if field.is_repeated() { Place::End } else { Place::Whole };
+    store::set(builder_of(message), field, place, admit::string_bytes(field, bytes)?)
 }
 
 /// Merges a message into another of the same Rust type, which can hold all that it does.
