@@ -203,6 +203,11 @@ final class Departures {
     return !stock && !Schema.isProto3(field) && !inMap && !field.isExtension();
   }
 
+  /** Stock structs have no place for an unknown group, and the well-known types are stock structs. */
+  boolean keepsUnknownGroups(Descriptor type) {
+    return !stock && !type.getFile().getPackage().equals("google.protobuf");
+  }
+
   List<FieldDescriptor> usableFields(Descriptor type) {
     return schema.fieldsAndExtensions(type).stream()
         .filter(field -> !stock || !field.isExtension() && field.getType() != FieldDescriptor.Type.GROUP)

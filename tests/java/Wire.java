@@ -64,7 +64,7 @@ final class Wire {
     }
     if (dice.oneIn(6)) {
       boolean isSet = type.getOptions().getMessageSetWireFormat();
-      ByteString unknown = isSet ? setItem(unusedNumber(type), ByteString.EMPTY) : unknown(type, 0);
+      ByteString unknown = isSet ? setItem(unusedNumber(type), ByteString.EMPTY) : unknown(type);
       parts.add(dice.nextInt(parts.size() + 1), unknown);
     }
     return ByteString.copyFrom(parts);
@@ -83,7 +83,7 @@ final class Wire {
         // Java writes no other kind of unknown field in a MessageSet.
         bytes = bytes.concat(delimited(unusedNumber(type), (ByteString) scalars.of(JavaType.BYTE_STRING)));
       } else {
-        bytes = bytes.concat(dice.oneIn(5) ? raw(1 + dice.nextInt(3), DELIMITED, 0) : unknown(type, 0));
+        bytes = bytes.concat(dice.oneIn(5) ? raw(1 + dice.nextInt(3), DELIMITED, 0) : unknown(type));
       }
     }
     return bytes;
@@ -167,15 +167,15 @@ final class Wire {
   }
 
   /** An unknown number, or a known one with a wire type that its field does not take. */
-  private ByteString unknown(Descriptor type, int depth) throws IOException {
-    int wireType = dice.among(0, 1, 2, departures.stock || depth > 1 ? 0 : 3, 5);
+  private ByteString unknown(Descriptor type) throws IOException {
+    int wireType = dice.among(0, 1, 2, departures.keepsUnknownGroups(type) ? 3 : 0, 5);
     if (!type.getFields().isEmpty() && dice.oneIn(3)) {
       FieldDescriptor field = dice.pick(type.getFields());
       if (wireType != field.getLiteType().getWireType() && !(field.isPackable() && wireType == DELIMITED)) {
-        return raw(field.getNumber(), wireType, depth);
+        return raw(field.getNumber(), wireType, 0);
       }
     }
-    return raw(unusedNumber(type), wireType, depth);
+    return raw(unusedNumber(type), wireType, 0);
   }
 
   private int unusedNumber(Descriptor type) {
