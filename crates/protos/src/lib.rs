@@ -2,3 +2,6 @@
 #![forbid(unsafe_code)]
 
 protomirror::include_protos!();
+
+/// Where the generated source is, for tests that read it.
+pub const GENERATED_FOLDER: &str = env!("OUT_DIR");

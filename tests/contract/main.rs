@@ -1,0 +1,27 @@
+//! The builder contract, written once and run on every storage.
+//!
+//! Expected values are protobuf-java's or protoc's, except in `departures`.
+
+#[path = "../../examples/replay/notation.rs"]
+mod notation;
+#[path = "../../examples/replay/player.rs"]
+mod player;
+
+mod by_name;
+#[macro_use]
+mod storage;
+
+mod builders;
+mod cases;
+mod departures;
+mod equality;
+mod java_rows;
+mod malformed;
+mod maps;
+mod pages;
+mod properties;
+mod streams;
+mod threads;
+mod traces;
+mod typed;
+mod unknown_set;

@@ -1,0 +1,78 @@
+//! Maps, read and edited by key.
+
+use protomirror::ErrorKind::{IllegalArgument, UnsupportedOperation};
+use protomirror::prelude::*;
+use protomirror::reflect::ValueRef;
+
+use crate::by_name::*;
+use crate::storage::Storage;
+
+on_storages!(
+    keys_are_put_found_and_removed,
+    a_value_is_edited_in_place,
+    a_key_or_value_of_the_wrong_type_is_refused,
+    only_a_map_has_keys,
+    a_large_map_finds_every_key,
+);
+on_storages!(not stock: entries_keep_their_first_position);
+
+fn keys_are_put_found_and_removed(storage: &Storage) {
+    let mut builder = storage.builder("shapes3.Maps");
+    let field = builder.field("string_to_string");
+    let mut map = builder.get_mutable_map(&field).unwrap();
+    map.put("a", "1").unwrap().put("b", "2").unwrap().put("a", "3").unwrap();
+    map.remove("b").unwrap().remove("absent").unwrap();
+
+    let map = builder.get_map(&field).unwrap();
+    assert_eq!(map.get("a").unwrap(), Some(ValueRef::String("3")));
+    assert!(!map.contains_key("b").unwrap());
+    assert_eq!(builder.hex(), "62060a0161120133");
+}
+
+fn a_value_is_edited_in_place(storage: &Storage) {
+    let mut builder = storage.message("shapes3.Maps", "8a01070a016112020801").to_builder();
+    let field = builder.field("string_to_message");
+    builder.get_mutable_map(&field).unwrap().into_value_builder("a").unwrap().set("label", "b");
+    assert_eq!(builder.hex(), "8a010a0a016112050801120162");
+}
+
+fn a_key_or_value_of_the_wrong_type_is_refused(storage: &Storage) {
+    let mut builder = storage.builder("shapes3.Maps");
+    let field = builder.field("int32_to_int32");
+    let mut map = builder.get_mutable_map(&field).unwrap();
+    refused(map.put("a", 1), IllegalArgument);
+    refused(map.put(1, "a"), IllegalArgument);
+    refused(map.as_map().get("a"), IllegalArgument);
+    assert_eq!(builder.hex(), "");
+}
+
+fn only_a_map_has_keys(storage: &Storage) {
+    let mut builder = storage.builder("shapes3.Repeated");
+    let list = builder.field("repeated_message");
+    refused(builder.get_map(&list), UnsupportedOperation);
+    refused(builder.get_mutable_map(&list), UnsupportedOperation);
+}
+
+fn a_large_map_finds_every_key(storage: &Storage) {
+    let mut builder = storage.builder("shapes3.Maps");
+    let field = builder.field("sint64_to_sint64");
+    for key in -200..200_i64 {
+        builder.get_mutable_map(&field).unwrap().put(key * 7, key).unwrap();
+    }
+    let parsed = storage.message("shapes3.Maps", &builder.hex());
+    for map in [builder.get_map(&field).unwrap(), parsed.get_map(&field).unwrap()] {
+        assert!((-200..200_i64).all(|key| map.get(key * 7).unwrap() == Some(ValueRef::I64(key))));
+        assert_eq!((map.len(), map.get(1_i64).unwrap()), (400, None));
+    }
+}
+
+fn entries_keep_their_first_position(storage: &Storage) {
+    let mut builder = storage.builder("shapes3.Maps");
+    let field = builder.field("int32_to_int32");
+    let mut map = builder.get_mutable_map(&field).unwrap();
+    for (key, value) in [(3, 0), (9, 0), (1, 0), (2, 0), (3, 1)] {
+        map.put(key, value).unwrap();
+    }
+    map.remove(9).unwrap();
+    assert_eq!(builder.hex(), "0a04080310010a04080110000a0408021000");
+}

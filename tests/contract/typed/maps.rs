@@ -1,0 +1,52 @@
+//! Maps of enums and messages, through typed accessors.
+
+use protomirror::ErrorKind::IllegalArgument;
+use protomirror::prelude::*;
+use protomirror::reflect::Unrecognized;
+use protomirror_protos::shapes2;
+use protomirror_protos::shapes3::*;
+
+use crate::by_name::*;
+
+#[test]
+fn open_enum_values_have_a_value_form() {
+    let mut builder = Maps::new_builder();
+    builder.put_string_to_enum("a", Colour::RED).put_string_to_enum_value("b", 99);
+    assert_eq!(builder.get_string_to_enum_or_default("a", Ok(Colour::BLUE)), Ok(Colour::RED));
+    assert_eq!(builder.get_string_to_enum_or_default("c", Ok(Colour::BLUE)), Ok(Colour::BLUE));
+    assert_eq!(builder.get_string_to_enum_or_throw("b").unwrap(), Err(Unrecognized(99)));
+    assert_eq!(builder.get_string_to_enum_value_or_throw("b").unwrap(), 99);
+    assert_eq!(builder.get_string_to_enum_value_or_default("c", 5), 5);
+    assert_eq!(builder.hex(), "8201050a016110018201050a01621063");
+}
+
+#[test]
+fn closed_enum_values_are_always_recognised() {
+    let mut builder = shapes2::Maps::new_builder();
+    builder.put_int32_to_enum(1, shapes2::Level::ON);
+    assert_eq!(builder.get_int32_to_enum_or_throw(1).unwrap(), shapes2::Level::ON);
+    assert_eq!(builder.get_int32_to_enum_or_default(2, shapes2::Level::OFF), shapes2::Level::OFF);
+}
+
+#[test]
+fn a_message_value_is_replaced_whole_or_edited_in_place() {
+    let mut builder = Maps::new_builder();
+    builder.put_string_to_message("a", Leaf::new_builder().set_id(1).build().unwrap());
+    builder.put_string_to_message("a", Leaf::new_builder().set_label("b").build().unwrap());
+    assert_eq!(builder.get_string_to_message_or_throw("a").unwrap().hex(), "120162");
+    builder.put_string_to_message_builder_if_absent("a").set_id(2);
+    builder.put_string_to_message_builder_if_absent("b");
+    assert_eq!(builder.hex(), "8a010a0a0161120508021201628a01050a01621200");
+    refused(builder.get_string_to_message_or_throw("c"), IllegalArgument);
+}
+
+#[test]
+fn reflection_sees_each_typed_edit() {
+    let mut builder = Maps::new_builder();
+    let field = builder.field("bool_to_bool");
+    builder.put_bool_to_bool(true, false);
+    assert_eq!(builder.get_repeated_field_count(&field).unwrap(), 1);
+    builder.put_bool_to_bool(false, true).remove_bool_to_bool(true);
+    let entry = builder.get_repeated_field(&field, 0).unwrap().as_message().unwrap();
+    assert_eq!(entry.hex(), "08001001");
+}
