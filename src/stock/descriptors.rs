@@ -13,7 +13,7 @@ use crate::descriptor::{
 };
 use crate::rt::lower::lower;
 use crate::rt::twins;
-use crate::{Error, ErrorKind, Result, stack};
+use crate::{Error, ErrorKind, Result, stack, well_known};
 
 impl FileDescriptor {
     /// The descriptor for one of rust-protobuf's, and the same one at every call. For a file that
@@ -22,7 +22,7 @@ impl FileDescriptor {
     ///
     /// Fails if protoc would refuse the file, which rust-protobuf's own parser may have let through.
     pub fn from_stock(file: &stock::FileDescriptor) -> Result<Self> {
-        if let Some(known) = twins::find(file) {
+        if let Some(known) = twins::find(file).or_else(|| well_known_twin(file)) {
             return Ok(known);
         }
         let imports = file.deps().iter().map(|import| stack::descend(|| Self::from_stock(import)));
@@ -56,6 +56,12 @@ impl FileDescriptor {
         });
         twin.cloned()
     }
+}
+
+/// rust-protobuf ships these descriptors, so they can arrive before ours have been asked for.
+fn well_known_twin(file: &stock::FileDescriptor) -> Option<FileDescriptor> {
+    let ours = well_known::find_file(file.name())?;
+    (ours.to_stock().ok()? == *file).then(|| twins::pair(file, ours))
 }
 
 /// rust-protobuf's parser mixes the oneofs of `optional` fields in with the declared ones.

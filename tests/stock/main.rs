@@ -1,6 +1,8 @@
 //! Living beside plain rust-protobuf. The contract itself is tested on its structs in `contract`.
 
 mod descriptors;
+mod mixed;
+mod stock_code;
 mod storage;
 
 use protomirror::descriptor::FieldDescriptor;
