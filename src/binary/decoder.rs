@@ -1,7 +1,6 @@
 //! The state of one parse.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use bytes::Bytes;
 
@@ -65,12 +64,10 @@ impl<'a> Decoder<'a> {
 
     /// A part of the input, to keep. The input is copied at most once in a parse.
     #[inline]
-    pub(crate) fn shared_input(&mut self, part: Range<usize>) -> Bytes {
-        if part.len() == self.input.len() && self.shared.is_none() {
-            return Bytes::copy_from_slice(self.input);
-        }
+    pub(crate) fn shared_input(&mut self, part: &[u8]) -> Bytes {
+        let start = self.position_of(part);
         let copy = || Cow::Owned(Bytes::copy_from_slice(self.input));
-        self.shared.get_or_insert_with(copy).slice(part)
+        self.shared.get_or_insert_with(copy).slice(start..start + part.len())
     }
 
     /// Whether to try an arena for the rest of a message. Trying again after a refusal or a fault

@@ -158,6 +158,11 @@ impl DynamicBuilder {
 }
 
 #[inline(never)]
+fn sparse_get(cells: &BTreeMap<usize, Cell>, index: usize) -> Option<&Cell> {
+    cells.get(&index)
+}
+
+#[inline(never)]
 fn sparse_cell(cells: &mut BTreeMap<usize, Cell>, index: usize) -> &mut Cell {
     cells.entry(index).or_default()
 }
@@ -180,8 +185,11 @@ impl From<MessageRef<'_>> for DynamicBuilder {
 impl Drop for DynamicBuilder {
     #[inline]
     fn drop(&mut self) {
-        // The children are dropped here, where the stack can be watched.
-        stack::descend(|| drop((std::mem::take(&mut self.cells), self.extras.take())));
+        match (&self.cells, &self.extras) {
+            (Cells::Dense(cells), None) if cells.iter().all(Cell::is_leaf) => {}
+            // The children are dropped here, where the stack can be watched.
+            _ => stack::descend(|| drop((std::mem::take(&mut self.cells), self.extras.take()))),
+        }
     }
 }
 
@@ -210,7 +218,7 @@ impl Storage for DynamicBuilder {
     fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         match &self.cells {
             Cells::Dense(cells) => cells.get(field.rank()),
-            Cells::Sparse(cells) => cells.get(&field.rank()),
+            Cells::Sparse(cells) => sparse_get(cells, field.rank()),
         }?
         .get(field)
     }
@@ -266,9 +274,11 @@ impl StorageMut for DynamicBuilder {
         if !is_empty || input.len() < WORTH_AN_ARENA || !decoder.may_try_arena(input) {
             return Ok(input);
         }
-        match freeze(&self.descriptor, input, decoder) {
-            Ok(Some((arena, root))) => {
-                *self = Self::over(&self.descriptor, &arena, root);
+        let mut arena = Arena::default();
+        match freeze(&self.descriptor, input, &mut arena, decoder) {
+            Ok(Some(root)) => {
+                arena.input = decoder.shared_input(input);
+                *self = Self::over(&self.descriptor, &Arc::new(arena), root);
                 return Ok(&input[input.len()..]);
             }
             Ok(None) => decoder.note_irregular(input),

@@ -49,6 +49,21 @@ impl Cell {
         }
     }
 
+    /// Whether the cell surely holds no message.
+    #[inline(always)]
+    pub(super) fn is_leaf(&self) -> bool {
+        matches!(self, Self::Unset | Self::One(Item::Bits(_) | Item::Text(_) | Item::Bytes(_)))
+    }
+
+    /// Makes the item in its place, and spares an unset cell the call that would drop it.
+    #[inline(always)]
+    fn put(&mut self, item: impl FnOnce() -> Item) {
+        if !matches!(self, Self::Unset) {
+            *self = Self::Unset;
+        }
+        std::mem::forget(std::mem::replace(self, Self::One(item())));
+    }
+
     /// Gives an unset or frozen field the form in which it can be written to.
     #[inline]
     fn open(&mut self, field: &FieldDescriptor) -> &mut Self {
@@ -123,10 +138,14 @@ impl Slot for Cell {
     fn set_bits(&mut self, _: &FieldDescriptor, bits: u64) -> Result<()> {
         match self {
             Self::One(Item::Bits(old)) => *old = bits,
-            // Nothing is to be dropped, and saying so saves a call.
-            Self::Unset => std::mem::forget(std::mem::replace(self, Self::One(Item::Bits(bits)))),
-            _ => *self = Self::One(Item::Bits(bits)),
+            _ => self.put(|| Item::Bits(bits)),
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn set_text(&mut self, _: &FieldDescriptor, text: &str) -> Result<()> {
+        self.put(|| Item::Text(text.into()));
         Ok(())
     }
 

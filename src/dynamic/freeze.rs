@@ -8,7 +8,6 @@
 //! children has been touched, and goes to the reference parser. So nothing is parsed more than twice.
 
 use std::hash::BuildHasher;
-use std::sync::Arc;
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry as Bucket;
@@ -23,24 +22,23 @@ use crate::reflect::MessageOrBuilder;
 use crate::wire::scalar::{Encoding, Number};
 use crate::wire::{WireType, get_tag_field_number, raw, read, utf8};
 
-/// Parses `body` into a new arena, or gives `None` if the message at its root is irregular.
-#[inline]
+/// Parses `body` into a new arena, or gives `None` if the message at its root is irregular. The
+/// caller must then give the arena `body` as its input.
+#[inline(always)]
 pub(super) fn freeze(
     descriptor: &Descriptor,
     body: &[u8],
+    arena: &mut Arena,
     decoder: &mut Decoder<'_>,
-) -> Result<Option<(Arc<Arena>, Span)>> {
-    let base = decoder.position_of(body);
-    let mut freezer = Freezer { arena: Arena::default(), input: body };
-    // Real messages have a value for every five to fifteen bytes.
-    freezer.arena.records.reserve((body.len() / 6).min(FIRST_RECORDS) + 2);
-    let Some(root) = freezer.message(descriptor, body, decoder)? else { return Ok(None) };
-    let mut arena = freezer.arena;
+) -> Result<Option<Span>> {
+    // Real messages have a value for every four to fifteen bytes. A small arena keeps its slack.
+    let guess = if body.len() < 512 { body.len() / 8 + 2 } else { body.len() / 4 };
+    arena.records = Vec::with_capacity(guess.min(FIRST_RECORDS));
+    let root = Freezer { arena, input: body }.message(descriptor, body, decoder)?;
     release_slack(&mut arena.records);
     release_slack(&mut arena.narrow);
     release_slack(&mut arena.wide);
-    arena.input = decoder.shared_input(base..base + body.len());
-    Ok(Some((Arc::new(arena), root)))
+    Ok(root)
 }
 
 /// The most that is reserved on a guess: a large input may be one long string.
@@ -54,7 +52,7 @@ fn release_slack<T>(vector: &mut Vec<T>) {
 }
 
 struct Freezer<'i> {
-    arena: Arena,
+    arena: &'i mut Arena,
     input: &'i [u8],
 }
 
@@ -206,7 +204,7 @@ impl<'i> Freezer<'i> {
         mut input: &'i [u8],
         node_start: usize,
     ) -> Option<&'i [u8]> {
-        let Arena { narrow, wide, records, .. } = &mut self.arena;
+        let Arena { narrow, wide, records, .. } = &mut *self.arena;
         let added = match head.encoding {
             Encoding::Int32 | Encoding::Uint32 => extend(narrow, Encoding::Uint32, tag, &mut input),
             Encoding::Sint32 => extend(narrow, Encoding::Sint32, tag, &mut input),

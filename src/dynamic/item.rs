@@ -14,6 +14,7 @@ use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageRef, ValueRef
 
 /// A singular value, an element or a map's value. Cloning one copies no more than a generated message.
 #[derive(Clone)]
+#[repr(u64)]
 pub(crate) enum Item {
     Bits(u64),
     Text(SmolStr),

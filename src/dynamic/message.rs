@@ -55,7 +55,7 @@ impl DynamicMessage {
     #[doc(alias = "parseFrom")]
     #[inline]
     pub fn parse_from(message_type: &Descriptor, bytes: impl Into<Bytes>) -> Result<Self> {
-        Self::parse(message_type, &bytes.into(), ParseOptions::new())
+        Self::parse(message_type, bytes.into(), ParseOptions::new())
     }
 
     /// [`parse_from`](Self::parse_from) with an extension registry or other options.
@@ -66,7 +66,7 @@ impl DynamicMessage {
         bytes: impl Into<Bytes>,
         options: impl Into<ParseOptions<'r>>,
     ) -> Result<Self> {
-        Self::parse(message_type, &bytes.into(), options.into())
+        Self::parse(message_type, bytes.into(), options.into())
     }
 
     /// Parses a copy of borrowed bytes.
@@ -128,19 +128,24 @@ impl DynamicMessage {
         copy.ok().filter(|copy| copy == self).unwrap_or_else(|| self.clone())
     }
 
-    fn parse(descriptor: &Descriptor, bytes: &Bytes, options: ParseOptions<'_>) -> Result<Self> {
-        let mut decoder = Decoder::new(bytes, options)?;
-        decoder.borrow_from(bytes);
-        let frozen = match descriptor.is_map_entry() {
+    fn parse(descriptor: &Descriptor, bytes: Bytes, options: ParseOptions<'_>) -> Result<Self> {
+        let mut arena = Arena::default();
+        let mut decoder = Decoder::new(&bytes, options)?;
+        decoder.borrow_from(&bytes);
+        let root = match descriptor.is_map_entry() {
             true => None,
-            false => freeze(descriptor, bytes, &mut decoder)?,
+            false => freeze(descriptor, &bytes, &mut arena, &mut decoder)?,
         };
-        let message = match frozen {
-            Some((arena, root)) => Self(Node::Frozen(descriptor.clone(), arena, root)),
+        let message = match root {
+            Some(root) => {
+                drop(decoder);
+                arena.input = bytes;
+                Self(Node::Frozen(descriptor.clone(), Arc::new(arena), root))
+            }
             None => {
                 let mut builder = DynamicBuilder::new(descriptor);
-                decoder.note_irregular(bytes);
-                decoder.merge(&mut builder, bytes)?;
+                decoder.note_irregular(&bytes);
+                decoder.merge(&mut builder, &bytes)?;
                 builder.into_partial_message()
             }
         };

@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::{IntoValue, MessageRef, ValueRef};
-use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, JavaType, OneofDescriptor};
 use crate::wire::scalar::Number;
 use crate::wire::utf8;
 use crate::{Error, ErrorKind, Result};
@@ -102,16 +102,17 @@ pub(crate) fn out_of_bounds(field: &FieldDescriptor, index: usize, len: usize) -
 /// The bits of `value` if Java would hold it in the same class as `field`'s own values.
 #[inline(always)]
 pub(crate) fn exact_number(field: &FieldDescriptor, value: ValueRef<'_>) -> Option<u64> {
-    use {FieldType as T, ValueRef as V};
-    let fits = matches!(
-        (value, field.get_type()),
-        (V::Bool(_), T::Bool)
-            | (V::F32(_), T::Float)
-            | (V::F64(_), T::Double)
-            | (V::I32(_) | V::U32(_), T::Int32 | T::Sint32 | T::Sfixed32 | T::Uint32 | T::Fixed32)
-            | (V::I64(_) | V::U64(_), T::Int64 | T::Sint64 | T::Sfixed64 | T::Uint64 | T::Fixed64)
-    );
-    value.bits().filter(|_| fits)
+    let (class, bits) = match value {
+        ValueRef::Bool(flag) => (JavaType::Boolean, flag.bits()),
+        ValueRef::I32(number) => (JavaType::Int, number.bits()),
+        ValueRef::U32(number) => (JavaType::Int, number.bits()),
+        ValueRef::I64(number) => (JavaType::Long, number.bits()),
+        ValueRef::U64(number) => (JavaType::Long, number),
+        ValueRef::F32(number) => (JavaType::Float, number.bits()),
+        ValueRef::F64(number) => (JavaType::Double, number.bits()),
+        _ => return None,
+    };
+    (class == field.get_java_type()).then_some(bits)
 }
 
 /// Java's widening conversions, which its generated builders apply to declared fields only.

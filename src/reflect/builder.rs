@@ -6,9 +6,9 @@ use super::input::Input;
 use super::seam::{Place, StorageMut};
 use super::{
     IntoValue, MapMut, Message, MessageOrBuilder, MessageOrBuilderExt, ParseOptions,
-    UnknownFieldSet, accessor_table, admit, map, merge, store,
+    UnknownFieldSet, ValueRef, accessor_table, admit, map, merge, store,
 };
-use crate::descriptor::{FieldDescriptor, OneofDescriptor};
+use crate::descriptor::{FieldDescriptor, FieldType, OneofDescriptor};
 use crate::wire::CodedInputStream;
 use crate::{Result, binary};
 
@@ -32,15 +32,19 @@ pub trait BuilderExt: Builder {
         value: impl IntoValue<'v>,
     ) -> Result<&mut Self> {
         admit::field(self.get_descriptor_for_type(), field)?;
-        let value = value.into_input();
-        if let Input::Ref(number) = value
-            && let Some(bits) = admit::exact_number(field, number)
-            && !field.is_repeated()
-        {
-            store::set_bits(self, field, bits)?;
-        } else {
-            set_whole(self.as_builder(), field, value)?;
-        }
+        match value.into_input() {
+            // The common cases need no conversion, and are worth not moving an `Input` about for.
+            Input::Ref(value) if !field.is_repeated() => {
+                match (value, admit::exact_number(field, value)) {
+                    (_, Some(bits)) => store::set_bits(self, field, bits),
+                    (ValueRef::String(text), _) if field.get_type() == FieldType::String => {
+                        store::set_text(self, field, text)
+                    }
+                    _ => set_whole(self.as_builder(), field, Input::Ref(value)),
+                }
+            }
+            value => set_whole(self.as_builder(), field, value),
+        }?;
         Ok(self)
     }
 

@@ -87,6 +87,25 @@ impl<'a> Iterator for Fields<'a> {
             State::Gathered(fields) => fields.pop(),
         }
     }
+
+    /// Settles the storage once, not for each field.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, Item<'a>) -> B>(self, mut folded: B, mut visit: F) -> B {
+        let by_rank = self.by_rank;
+        match self.state {
+            State::Frozen(arena, mut rest) => {
+                while let Some(item) = arena.next_field(&mut rest, by_rank) {
+                    folded = visit(folded, item);
+                }
+            }
+            _ => {
+                for item in self {
+                    folded = visit(folded, item);
+                }
+            }
+        }
+        folded
+    }
 }
 
 impl FusedIterator for Fields<'_> {}

@@ -11,8 +11,9 @@ use protobuf::well_known_types::struct_::Value as StructValue;
 use super::message_ref::Source;
 use super::seam::{Entries, List};
 use super::{MapRef, MessageRef, ValueRef};
-use crate::descriptor::FieldDescriptor;
+use crate::descriptor::{FieldDescriptor, FieldType};
 use crate::dynamic::arena::{Arena, Span};
+use crate::wire::scalar::Number;
 
 /// The elements of a repeated field, or the entry messages of a map in insertion order.
 #[derive(Clone, Copy)]
@@ -22,6 +23,7 @@ pub struct ListRef<'a> {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u64)]
 pub(crate) enum Items<'a> {
     /// The bits of 32-bit numbers.
     Narrow(&'a [u32]),
@@ -93,7 +95,7 @@ impl<'a> ListRef<'a> {
             Items::Wide(numbers) => ValueRef::from_bits(self.field, numbers[index]),
             Items::Frozen(arena, run) => arena.element(run, index, self.field),
             Items::Object(list) => list.element(self.field, index),
-            Items::Map(map) => self.entry(Source::Entry(map, index as u32)),
+            Items::Map(map) => self.entry(Source::Entry(index as u32, map)),
             Items::Struct(map) => self.entry(nth_by_key(map, index)),
         }
     }
@@ -142,6 +144,11 @@ pub struct ListIter<'a> {
 }
 
 impl<'a> ListIter<'a> {
+    #[inline(never)]
+    fn uncommon_element(&self, index: usize) -> ValueRef<'a> {
+        self.element(index)
+    }
+
     #[inline(always)]
     fn element(&self, index: usize) -> ValueRef<'a> {
         match self.list.items {
@@ -166,6 +173,39 @@ impl<'a> Iterator for ListIter<'a> {
     #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.indexes.size_hint()
+    }
+
+    /// Settles the storage and the type once, not for each element.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, ValueRef<'a>) -> B>(self, start: B, mut visit: F) -> B {
+        use {FieldType as T, ValueRef as V};
+        let (field, indexes) = (self.list.field, self.indexes.clone());
+        macro_rules! each {
+            ($numbers:ident, $variant:path) => {
+                $numbers[indexes]
+                    .iter()
+                    .fold(start, |it, &bits| visit(it, $variant(Number::from_bits(bits.into()))))
+            };
+        }
+        match (self.list.items, field.get_type()) {
+            (Items::Narrow(bits), T::Int32 | T::Sint32 | T::Sfixed32) => each!(bits, V::I32),
+            (Items::Narrow(bits), T::Uint32 | T::Fixed32) => each!(bits, V::U32),
+            (Items::Narrow(bits), T::Float) => each!(bits, V::F32),
+            (Items::Wide(bits), T::Int64 | T::Sint64 | T::Sfixed64) => each!(bits, V::I64),
+            (Items::Wide(bits), T::Uint64 | T::Fixed64) => each!(bits, V::U64),
+            (Items::Wide(bits), _) => each!(bits, V::F64),
+            (Items::Frozen(arena, run), _) => {
+                let mut folded = start;
+                for index in indexes {
+                    folded = visit(folded, arena.element(run, index, field));
+                }
+                folded
+            }
+            (Items::Object(list), _) => {
+                indexes.fold(start, |it, index| visit(it, list.element(field, index)))
+            }
+            _ => indexes.fold(start, |it, index| visit(it, self.uncommon_element(index))),
+        }
     }
 }
 

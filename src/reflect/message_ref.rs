@@ -28,12 +28,13 @@ pub struct MessageRef<'a> {
 }
 
 #[derive(Clone, Copy)]
+#[repr(u32)]
 pub(crate) enum Source<'a> {
     Empty,
     Object(&'a dyn Storage),
     Frozen(&'a Arc<Arena>, Span),
     /// A map's entry, which is no object of its own.
-    Entry(&'a dyn Entries, u32),
+    Entry(u32, &'a dyn Entries),
     /// An entry of a generated `Struct`, whose `HashMap` has no indexes.
     StructEntry(&'a String, &'a StructValue),
 }
@@ -66,8 +67,8 @@ impl<'a> MessageRef<'a> {
 
     fn get_from_entry(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         Some(match (self.source, field.rank()) {
-            (Source::Entry(map, index), 0) => map.key(field, index as usize),
-            (Source::Entry(map, index), _) => map.value(field, index as usize),
+            (Source::Entry(index, map), 0) => map.key(field, index as usize),
+            (Source::Entry(index, map), _) => map.value(field, index as usize),
             (Source::StructEntry(key, _), 0) => ValueRef::String(key),
             (Source::StructEntry(_, value), _) => ValueRef::Message(value.as_message_ref()),
             _ => return None,

@@ -114,6 +114,11 @@ pub trait Slot {
         self.set(field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
     }
 
+    /// Stores a singular string, likewise.
+    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+        self.set(field, Place::Whole, Input::Ref(ValueRef::String(text)))
+    }
+
     /// Unsets the field, or removes an element or an entry and keeps the order of the rest.
     fn remove(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<()>;
 

@@ -39,10 +39,28 @@ pub(crate) fn set_bits<B: Builder + ?Sized>(
     field: &FieldDescriptor,
     bits: u64,
 ) -> Result<()> {
-    if bits == 0 && field.drops_zero() {
-        return remove(builder.as_builder(), field, Place::Whole);
+    if field.is_extension() || (bits == 0 && field.drops_zero()) {
+        return set_bits_by_rule(builder.as_builder(), field, bits);
     }
-    slot(builder, field)?.set_bits(field, bits)
+    builder.slot(field).set_bits(field, bits)
+}
+
+#[inline(never)]
+fn set_bits_by_rule(builder: &mut dyn Builder, field: &FieldDescriptor, bits: u64) -> Result<()> {
+    set(builder, field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
+}
+
+/// Sets a singular string.
+#[inline(always)]
+pub(crate) fn set_text<B: Builder + ?Sized>(
+    builder: &mut B,
+    field: &FieldDescriptor,
+    text: &str,
+) -> Result<()> {
+    if field.is_extension() || text.is_empty() || builder.as_message_ref().extras().is_some() {
+        return set(builder.as_builder(), field, Place::Whole, Input::Ref(ValueRef::String(text)));
+    }
+    builder.slot(field).set_text(field, text)
 }
 
 /// Sets a field, an element or a map's value.

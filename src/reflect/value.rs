@@ -13,6 +13,8 @@ use crate::wire::scalar::Number;
 ///
 /// Equality is that of messages: NaN equals NaN, and `-0.0` differs from `0.0`.
 #[derive(Clone, Copy, Debug)]
+// A tag of its own, with every payload after it, is cheaper to test and to copy than a niche.
+#[repr(u64)]
 pub enum ValueRef<'a> {
     /// A `bool`.
     Bool(bool),

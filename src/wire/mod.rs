@@ -2,6 +2,7 @@
 
 mod coded_input;
 mod coded_output;
+mod packed;
 pub(crate) mod raw;
 pub(crate) mod read;
 pub(crate) mod scalar;

@@ -99,11 +99,3 @@ pub fn delimited<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
     *input = rest;
     Some(body)
 }
-
-/// How many varints end in `packed`.
-#[inline]
-pub(crate) fn count_varints(packed: &[u8]) -> usize {
-    // Byte-wide sums vectorise sixteen at a time; a block this long cannot overflow one.
-    let count = |block: &[u8]| block.iter().map(|&byte| u8::from(byte < 0x80)).sum::<u8>();
-    packed.chunks(240).map(|block| usize::from(count(block))).sum()
-}

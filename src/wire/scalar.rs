@@ -5,6 +5,7 @@
 //! is not.
 
 use super::WireType;
+use super::packed::extend;
 use crate::descriptor::FieldType;
 
 /// The distinct encodings among the numeric field types.
@@ -96,7 +97,7 @@ impl Encoding {
 
     /// Appends a packed run to `list`, or leaves `list` as it was if the run is malformed.
     #[inline(always)]
-    pub(crate) fn read_packed<T: Number>(self, mut packed: &[u8], list: &mut Vec<T>) -> Option<()> {
+    pub(crate) fn read_packed<T: Number>(self, packed: &[u8], list: &mut Vec<T>) -> Option<()> {
         match self {
             Self::Fixed32 => {
                 let (words, []) = packed.as_chunks() else { return None };
@@ -110,13 +111,20 @@ impl Encoding {
             }
             _ => {
                 let before = list.len();
-                list.reserve(super::read::count_varints(packed));
-                while !packed.is_empty() {
-                    let Some(bits) = self.read(&mut packed) else {
-                        list.truncate(before);
-                        return None;
-                    };
-                    list.push(T::from_bits(bits));
+                // Each arm has its own closure type, so a loop that is not inlined still knows it.
+                let read = match self {
+                    Self::Sint32 => {
+                        extend(list, packed, |it| T::from_bits(Self::Sint32.decode(it)))
+                    }
+                    Self::Sint64 => {
+                        extend(list, packed, |it| T::from_bits(Self::Sint64.decode(it)))
+                    }
+                    Self::Bool => extend(list, packed, |it| T::from_bits(Self::Bool.decode(it))),
+                    _ => extend(list, packed, T::from_bits),
+                };
+                if read.is_none() {
+                    list.truncate(before);
+                    return None;
                 }
             }
         }

@@ -98,31 +98,32 @@ impl Writer {
     #[inline(always)]
     pub(crate) fn varint(&mut self, value: u64) {
         if value < 0x80 {
-            self.raw(&[value as u8]);
-        } else if value < 0x4000 {
-            self.raw(&[value as u8 | 0x80, (value >> 7) as u8]);
-        } else {
-            self.long_varint(value);
+            return self.raw(&[value as u8]);
         }
+        let len = put_varint(self.window(), value);
+        self.start -= len;
     }
 
-    #[inline]
-    fn long_varint(&mut self, value: u64) {
-        let len = varint_len(value);
-        let room = self.room(MAX_VARINT_LEN);
-        let word = spread(value) | HIGH_BITS;
-        if len <= 8 {
-            // One store: the varint's bytes go last, and the zeros before them land in free space.
-            let word = word << (64 - 8 * len) & u64::MAX >> 1;
-            room[2..].copy_from_slice(&word.to_le_bytes());
-        } else if len == 9 {
-            room[1..9].copy_from_slice(&word.to_le_bytes());
-            room[9] = (value >> 56) as u8;
-        } else {
-            room[..8].copy_from_slice(&word.to_le_bytes());
-            room[8..].copy_from_slice(&[(value >> 56) as u8, 1]);
+    #[inline(always)]
+    fn window<const N: usize>(&mut self) -> &mut [u8; N] {
+        self.room(N).last_chunk_mut().expect("the room is as long as was asked")
+    }
+
+    /// Writes a run of varints, making room for many at a time.
+    #[inline(always)]
+    fn varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) {
+        for batch in values.rchunks(256) {
+            let room = self.room(MAX_VARINT_LEN * batch.len());
+            let (all, mut free) = (room.len(), room);
+            for value in batch.iter().rev() {
+                let Some(window) = free.last_chunk_mut() else { break };
+                let used = put_varint(window, encoding.encode(value.bits()));
+                let len = free.len() - used;
+                free = &mut free[..len];
+            }
+            let used = all - free.len();
+            self.start -= used;
         }
-        self.start -= len;
     }
 
     #[inline(always)]
@@ -154,7 +155,7 @@ impl Writer {
         match encoding {
             Encoding::Fixed32 => self.fixed(values, |bits| (bits as u32).to_le_bytes()),
             Encoding::Fixed64 => self.fixed(values, u64::to_le_bytes),
-            _ => values.iter().rev().for_each(|value| self.untagged(encoding, value.bits())),
+            _ => self.varints(encoding, values),
         }
         self.header(tag, self.len() - after);
     }
@@ -169,7 +170,8 @@ impl Writer {
     /// Writes a string or bytes field.
     #[inline(always)]
     pub fn bytes(&mut self, tag: u32, bytes: &[u8]) {
-        self.raw(bytes);
+        copy(self.room(bytes.len()), bytes);
+        self.start -= bytes.len();
         self.header(tag, bytes.len());
     }
 
@@ -223,6 +225,46 @@ impl Drop for Writer {
 #[inline(always)]
 pub(crate) const fn varint_len(value: u64) -> usize {
     ((value | 1).ilog2() as usize * 9 + 73) / 64
+}
+
+/// Puts a varint at the end of `window`, and gives its length. The bytes before it are spoiled.
+#[inline(always)]
+fn put_varint(window: &mut [u8; MAX_VARINT_LEN], value: u64) -> usize {
+    if value < 0x4000 {
+        // One and two bytes are too often mixed for a branch between them to be predicted.
+        let is_long = value >= 0x80;
+        window[8] = value as u8 | 0x80;
+        window[9] = (value >> (7 * u32::from(is_long))) as u8;
+        return 1 + usize::from(is_long);
+    }
+    let (len, word) = (varint_len(value), spread(value) | HIGH_BITS);
+    if len <= 8 {
+        window[2..].copy_from_slice(&((word << (64 - 8 * len)) & (u64::MAX >> 1)).to_le_bytes());
+    } else if len == 9 {
+        window[1..9].copy_from_slice(&word.to_le_bytes());
+        window[9] = (value >> 56) as u8;
+    } else {
+        window[..8].copy_from_slice(&word.to_le_bytes());
+        window[8..].copy_from_slice(&[(value >> 56) as u8, 1]);
+    }
+    len
+}
+
+/// Most strings are short, and two overlapping moves cost less than a call to `memcpy`.
+#[inline(always)]
+fn copy(to: &mut [u8], from: &[u8]) {
+    #[inline(always)]
+    fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
+        let tail = from.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[tail..tail + N].copy_from_slice(&from[tail..]);
+    }
+    match from.len() {
+        4..8 => ends::<4>(to, from),
+        8..16 => ends::<8>(to, from),
+        16..=32 => ends::<16>(to, from),
+        _ => to.copy_from_slice(from),
+    }
 }
 
 /// Gives each seven of the low 56 bits a byte.
