@@ -10,7 +10,23 @@ const UNCHECKED_LEVELS: u32 = 12;
 /// Runs one level of a recursion, on a new stack segment if this one is nearly full.
 #[inline]
 pub(crate) fn descend<R>(level: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(RED_ZONE, SEGMENT, level)
+    if has_room() {
+        return level();
+    }
+    // One copy of the switch serves every caller, which keeps generated code quick to compile.
+    let (mut level, mut result) = (Some(level), None);
+    on_new_segment(&mut || result = level.take().map(|level| level()));
+    result.expect("the level has run")
+}
+
+#[inline]
+fn has_room() -> bool {
+    stacker::remaining_stack().is_some_and(|remaining| remaining >= RED_ZONE)
+}
+
+#[cold]
+fn on_new_segment(level: &mut dyn FnMut()) {
+    stacker::grow(SEGMENT, level);
 }
 
 /// Like [`descend`], for a caller that knows its depth.

@@ -195,7 +195,7 @@ impl<'i> Freezer<'i> {
     }
 
     /// Reads one number or a packed run into a list, and gives the rest of the input.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn numbers(
         &mut self,
         descriptor: &Descriptor,
@@ -380,7 +380,7 @@ fn field_of(descriptor: &Descriptor, head: Head) -> &FieldDescriptor {
 }
 
 /// Appends the number or the packed run after `tag`, and gives the span of what was added.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn extend<T: Number>(
     list: &mut Vec<T>,
     encoding: Encoding,

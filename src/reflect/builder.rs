@@ -25,7 +25,7 @@ pub trait BuilderExt: Builder {
     ///
     /// Setting a oneof member drops the others. Setting a field without presence to zero unsets it.
     #[doc(alias = "setField")]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_field<'v>(
         &mut self,
         field: &FieldDescriptor,

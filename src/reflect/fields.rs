@@ -35,7 +35,7 @@ impl<'a> MessageRef<'a> {
     /// The fields and extensions that are set, by ascending number. Empty lists are left out, and
     /// so are unknown fields.
     #[doc(alias = "getAllFields")]
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get_all_fields(self) -> Fields<'a> {
         let state = match self.source {
             Source::Frozen(arena, node) => State::Frozen(arena, node),
@@ -66,7 +66,7 @@ impl<'a> MessageRef<'a> {
 impl<'a> Iterator for Fields<'a> {
     type Item = Item<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Item<'a>> {
         match &mut self.state {
             State::Frozen(arena, rest) => arena.next_field(rest, self.by_rank),
@@ -89,7 +89,7 @@ impl<'a> Iterator for Fields<'a> {
     }
 
     /// Settles the storage once, not for each field.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<B, F: FnMut(B, Item<'a>) -> B>(self, mut folded: B, mut visit: F) -> B {
         let by_rank = self.by_rank;
         match self.state {

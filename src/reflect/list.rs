@@ -164,7 +164,7 @@ impl<'a> ListIter<'a> {
 impl<'a> Iterator for ListIter<'a> {
     type Item = ValueRef<'a>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<ValueRef<'a>> {
         let index = self.indexes.next()?;
         Some(self.element(index))
@@ -176,7 +176,7 @@ impl<'a> Iterator for ListIter<'a> {
     }
 
     /// Settles the storage and the type once, not for each element.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<B, F: FnMut(B, ValueRef<'a>) -> B>(self, start: B, mut visit: F) -> B {
         use {FieldType as T, ValueRef as V};
         let (field, indexes) = (self.list.field, self.indexes.clone());

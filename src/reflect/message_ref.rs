@@ -54,7 +54,7 @@ impl<'a> MessageRef<'a> {
     }
 
     /// The value of one of this message's fields or extensions, or `None` if it is unset or empty.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         match self.source {
             _ if field.is_extension() => self.extras()?.extension(field),
@@ -76,7 +76,7 @@ impl<'a> MessageRef<'a> {
     }
 
     /// The value of one of this message's fields or extensions, or its default.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read(self, field: &'a FieldDescriptor) -> ValueRef<'a> {
         self.get(field).unwrap_or_else(|| ValueRef::unset(field, self.has_generated_child(field)))
     }

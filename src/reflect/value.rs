@@ -121,7 +121,7 @@ impl<'a> ValueRef<'a> {
     }
 
     /// The number of `field`'s type that has these bits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn from_bits(field: &'a FieldDescriptor, bits: u64) -> Self {
         use FieldType as T;
         match field.get_type() {

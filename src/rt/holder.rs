@@ -279,13 +279,13 @@ fn owned_key<K: Key>(field: &FieldDescriptor, key: ValueRef<'_>) -> Result<K> {
 }
 
 /// A field's bit in a word of [`Shape::present_ranks`](super::Shape::present_ranks).
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn present_bit(holder: &impl Holder, rank: usize, word: usize) -> u64 {
     u64::from((rank / 64 == word) & holder.holds(rank)) << (rank % 64)
 }
 
 /// A field's value, if it is set.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn value_in<'a>(
     holder: &'a impl Holder,
     rank: usize,

@@ -20,7 +20,7 @@ pub(crate) fn parse<M: GeneratedMessage>(bytes: &[u8], options: ParseOptions<'_>
     Ok(message)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn merge<M: GeneratedMessage>(
     message: &mut M,
     body: &[u8],
@@ -33,6 +33,7 @@ fn merge<M: GeneratedMessage>(
 }
 
 /// Merges leading fields, and gives the input from the first irregular one on.
+#[inline(never)]
 pub(super) fn regular_fields<'i, M: GeneratedMessage>(
     message: &mut M,
     mut input: &'i [u8],
@@ -69,41 +70,41 @@ fn locate(error: Error, parent: MessageRef<'_>, tag: u32) -> Error {
 }
 
 /// Reads a number.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_number<T: Number>(input: &mut &[u8], encoding: Encoding) -> Option<T> {
     encoding.read(input).map(T::from_bits)
 }
 
 /// Reads a value of a closed enum.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_closed<E: Enum>(input: &mut &[u8]) -> Option<EnumOrUnknown<E>> {
     read_number(input, Encoding::Int32).filter(is_known)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn is_known<E: Enum>(number: &EnumOrUnknown<E>) -> bool {
     number.enum_value().is_ok()
 }
 
 /// Reads a string.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_string(input: &mut &[u8]) -> Option<String> {
     owned_string(read::delimited(input)?)
 }
 
-#[inline]
+#[inline(never)]
 fn owned_string(bytes: &[u8]) -> Option<String> {
     utf8::to_str(bytes).map(str::to_owned)
 }
 
 /// Reads bytes.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_bytes(input: &mut &[u8]) -> Option<Vec<u8>> {
     read::delimited(input).map(<[u8]>::to_vec)
 }
 
 /// Appends a packed run of numbers.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_packed<T: Number>(
     input: &mut &[u8],
     encoding: Encoding,
@@ -127,7 +128,7 @@ pub fn read_packed_closed<E: Enum>(
 }
 
 /// Merges a message into the one that `target` gives.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_message<'m, M: GeneratedMessage>(
     input: &mut &[u8],
     decoder: &mut Decoder<'_>,
@@ -138,7 +139,8 @@ pub fn read_message<'m, M: GeneratedMessage>(
     merge_nested(target(), body, decoder)
 }
 
-#[inline(always)]
+/// One copy for each type, however many fields have it.
+#[inline(never)]
 fn merge_nested<M: GeneratedMessage>(
     message: &mut M,
     body: &[u8],
@@ -149,7 +151,7 @@ fn merge_nested<M: GeneratedMessage>(
 }
 
 /// Appends an empty message, and gives it.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn push_default<M: Default>(list: &mut Vec<M>) -> &mut M {
     let index = list.len();
     // Most lists of messages stay short, and a `Vec` would start with room for four.
@@ -161,7 +163,7 @@ pub fn push_default<M: Default>(list: &mut Vec<M>) -> &mut M {
 }
 
 /// Reads a map's entry: a key and then a value, either of which may be missing.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_entry<'i, K: Default, V: Default>(
     input: &mut &'i [u8],
     decoder: &Decoder<'_>,
@@ -173,7 +175,7 @@ pub fn read_entry<'i, K: Default, V: Default>(
     (entry.is_empty() && decoder.levels_left() > 0).then_some(parts)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_part<'i, T: Default>(
     entry: &mut &'i [u8],
     tag: u32,
@@ -190,7 +192,7 @@ fn read_part<'i, T: Default>(
 
 /// Reads a map's entry whose value is a message. The entry's shape is checked first, so that no
 /// message is parsed twice.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_message_entry<'i, K: Default, M: GeneratedMessage>(
     input: &mut &'i [u8],
     decoder: &mut Decoder<'_>,

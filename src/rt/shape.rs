@@ -77,11 +77,12 @@ pub fn rank(field: &FieldDescriptor) -> usize {
 }
 
 /// Writes a message field.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn write_message<M: GeneratedMessage>(writer: &mut Writer, tag: u32, message: &M) {
     writer.nested(tag, |writer| write_body(message, writer));
 }
 
+#[inline(never)]
 fn write_body<M: GeneratedMessage>(message: &M, writer: &mut Writer) {
     match message.special_part().is_empty() {
         true => message.write_fields(writer),

@@ -11,7 +11,7 @@ const BLOCK: usize = 64;
 const OVERHANG: usize = 8;
 
 /// Appends `decode` of each varint, or gives `None` if the run is malformed.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn extend<T>(
     list: &mut Vec<T>,
     mut run: &[u8],
@@ -70,7 +70,7 @@ fn extend_by_blocks<'a, T>(
 }
 
 /// A bit for each byte of the block that ends a varint.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn ends_in(block: &[u8; BLOCK + OVERHANG]) -> u64 {
     /// Multiplying by this gathers the top bits of a word's bytes in its highest byte.
     const GATHER: u64 = 0x0002_0408_1020_4081;

@@ -86,7 +86,7 @@ impl Encoding {
     }
 
     /// Reads one value as its bits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read(self, input: &mut &[u8]) -> Option<u64> {
         match self {
             Self::Fixed32 => super::read::fixed32(input).map(u64::from),
@@ -96,7 +96,7 @@ impl Encoding {
     }
 
     /// Appends a packed run to `list`, or leaves `list` as it was if the run is malformed.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read_packed<T: Number>(self, packed: &[u8], list: &mut Vec<T>) -> Option<()> {
         match self {
             Self::Fixed32 => {

@@ -44,7 +44,7 @@ impl Writer {
         writer
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn len(&self) -> usize {
         self.end - self.start
     }
@@ -66,7 +66,7 @@ impl Writer {
     }
 
     /// The `len` free bytes just before those written.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn room(&mut self, len: usize) -> &mut [u8] {
         if self.start < len {
             self.grow(len);
@@ -89,28 +89,36 @@ impl Writer {
         self.end = self.start + written;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn raw(&mut self, bytes: &[u8]) {
         self.room(bytes.len()).copy_from_slice(bytes);
         self.start -= bytes.len();
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self, value: u64) {
         if value < 0x80 {
             return self.raw(&[value as u8]);
         }
+        match value {
+            ..0x4000 => self.raw(&[value as u8 | 0x80, (value >> 7) as u8]),
+            _ => self.long_varint(value),
+        }
+    }
+
+    #[inline(never)]
+    fn long_varint(&mut self, value: u64) {
         let len = put_varint(self.window(), value);
         self.start -= len;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn window<const N: usize>(&mut self) -> &mut [u8; N] {
         self.room(N).last_chunk_mut().expect("the room is as long as was asked")
     }
 
     /// Writes a run of varints, making room for many at a time.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) {
         for batch in values.rchunks(256) {
             let room = self.room(MAX_VARINT_LEN * batch.len());
@@ -126,7 +134,7 @@ impl Writer {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn untagged(&mut self, encoding: Encoding, bits: u64) {
         match encoding {
             Encoding::Fixed32 => self.raw(&(bits as u32).to_le_bytes()),
@@ -136,14 +144,14 @@ impl Writer {
     }
 
     /// Writes a numeric field.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn number(&mut self, tag: u32, encoding: Encoding, value: impl Number) {
         self.untagged(encoding, value.bits());
         self.varint(tag.into());
     }
 
     /// Writes a list of numbers, packed if that is what `tag` says. An empty one writes nothing.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn numbers<T: Number>(&mut self, tag: u32, encoding: Encoding, values: &[T]) {
         if WireType::of_tag(tag) != Some(WireType::LengthDelimited) {
             return values.iter().rev().for_each(|&value| self.number(tag, encoding, value));
@@ -160,7 +168,7 @@ impl Writer {
         self.header(tag, self.len() - after);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fixed<T: Number, const N: usize>(&mut self, values: &[T], bytes: impl Fn(u64) -> [u8; N]) {
         let (words, _) = self.room(N * values.len()).as_chunks_mut();
         words.iter_mut().zip(values).for_each(|(word, value)| *word = bytes(value.bits()));
@@ -168,7 +176,6 @@ impl Writer {
     }
 
     /// Writes a string or bytes field.
-    #[inline(always)]
     pub fn bytes(&mut self, tag: u32, bytes: &[u8]) {
         copy(self.room(bytes.len()), bytes);
         self.start -= bytes.len();
@@ -176,7 +183,7 @@ impl Writer {
     }
 
     /// Writes a message field, as a group if that is what `tag` says.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nested(&mut self, tag: u32, fields: impl FnOnce(&mut Self)) {
         if WireType::of_tag(tag) != Some(WireType::StartGroup) {
             return self.delimited(tag, fields);
@@ -187,28 +194,33 @@ impl Writer {
     }
 
     /// Writes a message field that is not a group.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn delimited(&mut self, tag: u32, fields: impl FnOnce(&mut Self)) {
         let after = self.len();
         self.descend(fields);
         self.header(tag, self.len() - after);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn descend(&mut self, fields: impl FnOnce(&mut Self)) {
         self.depth += 1;
         stack::descend_at(self.depth, || fields(self));
         self.depth -= 1;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn header(&mut self, tag: u32, len: usize) {
         if (tag as usize | len) < 0x80 {
             self.raw(&[tag as u8, len as u8]);
         } else {
-            self.varint(len as u64);
-            self.varint(tag.into());
+            self.long_header(tag, len);
         }
+    }
+
+    #[inline(never)]
+    fn long_header(&mut self, tag: u32, len: usize) {
+        self.varint(len as u64);
+        self.varint(tag.into());
     }
 }
 
@@ -222,13 +234,13 @@ impl Drop for Writer {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) const fn varint_len(value: u64) -> usize {
     ((value | 1).ilog2() as usize * 9 + 73) / 64
 }
 
 /// Puts a varint at the end of `window`, and gives its length. The bytes before it are spoiled.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn put_varint(window: &mut [u8; MAX_VARINT_LEN], value: u64) -> usize {
     if value < 0x4000 {
         // One and two bytes are too often mixed for a branch between them to be predicted.
@@ -251,9 +263,9 @@ fn put_varint(window: &mut [u8; MAX_VARINT_LEN], value: u64) -> usize {
 }
 
 /// Most strings are short, and two overlapping moves cost less than a call to `memcpy`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn copy(to: &mut [u8], from: &[u8]) {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
         let tail = from.len() - N;
         to[..N].copy_from_slice(&from[..N]);
@@ -268,7 +280,7 @@ fn copy(to: &mut [u8], from: &[u8]) {
 }
 
 /// Gives each seven of the low 56 bits a byte.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn spread(value: u64) -> u64 {
     let word = (value & 0x0fff_ffff) | (value & 0x00ff_ffff_f000_0000) << 4;
     let word = (word & 0x0000_3fff_0000_3fff) | (word & 0x0fff_c000_0fff_c000) << 2;
