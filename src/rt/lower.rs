@@ -1,6 +1,8 @@
 //! A file as rust-protobuf can describe it: groups become message fields, and editions become
 //! proto3 with `optional`.
 
+use std::collections::HashSet;
+
 use protobuf::Message;
 use protobuf::descriptor::field_descriptor_proto::{Label, Type};
 use protobuf::descriptor::{DescriptorProto, FieldDescriptorProto, FileDescriptorProto};
@@ -28,6 +30,7 @@ fn lower_message(proto: &mut DescriptorProto, message: &Descriptor, is_edition: 
     for (nested_proto, nested) in proto.nested_type.iter_mut().zip(message.get_nested_types()) {
         lower_message(nested_proto, nested, is_edition);
     }
+    separate_json_names(proto, message);
     if !is_edition || message.is_map_entry() {
         return;
     }
@@ -40,6 +43,17 @@ fn lower_message(proto: &mut DescriptorProto, message: &Descriptor, is_edition: 
             proto.oneof_decl.push(Default::default());
             proto.oneof_decl[field_proto.oneof_index() as usize]
                 .set_name(format!("_{}", field.get_name()));
+        }
+    }
+}
+
+/// rust-protobuf panics if one field's JSON name is another's name or JSON name, which proto2 allows.
+/// Such a field keeps its own name in JSON.
+fn separate_json_names(proto: &mut DescriptorProto, message: &Descriptor) {
+    let mut taken: HashSet<_> = message.get_fields().iter().map(|field| field.get_name()).collect();
+    for (proto, field) in proto.field.iter_mut().zip(message.get_fields()) {
+        if field.get_json_name() != field.get_name() && !taken.insert(field.get_json_name()) {
+            proto.set_json_name(field.get_name().to_owned());
         }
     }
 }

@@ -6,8 +6,9 @@ use super::holder::Holder;
 use super::site::{ENUM_OR_UNKNOWN, Kind, NONE, RT, SOME, Site, entry_fields};
 use crate::names::members::Member;
 
-/// Stands for the message in a getter's body, which is written for a struct or for a trait.
-pub(super) const THIS: &str = "$this";
+/// Stands for the message in a getter's body, which is written for a struct or for a trait. No
+/// default can be taken for it, because a literal escapes this character.
+pub(super) const THIS: &str = "\0";
 
 const CHAINED: &str = "&mut Self";
 const CHAINED_OR_FAILED: &str = "::protomirror::Result<&mut Self>";

@@ -33,6 +33,18 @@ pub(crate) fn root(files: &[&FileDescriptor], names: &Names) -> String {
     let mut code = Code::default();
     code.line(HEADER);
     package(&files, 0, &mut code);
+    code.gap();
+    code.line("/// The descriptor of each file that was generated here.\n#[allow(dead_code)]");
+    let result = "::std::vec::Vec<&'static ::protomirror::descriptor::FileDescriptor>";
+    code.block(format_args!("pub fn file_descriptors() -> {result}"), |code| {
+        code.block("::std::vec!", |code| {
+            for file in &files {
+                let package: String =
+                    file.home.modules.iter().map(|it| format!("{it}::")).collect();
+                code.line(format_args!("self::{package}{}::get_descriptor(),", file.module.name()));
+            }
+        });
+    });
     code.finish()
 }
 

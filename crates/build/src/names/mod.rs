@@ -10,6 +10,9 @@ use protomirror::descriptor::{
 };
 use spelling::{Scope, camel_case, capitalized, identifier, snake_case};
 
+/// The associated items that rust-protobuf's code for an enum names, which a variant would hide.
+const ENUM_ITEMS: &str = "NAME VALUES enum_descriptor generated_enum_descriptor_data";
+
 /// The module of a package.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Home {
@@ -182,7 +185,7 @@ impl Names {
             let mut claim = |name| place.join(scope.claim(&capitalized(name)));
             messages.extend(own.iter().map(|message| (*message, place, claim(message.get_name()))));
             for enum_type in *enums {
-                let mut taken = Scope::with("NAME VALUES");
+                let mut taken = Scope::with(ENUM_ITEMS);
                 let variants = enum_type.get_values().iter().map(|it| taken.claim(it.get_name()));
                 let names =
                     EnumNames { place: claim(enum_type.get_name()), variants: variants.collect() };

@@ -1,0 +1,128 @@
+//! The generator's own behaviour. `crates/awkward` compiles and runs what it emits.
+
+use std::fs;
+use std::path::Path;
+
+use protomirror::compile::Compiler;
+use protomirror::prelude::*;
+use protomirror_build::{FrontEnd, Generator};
+
+const ITEM: &str = "syntax = \"proto3\"; package shop;\n// An item.\nmessage Item {\n  // The price.\n  int32 cents = 1 [deprecated = true];\n}\n";
+const ORDER: &str = "syntax = \"proto3\"; package shop; import \"item.proto\"; import \"google/protobuf/any.proto\";\nmessage Order { repeated Item items = 1; google.protobuf.Any note = 2; }\n";
+
+fn schemas() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("item.proto"), ITEM).unwrap();
+    fs::write(folder.path().join("order.proto"), ORDER).unwrap();
+    folder
+}
+
+fn written(folder: &Path) -> Vec<(String, String)> {
+    let read = |entry: fs::DirEntry| {
+        (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap())
+    };
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap())).collect();
+    files.sort();
+    files
+}
+
+fn generate(schemas: &Path, front_end: FrontEnd, inputs: &[&str]) -> Vec<(String, String)> {
+    let out = tempfile::tempdir().unwrap();
+    let inputs = inputs.iter().map(|input| schemas.join(input));
+    Generator::new()
+        .include(schemas)
+        .front_end(front_end)
+        .out_dir(out.path())
+        .compile(inputs)
+        .unwrap();
+    written(out.path())
+}
+
+#[test]
+fn imports_are_generated_too_and_the_order_of_inputs_changes_nothing() {
+    let folder = schemas();
+    let files = generate(folder.path(), FrontEnd::Builtin, &["order.proto"]);
+    let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
+    assert_eq!(names, ["item_proto.rs", "mod.rs", "order_proto.rs"]);
+    assert_eq!(files, generate(folder.path(), FrontEnd::Builtin, &["item.proto", "order.proto"]));
+    assert_eq!(files, generate(folder.path(), FrontEnd::Builtin, &["order.proto", "item.proto"]));
+}
+
+#[test]
+fn an_accessor_has_the_declaration_and_the_comment_and_is_marked_if_deprecated() {
+    let (_, item) = &generate(schemas().path(), FrontEnd::Builtin, &["item.proto"])[0];
+    let before_setter: Vec<_> =
+        item.lines().map(str::trim).take_while(|it| !it.contains("fn set_cents")).collect();
+    let expected = [
+        "/// `int32 cents = 1;`",
+        "///",
+        "/// ```text",
+        "/// The price.",
+        "/// ```",
+        "#[deprecated = \"the schema deprecates this field\"]",
+        "#[doc(alias = \"setCents\")]",
+        "#[inline]",
+    ];
+    assert!(before_setter.ends_with(&expected));
+}
+
+#[test]
+fn protobuf_parse_gives_the_same_items() {
+    let items = |front_end| {
+        let files = generate(schemas().path(), front_end, &["order.proto"]);
+        let lines = files.iter().flat_map(|(_, source)| source.lines());
+        lines
+            .filter(|line| line.trim_start().starts_with("pub "))
+            .map(str::to_owned)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(items(FrontEnd::ProtobufParse), items(FrontEnd::Builtin));
+}
+
+#[test]
+fn a_descriptor_set_gives_the_same_code() {
+    let (folder, out) = (schemas(), tempfile::tempdir().unwrap());
+    let mut compiler = Compiler::new();
+    compiler.include(folder.path()).include_imports(true).include_source_info(true);
+    let set = compiler.compile(["order.proto"]).unwrap().into_file_descriptor_set();
+    let path = folder.path().join("set.binpb");
+    fs::write(&path, set.to_byte_array()).unwrap();
+    Generator::new().out_dir(out.path()).compile_descriptor_set(path).unwrap();
+    assert_eq!(written(out.path()), generate(folder.path(), FrontEnd::Builtin, &["order.proto"]));
+}
+
+#[test]
+fn a_refused_schema_is_an_error_with_its_place_and_writes_nothing() {
+    let (folder, out) = (schemas(), tempfile::tempdir().unwrap());
+    fs::write(
+        folder.path().join("item.proto"),
+        "syntax = \"proto3\";\nmessage Item { Coin a = 1; }",
+    )
+    .unwrap();
+    let error = Generator::new()
+        .include(folder.path())
+        .out_dir(out.path())
+        .compile(["item.proto"])
+        .unwrap_err();
+    assert_eq!(error.problems().len(), 1);
+    assert!(format!("{error:?}").contains("item.proto:2:16"), "{error:?}");
+    assert_eq!(written(out.path()), []);
+}
+
+#[test]
+fn a_type_that_the_built_in_copy_of_a_file_lacks_is_an_error() {
+    let mut compiler = Compiler::new();
+    compiler.source(
+        "google/protobuf/any.proto",
+        "syntax = \"proto3\"; package google.protobuf; message Newer {}",
+    );
+    compiler.source("a.proto", "syntax = \"proto3\"; import \"google/protobuf/any.proto\"; message A { google.protobuf.Newer n = 1; }");
+    let pool = compiler.compile(["a.proto"]).unwrap().to_pool().unwrap();
+    let error =
+        Generator::new().generate(&pool.get_files().cloned().collect::<Vec<_>>()).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "A.n uses google.protobuf.Newer, which the built-in google/protobuf/any.proto lacks"
+    );
+}
