@@ -1,8 +1,13 @@
 //! The well-known types, and Java's helpers for them.
 
+pub mod any;
+pub mod durations;
 pub(crate) mod generated;
 pub(crate) mod shape;
+pub mod structs;
 pub(crate) mod time_text;
+pub mod timestamps;
+pub mod values;
 
 pub use generated::any::*;
 pub use generated::api::*;

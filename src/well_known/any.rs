@@ -1,0 +1,111 @@
+//! Packs a message into an [`Any`], and unpacks it.
+//!
+//! What is packed may be generated or dynamic, and so may the `Any` that is unpacked. These are
+//! functions because rust-protobuf's `Any` has methods of the same names, for its own messages.
+//!
+//! ```
+//! use protomirror::well_known::{Duration, Timestamp, any, durations};
+//!
+//! let packed = any::pack(&durations::from_seconds(90)?);
+//! assert_eq!(packed.type_url, "type.googleapis.com/google.protobuf.Duration");
+//! assert!(any::is::<Duration>(&packed) && !any::is::<Timestamp>(&packed));
+//! assert_eq!(any::unpack::<Duration>(&packed)?.seconds, 90);
+//! # Ok::<(), protomirror::Error>(())
+//! ```
+
+use bytes::Bytes;
+
+use super::Any;
+use super::shape::{Shape, any_parts, type_name_in};
+use crate::descriptor::Descriptor;
+use crate::dynamic::DynamicMessage;
+use crate::readable::quote;
+use crate::reflect::{
+    Builder, BuilderExt, GeneratedMessage, MessageOrBuilder, MessageRef, ParseOptions,
+};
+use crate::{Error, Result};
+
+/// An `Any` that holds `message`, under the prefix `type.googleapis.com`.
+pub fn pack(message: impl MessageOrBuilder) -> Any {
+    pack_with_prefix(message, "type.googleapis.com")
+}
+
+/// An `Any` that holds `message`, under a URL prefix with or without its last slash.
+#[doc(alias = "pack")]
+pub fn pack_with_prefix(message: impl MessageOrBuilder, prefix: &str) -> Any {
+    let (message, prefix) = (message.as_message_ref(), prefix.strip_suffix('/').unwrap_or(prefix));
+    let type_url = format!("{prefix}/{}", message.descriptor.get_full_name());
+    Any { type_url, value: message.to_byte_array(), ..Any::default() }
+}
+
+/// Like [`pack`], into the builder of any pool's `Any`. Fails if the builder is of another type.
+pub fn pack_into(message: impl MessageOrBuilder, any: &mut dyn Builder) -> Result<()> {
+    let any_type = checked(any.as_message_ref())?.descriptor.clone();
+    let (packed, fields) = (pack(message), any_type.fields_by_rank());
+    any.set_field(&fields[0], packed.type_url)?.set_field(&fields[1], packed.value).map(drop)
+}
+
+/// The full name of the type that `any` holds, if it is an `Any` and its URL has a slash.
+pub fn type_name(any: &(impl MessageOrBuilder + ?Sized)) -> Option<&str> {
+    type_name_in(any_parts(checked(any.as_message_ref()).ok()?).0)
+}
+
+/// Whether `any` holds an `M`.
+pub fn is<M: GeneratedMessage>(any: impl MessageOrBuilder) -> bool {
+    is_type(any, M::get_descriptor())
+}
+
+/// Whether `any` holds a message with the name of `message_type`.
+#[doc(alias = "isSameTypeAs")]
+pub fn is_type(any: impl MessageOrBuilder, message_type: &Descriptor) -> bool {
+    type_name(&any) == Some(message_type.get_full_name())
+}
+
+/// The generated message that `any` holds. Fails if that is of another type, or is malformed.
+pub fn unpack<M: GeneratedMessage>(any: impl MessageOrBuilder) -> Result<M> {
+    unpack_with(any, ParseOptions::new())
+}
+
+/// [`unpack`] with an extension registry or other options.
+pub fn unpack_with<'r, M: GeneratedMessage>(
+    any: impl MessageOrBuilder,
+    options: impl Into<ParseOptions<'r>>,
+) -> Result<M> {
+    M::parse_from_with(value_of(any.as_message_ref(), M::get_descriptor())?, options)
+}
+
+/// What `any` holds, as a dynamic message. Fails if that is of another type, or is malformed.
+#[doc(alias = "unpackSameTypeAs")]
+pub fn unpack_dynamic(
+    any: impl MessageOrBuilder,
+    message_type: &Descriptor,
+) -> Result<DynamicMessage> {
+    unpack_dynamic_with(any, message_type, ParseOptions::new())
+}
+
+/// [`unpack_dynamic`] with an extension registry or other options.
+pub fn unpack_dynamic_with<'r>(
+    any: impl MessageOrBuilder,
+    message_type: &Descriptor,
+    options: impl Into<ParseOptions<'r>>,
+) -> Result<DynamicMessage> {
+    let value = Bytes::copy_from_slice(value_of(any.as_message_ref(), message_type)?);
+    DynamicMessage::parse_from_with(message_type, value, options)
+}
+
+fn checked(any: MessageRef<'_>) -> Result<MessageRef<'_>> {
+    if Shape::of(any.descriptor) == Some(Shape::Any) {
+        return Ok(any);
+    }
+    let found = any.descriptor.get_full_name();
+    Err(Error::illegal_argument(format!("expected the well-known type Any, found a {found}")))
+}
+
+fn value_of<'a>(any: MessageRef<'a>, expected: &Descriptor) -> Result<&'a [u8]> {
+    let (type_url, value) = any_parts(checked(any)?);
+    if is_type(any, expected) {
+        return Ok(value);
+    }
+    let (expected, found) = (expected.get_full_name(), quote(type_url));
+    Err(Error::invalid_input(format!("expected an Any that holds a {expected}, found {found}")))
+}
