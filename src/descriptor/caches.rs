@@ -6,6 +6,7 @@
 use once_cell::sync::OnceCell;
 
 use crate::dynamic::layout::Layout;
+use crate::readable::Labels;
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
 use crate::stock::Binding;
@@ -19,6 +20,8 @@ pub(crate) struct TypeCaches {
     pub(crate) prototype: OnceCell<&'static dyn Prototype>,
     pub(crate) stock: OnceCell<&'static Binding>,
     pub(crate) shape: OnceCell<Option<Shape>>,
+    pub(crate) text_labels: OnceCell<Box<Labels>>,
+    pub(crate) json_labels: OnceCell<Box<Labels>>,
 }
 
 /// The lazily computed companions of a file.

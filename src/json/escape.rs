@@ -2,38 +2,32 @@
 
 use crate::Result;
 use crate::descriptor::build::default_value::take_digits;
-use crate::readable::{Cursor, run_until};
+use crate::readable::{Cursor, Stops, only};
 
-/// Whether a byte cannot stand in a string as it is.
-#[inline(always)]
-pub(super) fn is_special(byte: u8) -> bool {
-    (byte < b' ') | (byte == b'"') | (byte == b'\\')
-}
+/// The bytes that cannot stand in a string as they are.
+pub(super) const SPECIAL: Stops<3> = Stops([(0, 0x1f), only(b'"'), only(b'\\')]);
 
 /// Java also escapes what is special in HTML, and U+2028 and U+2029, which start with `0xe2`.
-#[inline(always)]
-fn may_be_special_in_java(byte: u8) -> bool {
-    is_special(byte) | matches!(byte, b'&'..=b'\'') | matches!(byte, b'<'..=b'>') | (byte == 0xe2)
-}
+const SPECIAL_IN_JAVA: Stops<6> =
+    Stops([(0, 0x1f), only(b'"'), only(b'\\'), (b'&', b'\''), (b'<', b'>'), only(0xe2)]);
 
 /// Writes a string value in quotes, as Java does.
 #[inline]
 pub(super) fn write_string(out: &mut Vec<u8>, text: &str) {
-    write_quoted(out, text.as_bytes(), may_be_special_in_java);
+    write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
 }
 
 /// Writes text in quotes with no more escapes than JSON needs.
 #[inline]
 pub(super) fn write_plainly(out: &mut Vec<u8>, text: &str) {
-    write_quoted(out, text.as_bytes(), is_special);
+    write_quoted(out, text.as_bytes(), SPECIAL);
 }
 
 #[inline(always)]
-fn write_quoted(out: &mut Vec<u8>, mut text: &[u8], stops: impl Fn(u8) -> bool + Copy) {
+fn write_quoted<const N: usize>(out: &mut Vec<u8>, mut text: &[u8], stops: Stops<N>) {
     out.push(b'"');
     loop {
-        let (plain, rest) = text.split_at(run_until(text, stops));
-        out.extend_from_slice(plain);
+        let rest = stops.copy_run(text, out);
         if rest.is_empty() {
             return out.push(b'"');
         }
@@ -42,9 +36,11 @@ fn write_quoted(out: &mut Vec<u8>, mut text: &[u8], stops: impl Fn(u8) -> bool +
 }
 
 /// Writes the start of `text`, and gives the rest.
+#[inline(always)]
 fn write_escape<'t>(out: &mut Vec<u8>, text: &'t [u8]) -> &'t [u8] {
     let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit & 15)];
     match *text {
+        [b'\n', ..] => out.extend_from_slice(b"\\n"),
         [0xe2, 0x80, last @ (0xa8 | 0xa9), ref rest @ ..] => {
             out.extend_from_slice(&[b'\\', b'u', b'2', b'0', b'2', hex(last)]);
             return rest;

@@ -119,12 +119,11 @@ impl<'i> Lexer<'i> {
     /// Takes a string, if one is next that has no escapes.
     #[inline(always)]
     pub(super) fn plain_string(&mut self) -> Option<&'i [u8]> {
-        let mut ahead = *self;
-        ahead.rest = self.rest.strip_prefix(b"\"")?;
-        let plain = ahead.take_until(escape::is_special);
-        ahead.eat(b"\"").then(|| {
-            self.rest = ahead.rest;
-            plain
+        let inside = self.rest.strip_prefix(b"\"")?;
+        let len = escape::SPECIAL.run_len(inside);
+        (*inside.get(len)? == b'"').then(|| {
+            self.advance(len + 2);
+            &inside[..len]
         })
     }
 
@@ -133,7 +132,7 @@ impl<'i> Lexer<'i> {
         let start = self.rest;
         self.rest = start.strip_prefix(b"\"").ok_or_else(|| self.expected(what))?;
         loop {
-            out.extend_from_slice(self.take_until(escape::is_special));
+            self.copy_until(escape::SPECIAL, out);
             match self.peek() {
                 Some(b'"') => break,
                 Some(b'\\') => escape::read_escape(self, out)?,

@@ -1,9 +1,10 @@
 //! JSON's objects and arrays, translated into the binary format.
 
 use super::lexer::Lexer;
+use super::write::labels;
 use super::{Parser, binary_levels};
 use crate::descriptor::{Descriptor, FieldDescriptor};
-use crate::readable::{Depth, Encoder, Seen, Translation, quote, unknown_name};
+use crate::readable::{Depth, Encoder, Label, Seen, Translation, quote, unknown_name};
 use crate::well_known::shape::{Shape, is_null_value};
 use crate::wire::scalar::Encoding;
 use crate::{ErrorKind, Result, stack};
@@ -62,13 +63,23 @@ impl<'r> Reader<'_, 'r> {
         seen: &mut Seen,
         type_member: Option<&[u8]>,
     ) -> Result<()> {
-        let mut members = self.lexer.object()?;
+        let (labels, by_rank) = (labels(message_type), message_type.fields_by_rank());
+        let (mut members, mut next_rank) = (self.lexer.object()?, 0);
         while self.lexer.has_next(&mut members)? {
             let place = self.lexer.rest;
-            let name = self.lexer.key()?;
-            let field = match type_member {
-                Some(other) if other.len() == place.len() => None,
-                _ => self.find_field(message_type, &name, place)?,
+            let field = if type_member.is_some_and(|other| other.len() == place.len()) {
+                self.lexer.key()?;
+                None
+            } else if let Some((rank, len)) = Label::guess(labels, next_rank, place, |_| true) {
+                self.lexer.advance(len);
+                self.lexer.colon()?;
+                next_rank = rank + 1;
+                Some(&by_rank[rank])
+            } else {
+                let field = self.find_field(message_type)?;
+                next_rank = field
+                    .map_or(next_rank, |field| field.rank().saturating_add(1).min(by_rank.len()));
+                field
             };
             let Some(field) = field else {
                 self.skip_value()?;
@@ -84,17 +95,13 @@ impl<'r> Reader<'_, 'r> {
         self.lexer.skip_value(self.options.bracket_depth())
     }
 
-    /// The field that `name` stands for, or `None` if it is unknown and to be ignored.
-    #[inline(always)]
-    fn find_field<'d>(
-        &self,
-        owner: &'d Descriptor,
-        name: &str,
-        place: &[u8],
-    ) -> Result<Option<&'d FieldDescriptor>>
+    /// Takes a member's name, and gives its field unless that is unknown and to be ignored.
+    #[inline(never)]
+    fn find_field<'d>(&mut self, owner: &'d Descriptor) -> Result<Option<&'d FieldDescriptor>>
     where
         'r: 'd,
     {
+        let (place, name) = (self.lexer.rest, &*self.lexer.key()?);
         let field = (owner.find_field_by_json_name(name))
             .or_else(|| owner.find_field_by_name(name))
             .or_else(|| {

@@ -79,17 +79,34 @@ impl<'a> Reader<'a, '_> {
     #[inline(always)]
     fn integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
         let place = self.lexer.rest;
-        let bits = match plain_integer(place) {
-            Some((value, len)) => {
-                self.lexer.advance(len);
-                number::integer_bits(field.get_type(), value)
-            }
-            None => self.number_text()?.and_then(|text| integer_bits(field, &text)),
-        };
+        if let Some((value, len)) = plain_integer(place)
+            && let Some(bits) = number::integer_bits(field.get_type(), value)
+        {
+            self.lexer.advance(len);
+            return Ok(bits);
+        }
+        self.any_integer(field)
+    }
+
+    #[inline(never)]
+    fn any_integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
+        let place = self.lexer.rest;
+        let bits = self.number_text()?.and_then(|text| integer_bits(field, &text));
         bits.ok_or_else(|| self.lexer.expected_at(place, number::integer_of(field)))
     }
 
+    #[inline(always)]
     fn float(&mut self, field_type: FieldType) -> Result<u64> {
+        match number::plain_float(field_type, self.lexer.rest) {
+            Some((bits, len)) if self.lexer.rest.get(len).is_some_and(|&next| ends_value(next)) => {
+                self.lexer.advance(len);
+                Ok(bits)
+            }
+            _ => self.any_float(field_type),
+        }
+    }
+
+    fn any_float(&mut self, field_type: FieldType) -> Result<u64> {
         let place = self.lexer.rest;
         let bits = self.number_text()?.and_then(|text| {
             let (bits, is_finite) = number::float_bits(field_type, &text)?;
@@ -160,13 +177,14 @@ fn plain_integer(text: &[u8]) -> Option<(i128, usize)> {
     let is_quoted = *text.first()? == b'"';
     let is_negative = *text.get(usize::from(is_quoted))? == b'-';
     let start = usize::from(is_quoted) + usize::from(is_negative);
-    let (magnitude, len) = number::leading_digits(&text[start..]);
-    let ends = match *text.get(start + len)? {
-        b'"' => is_quoted,
-        b',' | b']' | b'}' | ..=b' ' => !is_quoted,
-        _ => false,
-    };
+    let (magnitude, len) = number::plain_digits(&text[start..])?;
+    let next = *text.get(start + len)?;
     let value = if is_negative { -i128::from(magnitude) } else { magnitude.into() };
-    (ends && (len == 1 || len > 1 && text[start] != b'0'))
-        .then_some((value, start + len + usize::from(is_quoted)))
+    let ends = if is_quoted { next == b'"' } else { ends_value(next) };
+    ends.then_some((value, start + len + usize::from(is_quoted)))
+}
+
+#[inline(always)]
+fn ends_value(next: u8) -> bool {
+    (next == b',') | (next == b']') | (next == b'}') | (next <= b' ')
 }

@@ -5,9 +5,10 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::printer::Defaults;
 use super::{Printer, escape};
-use crate::descriptor::{EnumDescriptor, FieldDescriptor};
-use crate::readable::number::{Float, write_float, write_integer};
-use crate::readable::{Depth, Output, Payload, quote};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::readable::numeral::{Float, write_float, write_integer};
+use crate::readable::{Depth, Label, Labels, Output, Payload, put_padded, quote};
+use crate::reflect::list::Items;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
 use crate::{Result, stack};
@@ -21,6 +22,20 @@ pub(super) struct Writer<'a, 'w> {
     indentation: u32,
     /// Whether the innermost object has no member yet.
     is_empty: bool,
+}
+
+/// The quoted JSON names of a type's fields. A name that an earlier field shares has no label.
+#[inline(always)]
+pub(super) fn labels(message_type: &Descriptor) -> &Labels {
+    let label = |field: &FieldDescriptor| {
+        let (name, mut quoted) = (field.get_json_name(), Vec::new());
+        escape::write_plainly(&mut quoted, name);
+        Label::new(&quoted).filter(|_| message_type.find_field_by_json_name(name) == Some(field))
+    };
+    message_type
+        .caches()
+        .json_labels
+        .get_or_init(|| message_type.fields_by_rank().iter().map(label).collect())
 }
 
 impl<'a, 'w> Writer<'a, 'w> {
@@ -40,10 +55,7 @@ impl<'a, 'w> Writer<'a, 'w> {
     /// Writes `mark`, and a space unless those are left out.
     #[inline(always)]
     fn separator(&mut self, mark: u8) {
-        match self.options.compact {
-            true => self.out.push(mark),
-            false => self.out.extend_from_slice(&[mark, b' ']),
-        }
+        put_padded(self.out, &[mark, b' '], 2 - usize::from(self.options.compact));
     }
 
     #[inline(always)]
@@ -93,8 +105,9 @@ impl<'a, 'w> Writer<'a, 'w> {
         if !matches!(self.options.defaults, Defaults::None) {
             return self.members_with_defaults(message);
         }
+        let labels = if self.options.proto_names { &[] } else { labels(message.descriptor) };
         for (field, value) in message.get_all_fields() {
-            self.member(field, value)?;
+            self.member(labels, field, value)?;
         }
         Ok(())
     }
@@ -106,19 +119,32 @@ impl<'a, 'w> Writer<'a, 'w> {
             .map(|field| (field, message.read(field)));
         let mut fields: Vec<_> = message.get_all_fields().chain(unset).collect();
         fields.sort_by_key(|(field, _)| field.get_number());
-        fields.into_iter().try_for_each(|(field, value)| self.member(field, value))
+        fields.into_iter().try_for_each(|(field, value)| self.member(&[], field, value))
     }
 
     #[inline(always)]
-    fn member(&mut self, field: &FieldDescriptor, value: ValueRef<'_>) -> Result<()> {
-        self.key(|writer| writer.field_name(field))?;
+    fn member(
+        &mut self,
+        labels: &Labels,
+        field: &FieldDescriptor,
+        value: ValueRef<'_>,
+    ) -> Result<()> {
+        match labels.get(field.rank()) {
+            Some(Some(label)) if self.options.compact => {
+                self.out.spill_if_full()?;
+                let is_first = std::mem::replace(&mut self.is_empty, false);
+                label.write_between(self.out, (!is_first).then_some(b','), b':');
+            }
+            Some(Some(label)) => self.key(|writer| label.write(writer.out))?,
+            _ => self.key(|writer| writer.field_name(field))?,
+        }
         match value {
             ValueRef::List(list) => self.repeated(list),
             _ => self.value(value).map_err(|error| error.within(field.path_step(None))),
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn field_name(&mut self, field: &FieldDescriptor) {
         if field.is_extension() {
             ["\"[", field.printed_name(), "]\""].into_iter().for_each(|part| self.out.put(part));
@@ -129,17 +155,43 @@ impl<'a, 'w> Writer<'a, 'w> {
         }
     }
 
+    #[inline(always)]
     fn repeated(&mut self, list: ListRef<'_>) -> Result<()> {
+        use FieldType as T;
+        // Deciding the type once a list makes the loop over a parsed list of integers tight.
+        match (list.items, list.field.get_type()) {
+            (Items::Narrow(bits), T::Int32 | T::Sint32 | T::Sfixed32) => {
+                self.array(bits, |writer, _, &bits| writer.value(ValueRef::I32(bits as i32)))
+            }
+            (Items::Wide(bits), T::Int64 | T::Sint64 | T::Sfixed64) => {
+                self.array(bits, |writer, _, &bits| writer.value(ValueRef::I64(bits as i64)))
+            }
+            _ => self.any_list(list),
+        }
+    }
+
+    fn any_list(&mut self, list: ListRef<'_>) -> Result<()> {
         if let Some(map) = list.as_map() {
             return self.map(list.field, map);
         }
+        self.array(list, |writer, index, element| {
+            writer.value(element).map_err(|error| error.within(list.field.path_step(Some(index))))
+        })
+    }
+
+    #[inline(always)]
+    fn array<T>(
+        &mut self,
+        elements: impl IntoIterator<Item = T>,
+        write: impl Fn(&mut Self, usize, T) -> Result<()>,
+    ) -> Result<()> {
         self.out.push(b'[');
-        for (index, element) in list.iter().enumerate() {
+        for (index, element) in elements.into_iter().enumerate() {
             if index > 0 {
                 self.out.spill_if_full()?;
                 self.separator(b',');
             }
-            self.value(element).map_err(|error| error.within(list.field.path_step(Some(index))))?;
+            write(self, index, element)?;
         }
         self.out.push(b']');
         Ok(())
@@ -188,7 +240,7 @@ impl<'a, 'w> Writer<'a, 'w> {
             ValueRef::Bytes(bytes) => self.bytes(bytes)?,
             ValueRef::Enum(enum_type, number) => self.enum_value(enum_type, number),
             ValueRef::Message(message) => self.nested(|writer| writer.message(message))?,
-            ValueRef::List(list) => self.repeated(list)?,
+            ValueRef::List(list) => self.any_list(list)?,
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::run_until;
+use super::Stops;
 use crate::Error;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -37,7 +37,12 @@ impl<'i> Cursor<'i> {
 
     #[inline(always)]
     pub(crate) fn take_until(&mut self, stops: impl Fn(u8) -> bool) -> &'i [u8] {
-        self.take(run_until(self.rest, stops))
+        self.take(len_until(self.rest, stops))
+    }
+
+    #[inline(always)]
+    pub(crate) fn copy_until<const N: usize>(&mut self, stops: Stops<N>, out: &mut Vec<u8>) {
+        self.rest = stops.copy_run(self.rest, out);
     }
 
     /// Skips a run of spaces, such as indentation.
@@ -80,15 +85,20 @@ impl<'i> Cursor<'i> {
     }
 }
 
+#[inline(always)]
+fn len_until(bytes: &[u8], stops: impl Fn(u8) -> bool) -> usize {
+    bytes.iter().position(|&byte| stops(byte)).unwrap_or(bytes.len())
+}
+
 fn describe_token(place: &[u8]) -> String {
     let in_word = |byte: u8| byte.is_ascii_alphanumeric() || b"_.+-".contains(&byte) || byte > 0x7f;
     match *place {
         [] => "the end of the input".to_owned(),
         [mark @ (b'"' | b'\''), ref rest @ ..] => {
-            let len = run_until(rest, |byte| matches!(byte, b'\n' | b'\r') | (byte == mark));
+            let len = len_until(rest, |byte| matches!(byte, b'\n' | b'\r') | (byte == mark));
             format!("the string {}", quote(&rest[..len]))
         }
-        _ => quote(&place[..run_until(place, |byte| !in_word(byte)).max(1)]),
+        _ => quote(&place[..len_until(place, |byte| !in_word(byte)).max(1)]),
     }
 }
 

@@ -200,7 +200,9 @@ impl Translation<'_> {
     pub(crate) fn into_dynamic(self, message_type: &Descriptor) -> Result<DynamicMessage> {
         self.build(|mut bytes, options| {
             // The message keeps the buffer.
-            bytes.shrink_to_fit();
+            if bytes.capacity() > 2 * bytes.len() + 64 {
+                bytes.shrink_to_fit();
+            }
             DynamicMessage::parse_from_with(message_type, bytes, options)
         })
     }

@@ -1,6 +1,4 @@
-//! Numbers as both formats spell them.
-
-use std::fmt::LowerExp;
+//! Reads numbers.
 
 use crate::descriptor::{FieldDescriptor, FieldType};
 
@@ -25,71 +23,86 @@ pub(crate) fn float_bits(field_type: FieldType, text: &str) -> Option<(u64, bool
     }
 }
 
-/// The value of up to 19 leading decimal digits, which cannot overflow, and their count.
+/// The bits and the length of a `float` or `double` in its usual spelling, such as `-12.5`, if one
+/// division gives it exactly. What follows it is the caller's to check.
+#[inline(always)]
+pub(crate) fn plain_float(field_type: FieldType, text: &[u8]) -> Option<(u64, usize)> {
+    let sign_len = usize::from(*text.first()? == b'-');
+    let (mut digits, whole_len) = plain_digits(&text[sign_len..])?;
+    let (mut len, mut scale) = (sign_len + whole_len, 1);
+    if let [b'.', fraction @ ..] = &text[len..] {
+        let (fraction, fraction_len @ 1..) = leading_digits(fraction) else { return None };
+        scale = POWERS_OF_TEN[fraction_len];
+        digits = digits.checked_mul(scale)?.checked_add(fraction)?;
+        len += 1 + fraction_len;
+    }
+    if digits >> f64::MANTISSA_DIGITS != 0 {
+        return None;
+    }
+    // Both operands are exact, so the quotient is correctly rounded.
+    let bits = (digits as i64 as f64 / scale as f64).to_bits() | (sign_len as u64) << 63;
+    if field_type == FieldType::Double {
+        return Some((bits, len));
+    }
+    // Rounding again is right unless the first rounding landed halfway between two floats.
+    const HALFWAY: u32 = f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS - 1;
+    (bits.trailing_zeros() != HALFWAY)
+        .then(|| ((f64::from_bits(bits) as f32).to_bits().into(), len))
+}
+
+/// Like [`leading_digits`], for a whole number that has digits and no needless zero before them.
+#[inline(always)]
+pub(crate) fn plain_digits(text: &[u8]) -> Option<(u64, usize)> {
+    let (value, len) = leading_digits(text);
+    (len == 1 || len > 1 && text[0] != b'0').then_some((value, len))
+}
+
+/// No 19 digits overflow a `u64`.
+const MAX_DIGITS: usize = 19;
+
+static POWERS_OF_TEN: [u64; MAX_DIGITS + 1] = {
+    let mut powers = [1; MAX_DIGITS + 1];
+    let mut exponent = 1;
+    while exponent <= MAX_DIGITS {
+        powers[exponent] = 10 * powers[exponent - 1];
+        exponent += 1;
+    }
+    powers
+};
+
+/// The value of up to 19 leading decimal digits, and their count.
 #[inline(always)]
 pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
     let (mut value, mut len) = (0, 0);
-    while let Some(digit @ b'0'..=b'9') = text.get(len).filter(|_| len < 19) {
+    while let Some(word) = text[len..].first_chunk().filter(|_| len + 8 <= MAX_DIGITS) {
+        let digits = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b'0'; 8]);
+        // A byte above 9 gets its high bit. A carry can only spoil the bytes after it.
+        let others = (digits.wrapping_add(0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080;
+        let count = others.trailing_zeros() as usize / 8;
+        let aligned = digits.checked_shl(64 - 8 * count as u32).unwrap_or(0);
+        value = value * POWERS_OF_TEN[count] + eight_digit_value(aligned);
+        len += count;
+        if count < 8 {
+            return (value, len);
+        }
+    }
+    while let Some(digit @ b'0'..=b'9') = text.get(len).filter(|_| len < MAX_DIGITS) {
         value = 10 * value + u64::from(digit - b'0');
         len += 1;
     }
     (value, len)
 }
 
+/// The number with one decimal digit in each byte, the first lowest. Each step joins neighbours.
+#[inline(always)]
+fn eight_digit_value(digits: u64) -> u64 {
+    let twos = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+}
+
 /// What an error says is expected for a field of an integer type.
 #[cold]
 pub(crate) fn integer_of(field: &FieldDescriptor) -> String {
     format!("an integer in the range of {}", field.get_type().keyword())
-}
-
-#[inline(always)]
-pub(crate) fn write_integer(out: &mut Vec<u8>, value: impl itoa::Integer + TryInto<u8>) {
-    match value.try_into() {
-        Ok(small @ 0..10) => out.push(b'0' + small),
-        Ok(small @ 10..100) => out.extend_from_slice(&[b'0' + small / 10, b'0' + small % 10]),
-        _ => out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes()),
-    }
-}
-
-/// An `f32` or `f64`.
-pub(crate) trait Float: zmij::Float + Into<f64> + LowerExp {}
-impl Float for f32 {}
-impl Float for f64 {}
-
-/// Writes the shortest digits that read back as `value`, in the layout of Java's `toString`.
-#[inline]
-pub(crate) fn write_float(out: &mut Vec<u8>, value: impl Float) {
-    let wide: f64 = value.into();
-    if wide == 0.0 || (1e-3..1e7).contains(&wide.abs()) {
-        out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
-    } else if wide.is_nan() {
-        out.extend_from_slice(b"NaN");
-    } else if wide.is_infinite() {
-        out.extend_from_slice(if wide < 0.0 { b"-Infinity" } else { b"Infinity" });
-    } else {
-        write_scientific(out, value);
-    }
-}
-
-fn write_scientific(out: &mut Vec<u8>, value: impl Float) {
-    let mut buffer = zmij::Buffer::new();
-    let text = buffer.format_finite(value);
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
-    let is_significant = |digit| matches!(digit, '1'..='9');
-    let first = mantissa.find(is_significant).unwrap_or(0);
-    let last = mantissa.rfind(is_significant).unwrap_or(0);
-    let point = mantissa.find('.').unwrap_or(mantissa.len());
-    let exponent = exponent.parse().unwrap_or(0) + point as i32 - first as i32;
-    let exponent = exponent - i32::from(first < point);
-    // Java always shows two digits. Only where precision runs out is the second not 0: 4.9E-324.
-    if first == last && exponent < -37 {
-        return out.extend_from_slice(format!("{value:.1e}").to_uppercase().as_bytes());
-    }
-    let mantissa = mantissa.as_bytes();
-    out.extend(mantissa.first().filter(|&&sign| sign == b'-'));
-    out.extend_from_slice(&[mantissa[first], b'.']);
-    out.extend(mantissa[first + 1..=last].iter().filter(|&&digit| digit != b'.'));
-    out.extend((first == last).then_some(b'0'));
-    out.push(b'E');
-    write_integer(out, exponent);
 }

@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::ops::{Deref, DerefMut};
 
+use super::put_padded;
 use crate::Result;
+use crate::wire::utf8;
 
 /// The buffer goes to the writer once it holds this much.
 const SPILL_AT: usize = 64 * 1024;
@@ -12,6 +14,7 @@ const SPILL_AT: usize = 64 * 1024;
 pub(crate) struct Output<'w> {
     buffer: Vec<u8>,
     writer: Option<&'w mut dyn Write>,
+    spill_at: usize,
 }
 
 impl<'w> Output<'w> {
@@ -20,14 +23,17 @@ impl<'w> Output<'w> {
     pub(crate) const PIECE: usize = 3 * 4096;
 
     fn new(writer: Option<&'w mut dyn Write>) -> Self {
-        Self { buffer: Vec::with_capacity(1024), writer }
+        let spill_at = if writer.is_some() { SPILL_AT } else { usize::MAX };
+        Self { buffer: Vec::with_capacity(1024), writer, spill_at }
     }
 
     /// All that `print` writes.
     pub(crate) fn collect(print: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
         let mut output = Self::new(None);
         print(&mut output)?;
-        Ok(String::from_utf8(output.buffer).expect("printers write whole characters"))
+        assert!(utf8::is_valid(&output.buffer), "printers write whole characters");
+        // SAFETY: checked just above, several times faster than `String::from_utf8` would.
+        Ok(unsafe { String::from_utf8_unchecked(output.buffer) })
     }
 
     /// Sends all that `print` writes to `writer`.
@@ -48,16 +54,15 @@ impl<'w> Output<'w> {
     /// Writes two spaces for each level.
     #[inline(always)]
     pub(crate) fn indent(&mut self, levels: u32) {
-        // A copy of fixed length is two instructions, and one of any other length a call.
-        const SPACES: [u8; 32] = [b' '; 32];
-        let end = self.buffer.len() + 2 * levels as usize;
-        self.buffer.extend_from_slice(&SPACES);
-        self.buffer.resize(end, b' ');
+        match 2 * levels as usize {
+            len @ ..=32 => put_padded(&mut self.buffer, &[b' '; 32], len),
+            len => self.buffer.resize(self.buffer.len() + len, b' '),
+        }
     }
 
     #[inline(always)]
     pub(crate) fn spill_if_full(&mut self) -> Result<()> {
-        if self.writer.is_some() && self.buffer.len() >= SPILL_AT { self.spill() } else { Ok(()) }
+        if self.buffer.len() >= self.spill_at { self.spill() } else { Ok(()) }
     }
 
     #[cold]

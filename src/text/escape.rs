@@ -1,7 +1,7 @@
 //! The escapes of string literals.
 
 use crate::descriptor::build::default_value::{simple_escape, take_digits};
-use crate::readable::{Cursor, run_until};
+use crate::readable::{Cursor, Stops, only, put_padded};
 use crate::{ErrorKind, Result};
 
 /// Bytes as they stand between quotes: printable ASCII, C's letter escapes, and octal for the rest.
@@ -25,7 +25,7 @@ pub fn unescape_bytes(text: &str) -> Result<Vec<u8>> {
     // Inside a literal, a byte order mark is a character like any other.
     let mut bytes = text.as_bytes()[..text.len() - cursor.rest.len()].to_vec();
     loop {
-        bytes.extend_from_slice(cursor.take_until(|byte| byte == b'\\'));
+        cursor.copy_until(Stops([only(b'\\')]), &mut bytes);
         if cursor.rest.is_empty() {
             return Ok(bytes);
         }
@@ -49,21 +49,22 @@ static SPELLINGS: [([u8; 4], u8); 256] = {
     spellings
 };
 
-#[inline(always)]
-fn needs_escape(byte: u8) -> bool {
-    !(b' '..=b'~').contains(&byte) | (byte == b'"') | (byte == b'\'') | (byte == b'\\')
-}
+const ESCAPED: Stops<5> = Stops([(0, 0x1f), only(b'"'), only(b'\''), only(b'\\'), (0x7f, 0xff)]);
 
 /// Writes `bytes` with all but printable ASCII escaped.
 #[inline]
 pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
-    // Escapes come in crowds, so after one the table takes this many bytes without a branch.
+    // Escapes come in crowds, so after any but a newline the table takes this many bytes without a branch.
     const CROWD: usize = 16;
     loop {
-        let (plain, rest) = bytes.split_at(run_until(bytes, needs_escape));
-        out.extend_from_slice(plain);
+        let rest = ESCAPED.copy_run(bytes, out);
         if rest.is_empty() {
             return;
+        }
+        if let [b'\n', after @ ..] = rest {
+            out.extend_from_slice(b"\\n");
+            bytes = after;
+            continue;
         }
         let (crowd, rest) = rest.split_at(rest.len().min(CROWD));
         let (mut spelled, mut len) = ([0; 4 * CROWD], 0);
@@ -72,7 +73,7 @@ pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
             spelled[len..len + 4].copy_from_slice(&spelling);
             len += usize::from(spelling_len);
         }
-        out.extend_from_slice(&spelled[..len]);
+        put_padded(out, &spelled, len);
         bytes = rest;
     }
 }
@@ -80,9 +81,8 @@ pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
 /// Writes `text` with only what would end the literal escaped.
 pub(super) fn write_unicode(out: &mut Vec<u8>, mut text: &[u8]) {
     loop {
-        let len = run_until(text, |byte| (byte == b'"') | (byte == b'\\') | (byte == b'\n'));
-        out.extend_from_slice(&text[..len]);
-        let Some((&byte, rest)) = text[len..].split_first() else { return };
+        let rest = Stops([only(b'"'), only(b'\\'), only(b'\n')]).copy_run(text, out);
+        let Some((&byte, rest)) = rest.split_first() else { return };
         out.extend_from_slice(&SPELLINGS[usize::from(byte)].0[..2]);
         text = rest;
     }

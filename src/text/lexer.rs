@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::escape;
 use crate::Result;
 use crate::descriptor::{FieldDescriptor, FieldType};
-use crate::readable::{Cursor, number};
+use crate::readable::{Cursor, Stops, number, only};
 use crate::wire::utf8;
 
 pub(super) struct Lexer<'i>(Cursor<'i>);
@@ -93,17 +93,6 @@ impl<'i> Lexer<'i> {
         utf8::to_str(name).unwrap_or_default()
     }
 
-    /// Takes `name` if it is next.
-    #[inline(always)]
-    pub(super) fn eat_name(&mut self, name: &str) -> bool {
-        let is_next = self.rest.get(name.len()).is_some_and(|&after| !in_name(after))
-            && self.rest.starts_with(name.as_bytes());
-        if is_next {
-            self.advance(name.len());
-        }
-        is_next
-    }
-
     /// Takes an extension's name or a type URL with its brackets. Blanks inside are dropped.
     pub(super) fn bracketed_name(&mut self) -> Result<String> {
         self.advance(1);
@@ -135,18 +124,24 @@ impl<'i> Lexer<'i> {
     #[inline(always)]
     pub(super) fn integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
         let start = self.rest;
-        let value = match number::leading_digits(start) {
-            (value, len @ 1..)
-                if (start[0] != b'0' || len == 1)
-                    && start.get(len).is_some_and(u8::is_ascii_whitespace) =>
-            {
-                self.advance(len);
-                Some(value.into())
+        let sign_len = usize::from(self.peek() == Some(b'-'));
+        let value = match number::plain_digits(&start[sign_len..]) {
+            Some((value, len)) if self.ends_at(sign_len + len) => {
+                self.advance(sign_len + len);
+                Some(if sign_len == 0 { value.into() } else { -i128::from(value) })
             }
             _ => self.any_integer(),
         };
         (value.and_then(|value| number::integer_bits(field.get_type(), value)))
             .ok_or_else(|| self.expected_at(start, number::integer_of(field)))
+    }
+
+    /// Whether a number that is next ends after `len` bytes, in one of the usual ways.
+    #[inline(always)]
+    fn ends_at(&self, len: usize) -> bool {
+        self.rest
+            .get(len)
+            .is_none_or(|&next| (next <= b' ') | (next == b',') | (next == b']') | (next == b'}'))
     }
 
     pub(super) fn any_integer(&mut self) -> Option<i128> {
@@ -162,7 +157,18 @@ impl<'i> Lexer<'i> {
     }
 
     /// Takes a `float` or `double`, and gives its bits. One that is too large is infinite.
+    #[inline(always)]
     pub(super) fn float(&mut self, field_type: FieldType) -> Result<u64> {
+        match number::plain_float(field_type, self.rest) {
+            Some((bits, len)) if self.ends_at(len) => {
+                self.advance(len);
+                Ok(bits)
+            }
+            _ => self.any_float(field_type),
+        }
+    }
+
+    fn any_float(&mut self, field_type: FieldType) -> Result<u64> {
         let start = self.rest;
         let (is_negative, word) = self.signed_word();
         let magnitude = match word.as_bytes() {
@@ -205,9 +211,7 @@ impl<'i> Lexer<'i> {
                     Some(b'\n') | None => {
                         return Err(self.fail(start, "the string does not end on its line"));
                     }
-                    Some(_) => out.extend_from_slice(
-                        self.take_until(|byte| (byte == mark) | (byte == b'\\') | (byte == b'\n')),
-                    ),
+                    Some(_) => self.copy_until(Stops([only(mark), only(b'\\'), only(b'\n')]), out),
                 }
             }
             self.advance(1);

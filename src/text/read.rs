@@ -1,10 +1,12 @@
 //! The text format's grammar, translated into the binary format.
 
 use super::lexer::{Lexer, in_name};
-use super::write::name_of;
+use super::write::{labels, name_of};
 use super::{Parser, Resolver, SingularOverwritePolicy};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
-use crate::readable::{Depth, Encoder, Seen, Translation, number, quote, unknown_name};
+use crate::readable::{
+    Depth, Encoder, Label, Labels, Seen, Translation, number, quote, unknown_name,
+};
 use crate::reflect::admit;
 use crate::well_known::shape::Shape;
 use crate::wire::utf8;
@@ -29,7 +31,7 @@ pub(super) fn translate<'r>(
         ),
         depth: Depth::root(options.recursion_limit),
     };
-    let mut root = Frame { message_type, start: 0, seen, latest: None };
+    let mut root = Frame::new(message_type, 0, seen);
     let outcome = reader.fields(None, |reader| reader.field(&mut root));
     reader.out.finish(outcome, ErrorKind::Parse)
 }
@@ -48,7 +50,16 @@ struct Frame<'d> {
     /// Where its fields start in the output.
     start: usize,
     seen: Seen,
-    latest: Option<&'d FieldDescriptor>,
+    labels: &'d Labels,
+    /// The rank of the field that is likely to come next.
+    next_rank: usize,
+}
+
+impl<'d> Frame<'d> {
+    #[inline(always)]
+    fn new(message_type: &'d Descriptor, start: usize, seen: Seen) -> Self {
+        Self { message_type, start, seen, labels: labels(message_type), next_rank: 0 }
+    }
 }
 
 impl Reader<'_, '_> {
@@ -105,16 +116,19 @@ impl Reader<'_, '_> {
 
     fn message(&mut self, message_type: &Descriptor) -> Result<()> {
         let start = self.out.bytes.len();
-        let mut frame = Frame { message_type, start, seen: Seen::default(), latest: None };
+        let mut frame = Frame::new(message_type, start, Seen::default());
         self.block(|reader| reader.field(&mut frame))
     }
 
     #[inline(always)]
     fn field(&mut self, frame: &mut Frame<'_>) -> Result<()> {
         let place = self.lexer.rest;
-        // Each element of a list repeats the name, so it pays to try the latest field first.
-        let field = match frame.latest {
-            Some(latest) if self.lexer.eat_name(latest.get_name()) => latest,
+        let is_whole = |len: usize| place.get(len).is_some_and(|&next| !in_name(next));
+        let field = match Label::guess(frame.labels, frame.next_rank, place, is_whole) {
+            Some((rank, len)) => {
+                self.lexer.advance(len);
+                &frame.message_type.fields_by_rank()[rank]
+            }
             _ if self.lexer.peek() == Some(b'[') => return self.bracketed_field(frame),
             _ => {
                 let name = self.lexer.name();
@@ -124,7 +138,8 @@ impl Reader<'_, '_> {
                 }
             }
         };
-        frame.latest = field.is_repeated().then_some(field);
+        // Each element of a list repeats the name.
+        frame.next_rank = field.rank() + usize::from(!field.is_repeated());
         self.values(frame, field, place)
     }
 

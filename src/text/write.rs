@@ -1,10 +1,10 @@
 //! Lays out messages as text.
 
 use super::{Printer, escape, lexer};
-use crate::descriptor::{FieldDescriptor, FieldType};
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::dynamic::DynamicMessage;
-use crate::readable::number::{write_float, write_integer};
-use crate::readable::{Depth, Output, Payload};
+use crate::readable::numeral::{write_float, write_integer};
+use crate::readable::{Depth, Label, Labels, Output, Payload};
 use crate::reflect::{MapRef, MessageOrBuilder, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, any_parts};
 use crate::wire::raw::RawValue;
@@ -26,6 +26,16 @@ pub(super) fn name_of(field: &FieldDescriptor) -> &str {
         true => field.message_type().get_name(),
         false => field.get_name(),
     }
+}
+
+/// The printed names of a type's fields.
+#[inline(always)]
+pub(super) fn labels(message_type: &Descriptor) -> &Labels {
+    let label = |field| Label::new(name_of(field).as_bytes());
+    message_type
+        .caches()
+        .text_labels
+        .get_or_init(|| message_type.fields_by_rank().iter().map(label).collect())
 }
 
 impl<'a, 'w> Writer<'a, 'w> {
@@ -109,7 +119,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         field: &FieldDescriptor,
         value: ValueRef<'_>,
     ) -> Result<()> {
-        let name = name_of(field);
+        let name = labels(field.get_containing_type()).get(field.rank()).and_then(Option::as_ref);
         let ValueRef::List(list) = value else { return self.element(owner, field, name, 0, value) };
         if let Some(map) = list.as_map() {
             return self.map(field, map);
@@ -139,7 +149,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         &mut self,
         owner: Option<MessageRef<'_>>,
         field: &FieldDescriptor,
-        name: &str,
+        name: Option<&Label>,
         index: usize,
         value: ValueRef<'_>,
     ) -> Result<()> {
@@ -154,7 +164,10 @@ impl<'a, 'w> Writer<'a, 'w> {
                 return self.raw_string(field, raw);
             }
         }
-        self.name(field, name);
+        match name {
+            Some(label) => label.write(self.out),
+            None => self.name(field),
+        }
         if let ValueRef::Message(child) = value {
             let step = || field.path_step(field.is_repeated().then_some(index));
             return self
@@ -168,15 +181,19 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     #[cold]
     fn raw_string(&mut self, field: &FieldDescriptor, raw: &[u8]) -> Result<()> {
-        self.name(field, field.get_name());
+        self.name(field);
         self.out.put(": ");
         self.quoted(raw, true)?;
         self.end_line()
     }
 
-    #[inline(always)]
-    fn name(&mut self, field: &FieldDescriptor, name: &str) {
-        if field.is_extension() { self.bracketed(field.printed_name()) } else { self.out.put(name) }
+    #[inline(never)]
+    fn name(&mut self, field: &FieldDescriptor) {
+        if field.is_extension() {
+            self.bracketed(field.printed_name())
+        } else {
+            self.out.put(name_of(field))
+        }
     }
 
     #[inline(never)]

@@ -2,7 +2,7 @@
 
 use super::write::Writer;
 use crate::Result;
-use crate::readable::number::write_integer;
+use crate::readable::numeral::write_integer;
 use crate::wire::raw::{self, RawValue};
 use crate::wire::writer::varint_len;
 use crate::wire::{WireType, read};

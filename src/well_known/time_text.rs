@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::readable::number::{leading_digits, write_integer};
+use crate::readable::number::leading_digits;
+use crate::readable::numeral::write_integer;
 use crate::readable::quote;
 use crate::{Error, ErrorKind, Result};
 

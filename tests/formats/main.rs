@@ -7,7 +7,9 @@ mod inputs;
 mod java;
 mod limits;
 mod lossless;
+mod numbers;
 mod options;
 #[cfg(feature = "serde")]
 mod serde;
 mod support;
+mod well_known;

@@ -39,6 +39,18 @@ fn other_formats_may_have_numeric_keys_raw_bytes_and_infinities() {
 }
 
 #[test]
+fn a_generated_message_can_be_a_field_of_a_derived_struct() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Job {
+        #[serde(with = "protomirror::json::serde")]
+        timeout: protomirror::well_known::Duration,
+    }
+    let job: Job = serde_json::from_str(r#"{"timeout": "1.5s"}"#).unwrap();
+    assert_eq!((job.timeout.seconds, job.timeout.nanos), (1, 500_000_000));
+    assert_eq!(serde_json::to_string(&job).unwrap(), r#"{"timeout":"1.500s"}"#);
+}
+
+#[test]
 fn errors_have_the_path_and_nesting_is_limited() {
     let error = SCHEMAS.find("s3.N").deserialize(json!({"n": {"s": 1}})).unwrap_err();
     assert_eq!(error.to_string(), "expected a string, found \"1\" (in n.s)");

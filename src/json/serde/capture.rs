@@ -8,7 +8,7 @@ use serde_core::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess,
 
 use crate::json::escape;
 use crate::readable::Depth;
-use crate::readable::number::{Float, write_float, write_integer};
+use crate::readable::numeral::{Float, write_float, write_integer};
 use crate::stack;
 
 pub(super) struct Capture<'a> {

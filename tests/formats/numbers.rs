@@ -1,0 +1,65 @@
+//! The quick ways to read and write numbers and strings agree with the standard library's and serde's.
+
+use protomirror::prelude::*;
+use protomirror::{json, text};
+use protomirror_protos::shapes3::Repeated;
+
+/// Seeded numbers of every length.
+fn random() -> impl Iterator<Item = u64> {
+    let step = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    std::iter::successors(Some(1), step).map(|state| state >> (state >> 32 & 63)).take(20_000)
+}
+
+fn parse_both(name: &str, list: &str) -> Repeated {
+    let from_text: Repeated = text::parse(format!("{name}: [{list}]")).unwrap();
+    let from_json: Repeated = json::parser().parse(format!("{{\"{name}\": [{list}]}}")).unwrap();
+    assert!(from_text == from_json);
+    from_text
+}
+
+#[test]
+fn integers_of_every_length() {
+    let edges = (0..20).flat_map(|power| [10_u64.pow(power) - 1, 10_u64.pow(power)]);
+    let numbers: Vec<_> = edges.chain(random()).chain([u64::MAX]).collect();
+    let list: Vec<_> = numbers.iter().map(u64::to_string).collect();
+    let message = parse_both("repeated_uint64", &list.join(","));
+    assert!(message.repeated_uint64 == numbers);
+    let printed = message.as_message_ref().to_string();
+    assert!(printed.lines().map(|line| &line["repeated_uint64: ".len()..]).eq(&list));
+}
+
+#[test]
+fn decimals_are_rounded_once() {
+    let decimal = |(digits, places): (u64, usize)| {
+        let digits = format!("{digits:0width$}", width = places + 1);
+        let (whole, fraction) = digits.split_at(digits.len() - places);
+        format!("-{whole}.{fraction}")
+    };
+    let mut list: Vec<_> = random().zip((1..23).cycle()).map(decimal).collect();
+    // The double nearest to each of these lies halfway between two floats.
+    list.extend(["16777217", "16777217.00000001", "1.000000536441803"].map(String::from));
+    let doubles = parse_both("repeated_double", &list.join(",")).repeated_double;
+    let floats = parse_both("repeated_float", &list.join(",")).repeated_float;
+    for ((text, double), float) in list.iter().zip(doubles).zip(floats) {
+        assert_eq!(double.to_bits(), text.parse::<f64>().unwrap().to_bits(), "{text}");
+        assert_eq!(float.to_bits(), text.parse::<f32>().unwrap().to_bits(), "{text}");
+    }
+}
+
+#[test]
+fn an_escape_at_any_place_in_a_string_of_any_length() {
+    let mut message = Repeated::default();
+    for len in 0..40 {
+        for (at, special) in (0..=len).flat_map(|at| ["", "\"", "\n", "é"].map(|it| (at, it))) {
+            let mut string: String = ('A'..='Z').cycle().take(len).collect();
+            string.insert_str(at, special);
+            message.repeated_string.push(string);
+        }
+    }
+    let expected = serde_json::json!({"repeatedString": message.repeated_string}).to_string();
+    assert!(
+        json::printer().omitting_insignificant_whitespace().print(&message).unwrap() == expected
+    );
+    assert!(json::parser().parse::<Repeated>(expected).unwrap() == message);
+    assert!(text::parse::<Repeated>(text::short_debug_string(&message)).unwrap() == message);
+}
