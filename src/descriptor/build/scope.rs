@@ -132,12 +132,12 @@ impl<'a> Scope<'a> {
             candidate.clear();
             candidate.extend([scope, ".", first]);
             match self.find(&candidate) {
-                Some(found) if rest.is_empty() => {
-                    if wanted == Wanted::Anything || found.is_type() {
-                        return Ok(found);
-                    }
+                Some(found)
+                    if rest.is_empty() && (wanted == Wanted::Anything || found.is_type()) =>
+                {
+                    return Ok(found);
                 }
-                Some(found) if found.has_members() => {
+                Some(found) if !rest.is_empty() && found.has_members() => {
                     candidate.push_str(rest);
                     return self.find(&candidate).ok_or_else(|| match self.not_imported {
                         Some(_) => self.undefined(name),
