@@ -1,4 +1,24 @@
-//! A reflective protobuf runtime with Java's builder contract.
+//! A reflective protobuf runtime with Java's builder contract, on rust-protobuf's messages.
+//!
+//! [`reflect`] is the contract, and works on any message: one that `protomirror-build` generated, a
+//! [`dynamic`] one, or one from plain rust-protobuf by way of [`stock`]. [`descriptor`] describes
+//! them, and [`text`] and [`json`] print and parse them. Search these pages for a Java name, such as
+//! `clearOneof`, to find its counterpart.
+//!
+//! ```
+//! use protomirror::prelude::*;
+//! use protomirror::well_known::Duration;
+//!
+//! let nanos = Duration::get_descriptor().find_field_by_name("nanos").unwrap();
+//! let duration = Duration::new_builder().set_seconds(3).set_field(nanos, 500)?.build()?;
+//! assert_eq!(duration.to_byte_array(), b"\x08\x03\x10\xf4\x03");
+//! # Ok::<(), protomirror::Error>(())
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `compile` | The compiler of .proto source. |
+//! | `serde` | `Serialize` for messages and `DeserializeSeed` for descriptors. |
 
 // The built-in schemas' generated code names this crate as any other would.
 extern crate self as protomirror;
@@ -37,3 +57,9 @@ pub mod prelude {
         MessageExt, MessageOrBuilder, MessageOrBuilderExt, ProtocolMessageEnum,
     };
 }
+
+/// Runs the examples of the README and the guide.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+struct Manual;

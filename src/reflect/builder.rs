@@ -8,7 +8,7 @@ use super::{
     IntoValue, MapMut, Message, MessageOrBuilder, MessageOrBuilderExt, ParseOptions,
     UnknownFieldSet, ValueRef, accessor_table, admit, map, merge, store,
 };
-use crate::descriptor::{FieldDescriptor, FieldType, OneofDescriptor};
+use crate::descriptor::{FieldDescriptor, OneofDescriptor};
 use crate::wire::CodedInputStream;
 use crate::{Result, binary};
 
@@ -37,8 +37,8 @@ pub trait BuilderExt: Builder {
             Input::Ref(value) if !field.is_repeated() => {
                 match (value, admit::exact_number(field, value)) {
                     (_, Some(bits)) => store::set_bits(self, field, bits),
-                    (ValueRef::String(text), _) if field.get_type() == FieldType::String => {
-                        store::set_text(self, field, text)
+                    (ValueRef::String(text), _) if store::is_plain_text(self, field, text) => {
+                        self.slot(field).set_text(field, text)
                     }
                     _ => set_whole(self.as_builder(), field, Input::Ref(value)),
                 }
@@ -315,7 +315,9 @@ impl Clone for Box<dyn Builder> {
 // The bodies below are not generic, so a program holds one copy of each.
 
 fn set_whole(builder: &mut dyn Builder, field: &FieldDescriptor, value: Input<'_>) -> Result<()> {
-    store::set(builder, field, Place::Whole, admit::whole(field, value)?)
+    let mut value = admit::whole(field, value)?;
+    store::keep_unchanged_bytes(builder, field, &mut value);
+    store::set(builder, field, Place::Whole, value)
 }
 
 fn repeated_len(builder: &dyn Builder, field: &FieldDescriptor) -> Result<usize> {

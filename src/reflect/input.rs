@@ -41,6 +41,14 @@ impl Input<'_> {
         })
     }
 
+    /// A list's elements, or else the value itself.
+    pub(crate) fn elements_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::List(elements) => elements,
+            one => std::slice::from_mut(one),
+        }
+    }
+
     /// A value that has been checked to be singular, borrowed.
     #[inline(always)]
     pub(crate) fn singular(&self) -> ValueRef<'_> {

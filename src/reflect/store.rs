@@ -50,17 +50,37 @@ fn set_bits_by_rule(builder: &mut dyn Builder, field: &FieldDescriptor, bits: u6
     set(builder, field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
 }
 
-/// Sets a singular string.
+/// Whether no rule bears on putting `text` in a singular field.
 #[inline(always)]
-pub(crate) fn set_text<B: Builder + ?Sized>(
-    builder: &mut B,
+pub(crate) fn is_plain_text<B: Builder + ?Sized>(
+    builder: &B,
     field: &FieldDescriptor,
     text: &str,
-) -> Result<()> {
-    if field.is_extension() || text.is_empty() || builder.as_message_ref().extras().is_some() {
-        return set(builder.as_builder(), field, Place::Whole, Input::Ref(ValueRef::String(text)));
+) -> bool {
+    field.get_type() == FieldType::String
+        && !field.is_extension()
+        && !text.is_empty()
+        && builder.as_message_ref().extras().is_none()
+}
+
+/// A string that is not UTF-8 reads as its lossy text. Setting the field to what was read from it
+/// must not lose the bytes.
+pub(crate) fn keep_unchanged_bytes(
+    builder: &dyn Builder,
+    field: &FieldDescriptor,
+    value: &mut Input<'_>,
+) {
+    if !has_raw_strings(builder) {
+        return;
     }
-    builder.slot(field).set_text(field, text)
+    for (index, value) in value.elements_mut().iter_mut().enumerate() {
+        let text = value.peek().and_then(ValueRef::as_str);
+        if let Some(bytes) =
+            text.and_then(|it| builder.as_message_ref().raw_string(field, index, it))
+        {
+            *value = Input::RawString(bytes.to_vec());
+        }
+    }
 }
 
 /// Sets a field, an element or a map's value.
@@ -97,12 +117,8 @@ fn set_unchecked_string(
     place: Place<'_>,
     mut value: Input<'_>,
 ) -> Result<()> {
-    let values = match &mut value {
-        Input::List(elements) => elements.as_mut_slice(),
-        one => std::slice::from_mut(one),
-    };
     let mut raw_strings = Vec::new();
-    for (index, value) in values.iter_mut().enumerate() {
+    for (index, value) in value.elements_mut().iter_mut().enumerate() {
         if let Input::RawString(bytes) = value {
             let bytes = std::mem::take(bytes);
             *value = Input::String(utf8::to_lossy(&bytes));

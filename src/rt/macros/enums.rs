@@ -1,0 +1,136 @@
+//! Enums and oneofs.
+
+/// Ties an enum to its descriptor.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __enum {
+    ($enum:ty, $file:path, $index:literal) => {
+        impl $crate::reflect::ProtocolMessageEnum for $enum {
+            #[inline]
+            fn get_descriptor() -> &'static $crate::descriptor::EnumDescriptor {
+                $file.enumeration($index)
+            }
+        }
+
+        impl<'a> $crate::reflect::IntoValue<'a> for $enum {
+            fn into_input(self) -> $crate::rt::Input<'a> {
+                $crate::reflect::IntoValue::into_input($crate::protobuf::EnumOrUnknown::new(self))
+            }
+        }
+
+        impl $crate::reflect::ExtensionValue for $enum {
+            type Ref<'a> = Self;
+
+            fn from_value(value: $crate::reflect::ValueRef<'_>) -> ::core::option::Option<Self> {
+                <Self as $crate::protobuf::Enum>::from_i32(value.as_enum()?.get_number())
+            }
+        }
+    };
+}
+
+/// Makes a oneof's enum a value of each of its members.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __oneof {
+    ($oneof:ty; $($rank:literal $variant:ident,)*) => {
+        impl $crate::rt::Element for $oneof {
+            #[inline]
+            fn view<'a>(
+                &'a self,
+                field: &'a $crate::descriptor::FieldDescriptor,
+            ) -> $crate::reflect::ValueRef<'a> {
+                #[allow(unreachable_patterns)]
+                match self {
+                    $(Self::$variant(value) => $crate::rt::Element::view(value, field),)*
+                    _ => $crate::rt::unchecked_call(),
+                }
+            }
+
+            fn take(
+                field: &$crate::descriptor::FieldDescriptor,
+                input: $crate::rt::Input<'_>,
+            ) -> $crate::Result<Self> {
+                match $crate::rt::rank(field) {
+                    $($rank => $crate::rt::Element::take(field, input).map(Self::$variant),)*
+                    _ => $crate::rt::unchecked_call(),
+                }
+            }
+
+            fn with_bits(field: &$crate::descriptor::FieldDescriptor, bits: u64) -> Self {
+                match $crate::rt::rank(field) {
+                    $($rank => Self::$variant($crate::rt::Element::with_bits(field, bits)),)*
+                    _ => $crate::rt::unchecked_call(),
+                }
+            }
+
+            fn empty(field: &$crate::descriptor::FieldDescriptor) -> Self {
+                match $crate::rt::rank(field) {
+                    $($rank => Self::$variant($crate::rt::Element::empty(field)),)*
+                    _ => $crate::rt::unchecked_call(),
+                }
+            }
+
+            fn as_child(&mut self) -> &mut dyn $crate::reflect::Builder {
+                #[allow(unreachable_patterns)]
+                match self {
+                    $(Self::$variant(value) => $crate::rt::Element::as_child(value),)*
+                    _ => $crate::rt::unchecked_call(),
+                }
+            }
+
+            #[inline]
+            fn is_of(&self, rank: usize) -> bool {
+                ::core::matches!((self, rank), $((Self::$variant(_), $rank))|*)
+            }
+        }
+    };
+}
+
+/// A oneof's message member, which is made the one that is set if it is not.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __member {
+    ($oneof:expr, $($variant:ident)::+) => {{
+        if !::core::matches!($oneof, ::core::option::Option::Some($($variant)::+(_))) {
+            $oneof = ::core::option::Option::Some($($variant)::+(::core::default::Default::default()));
+        }
+        match &mut $oneof {
+            ::core::option::Option::Some($($variant)::+(message)) => {
+                ::core::borrow::BorrowMut::borrow_mut(message)
+            }
+            _ => $crate::rt::unchecked_call(),
+        }
+    }};
+}
+
+/// Declares the enum that says which member of a oneof is set.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __case {
+    ($(#[$attribute:meta])* $case:ident; $($variant:ident = $number:literal,)*) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum $case {
+            $($variant = $number,)*
+        }
+
+        impl $case {
+            /// The case of the member with this number, or with 0 that of none.
+            #[doc(alias = "forNumber")]
+            #[inline]
+            pub fn for_number(number: u32) -> ::core::option::Option<Self> {
+                match number {
+                    $($number => ::core::option::Option::Some(Self::$variant),)*
+                    _ => ::core::option::Option::None,
+                }
+            }
+
+            /// The member's field number, or 0 if none is set.
+            #[doc(alias = "getNumber")]
+            #[inline]
+            pub fn get_number(self) -> u32 {
+                self as u32
+            }
+        }
+    };
+}

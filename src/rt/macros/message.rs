@@ -1,0 +1,256 @@
+//! A message's accessor table and traits.
+
+/// The accessor table, inside `impl Shape`: the struct field that holds each rank.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __fields {
+    ($special:ty; $($rank:literal $name:ident,)*) => {
+        type Special = $special;
+
+        #[inline]
+        fn special_part(&self) -> &$special {
+            &self.special_fields
+        }
+
+        fn special_part_mut(&mut self) -> &mut $special {
+            &mut self.special_fields
+        }
+
+        #[inline]
+        fn present_ranks(&self, _word: usize) -> u64 {
+            #[allow(unused_mut)]
+            let mut bits = 0;
+            $(bits |= $crate::rt::present_bit(&self.$name, $rank, _word);)*
+            bits
+        }
+
+        #[inline]
+        fn field_value<'a>(
+            &'a self,
+            field: &'a $crate::descriptor::FieldDescriptor,
+        ) -> ::core::option::Option<$crate::reflect::ValueRef<'a>> {
+            match $crate::rt::rank(field) {
+                $($rank => $crate::rt::value_in(&self.$name, $rank, field),)*
+                _ => ::core::option::Option::None,
+            }
+        }
+
+        #[inline]
+        fn field_slot(&mut self, rank: usize) -> &mut dyn $crate::rt::Slot {
+            match rank {
+                $($rank => &mut self.$name,)*
+                _ => $crate::rt::unchecked_call(),
+            }
+        }
+    };
+}
+
+/// Ties a message to its descriptor and its builder.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __message {
+    ($message:ty, $builder:ty, $file:path, $index:literal) => {
+        impl $crate::reflect::GeneratedMessage for $message {
+            type Builder = $builder;
+
+            #[inline]
+            fn get_descriptor() -> &'static $crate::descriptor::Descriptor {
+                $file.message($index)
+            }
+
+            fn get_default_instance() -> &'static Self {
+                static INSTANCE: $crate::rt::Lazy<$message> =
+                    $crate::rt::Lazy::new(::core::default::Default::default);
+                &INSTANCE
+            }
+        }
+
+        impl $crate::reflect::MessageOrBuilder for $message {
+            #[inline]
+            fn as_message_ref(&self) -> $crate::reflect::MessageRef<'_> {
+                $crate::rt::message_ref(self)
+            }
+        }
+
+        impl $crate::reflect::Message for $message {}
+
+        impl $crate::rt::Typed<$message> for $message {
+            #[inline]
+            fn typed(&self) -> &$message {
+                self
+            }
+        }
+
+        impl $crate::rt::Typed<$message> for $builder {
+            #[inline]
+            fn typed(&self) -> &$message {
+                self
+            }
+        }
+
+        impl<'a> $crate::reflect::IntoValue<'a> for $message {
+            #[inline]
+            fn into_input(self) -> $crate::rt::Input<'a> {
+                $crate::rt::Input::Message(::std::boxed::Box::new(self))
+            }
+        }
+
+        impl $crate::rt::Element for $message {
+            #[inline]
+            fn view<'a>(
+                &'a self,
+                field: &'a $crate::descriptor::FieldDescriptor,
+            ) -> $crate::reflect::ValueRef<'a> {
+                $crate::rt::view_message(self, field)
+            }
+
+            #[inline]
+            fn take(
+                _: &$crate::descriptor::FieldDescriptor,
+                input: $crate::rt::Input<'_>,
+            ) -> $crate::Result<Self> {
+                $crate::rt::take_message(input)
+            }
+
+            #[inline]
+            fn empty(_: &$crate::descriptor::FieldDescriptor) -> Self {
+                ::core::default::Default::default()
+            }
+
+            #[inline]
+            fn as_child(&mut self) -> &mut dyn $crate::reflect::Builder {
+                $crate::rt::builder_of(self)
+            }
+        }
+    };
+}
+
+/// What a message has besides, if it is not one of those that rust-protobuf ships.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __own_message {
+    ($message:ty, $builder:ty, $name:literal) => {
+        impl $message {
+            /// An empty builder.
+            #[doc(alias = "newBuilder")]
+            #[inline]
+            pub fn new_builder() -> $builder {
+                ::core::default::Default::default()
+            }
+
+            /// A builder that starts with a copy of this message.
+            #[doc(alias = "toBuilder")]
+            #[inline]
+            pub fn to_builder(&self) -> $builder {
+                ::core::convert::From::from(self)
+            }
+
+            /// The message with no field set.
+            #[doc(alias = "getDefaultInstance")]
+            #[inline]
+            pub fn get_default_instance() -> &'static Self {
+                $crate::reflect::GeneratedMessage::get_default_instance()
+            }
+
+            /// The message's type.
+            #[doc(alias = "getDescriptor")]
+            #[inline]
+            pub fn get_descriptor() -> &'static $crate::descriptor::Descriptor {
+                <Self as $crate::reflect::GeneratedMessage>::get_descriptor()
+            }
+        }
+
+        impl ::core::cmp::PartialEq for $message {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                $crate::rt::message_ref(self) == $crate::rt::message_ref(other)
+            }
+        }
+
+        impl ::core::cmp::Eq for $message {}
+
+        impl ::core::hash::Hash for $message {
+            fn hash<H: ::core::hash::Hasher>(&self, state: &mut H) {
+                ::core::hash::Hash::hash(&$crate::rt::message_ref(self), state);
+            }
+        }
+
+        impl ::core::fmt::Display for $message {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(&$crate::rt::message_ref(self), f)
+            }
+        }
+
+        impl $crate::protobuf::Message for $message {
+            const NAME: &'static str = $name;
+
+            #[inline]
+            fn is_initialized(&self) -> bool {
+                $crate::rt::message_ref(self).is_initialized()
+            }
+
+            #[inline]
+            fn merge_from(
+                &mut self,
+                input: &mut $crate::protobuf::CodedInputStream<'_>,
+            ) -> $crate::protobuf::Result<()> {
+                $crate::rt::stock_merge($crate::rt::builder_of(self), input)
+            }
+
+            #[inline]
+            fn merge_from_bytes(&mut self, bytes: &[u8]) -> $crate::protobuf::Result<()> {
+                $crate::rt::stock_merge_bytes($crate::rt::builder_of(self), bytes)
+            }
+
+            #[inline]
+            fn parse_from_bytes(bytes: &[u8]) -> $crate::protobuf::Result<Self> {
+                $crate::reflect::GeneratedMessage::parse_from(bytes)
+                    .map_err($crate::rt::to_stock_error)
+            }
+
+            #[inline]
+            fn compute_size(&self) -> u64 {
+                $crate::rt::message_ref(self).get_serialized_size() as u64
+            }
+
+            #[inline]
+            fn cached_size(&self) -> u32 {
+                $crate::rt::message_ref(self).get_serialized_size() as u32
+            }
+
+            #[inline]
+            fn write_to_with_cached_sizes(
+                &self,
+                output: &mut $crate::protobuf::CodedOutputStream<'_>,
+            ) -> $crate::protobuf::Result<()> {
+                $crate::rt::stock_write($crate::rt::message_ref(self), output)
+            }
+
+            #[inline]
+            fn write_to_bytes(&self) -> $crate::protobuf::Result<::std::vec::Vec<u8>> {
+                $crate::rt::stock_write_to_bytes($crate::rt::message_ref(self))
+            }
+
+            #[inline]
+            fn special_fields(&self) -> &$crate::protobuf::SpecialFields {
+                &self.special_fields
+            }
+
+            #[inline]
+            fn mut_special_fields(&mut self) -> &mut $crate::protobuf::SpecialFields {
+                &mut self.special_fields
+            }
+
+            #[inline]
+            fn new() -> Self {
+                ::core::default::Default::default()
+            }
+
+            #[inline]
+            fn default_instance() -> &'static Self {
+                Self::get_default_instance()
+            }
+        }
+    };
+}

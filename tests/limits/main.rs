@@ -1,0 +1,5 @@
+//! What `docs/limits.md` promises of very deep and very large messages.
+
+mod deep;
+mod growth;
+mod memory;

@@ -1,0 +1,3 @@
+fn main() -> protomirror_build::Result<()> {
+    protomirror_build::compile(["protos/shop.proto"], ["protos"])
+}

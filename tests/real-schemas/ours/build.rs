@@ -1,0 +1,3 @@
+fn main() -> protomirror_build::Result<()> {
+    protomirror_build::compile(env!("SCHEMAS").lines(), env!("INCLUDES").lines())
+}

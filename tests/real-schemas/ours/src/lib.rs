@@ -1,0 +1,3 @@
+//! Real schemas, through our generator.
+
+protomirror::include_protos!();
