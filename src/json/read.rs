@@ -56,7 +56,7 @@ impl<'r> Reader<'_, 'r> {
         }
     }
 
-    /// Reads an ordinary message. In an `Any`, the member that starts at `type_member` is not its own.
+    /// Reads an ordinary message. In an `Any`, the member at `type_member` is not its own.
     pub(super) fn object(
         &mut self,
         message_type: &Descriptor,

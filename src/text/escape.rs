@@ -54,7 +54,7 @@ const ESCAPED: Stops<5> = Stops([(0, 0x1f), only(b'"'), only(b'\''), only(b'\\')
 /// Writes `bytes` with all but printable ASCII escaped.
 #[inline]
 pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
-    // Escapes come in crowds, so after any but a newline the table takes this many bytes without a branch.
+    // Escapes other than a newline come in crowds, so the table takes this many bytes at a go.
     const CROWD: usize = 16;
     loop {
         let rest = ESCAPED.copy_run(bytes, out);

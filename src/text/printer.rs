@@ -11,7 +11,7 @@ use crate::readable::Output;
 use crate::reflect::{ExtensionRegistry, MessageOrBuilder, MessageRef, UnknownFieldSet, ValueRef};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 
-/// The calls that cannot fail show this many levels. Indentation grows with the square of the depth.
+/// The calls that cannot fail show this many levels, since indentation grows quadratically.
 const DEBUG_LEVELS: u32 = 1000;
 
 /// Prints the text format, as Java does.

@@ -107,7 +107,9 @@ pub fn parse(text: &str) -> Result<Duration> {
 }
 
 macro_rules! units {
-    ($($name:literal $unit:expr, $from:ident $java_from:literal, $to:ident $java_to:literal;)*) => {$(
+    ($(
+        $name:literal $unit:expr, $from:ident $java_from:literal, $to:ident $java_to:literal;
+    )*) => {$(
         #[doc = concat!("A duration of that many ", $name, ".")]
         #[doc(alias = $java_from)]
         pub fn $from(count: i64) -> Result<Duration> {

@@ -76,7 +76,9 @@ pub fn parse(text: &str) -> Result<Timestamp> {
 }
 
 macro_rules! units {
-    ($($name:literal $unit:expr, $from:ident $java_from:literal, $to:ident $java_to:literal;)*) => {$(
+    ($(
+        $name:literal $unit:expr, $from:ident $java_from:literal, $to:ident $java_to:literal;
+    )*) => {$(
         #[doc = concat!("The time that many ", $name, " after the epoch.")]
         #[doc(alias = $java_from)]
         pub fn $from(count: i64) -> Result<Timestamp> {

@@ -31,7 +31,8 @@ final class FormatReferee {
       List.of(
           "text", "text-short", "text-unicode", "text-any",
           "json", "json-defaults", "json-names-ints", "json-compact", "json-sorted");
-  private static final Pattern UNNAMED_ENUM = Pattern.compile("UNKNOWN_ENUM_VALUE_\\w*?_(-?\\d+)\\b");
+  private static final Pattern UNNAMED_ENUM =
+      Pattern.compile("UNKNOWN_ENUM_VALUE_\\w*?_(-?\\d+)\\b");
 
   private static final PrintStream OUT = new PrintStream(System.out, false, StandardCharsets.UTF_8);
 
@@ -114,7 +115,7 @@ final class FormatReferee {
       String output = unescape(columns[4]);
       Message parsed = parse(columns[0], columns[1], output);
       if (!parsed.equals(expected)) {
-        throw new AssertionError("Java reads\n" + output + "\nas\n" + parsed + "\nnot\n" + expected);
+        throw new AssertionError("Java reads %s as %s, not %s".formatted(output, parsed, expected));
       }
     }
     OUT.println("Java read " + cases.size() + " of our outputs");
@@ -140,7 +141,8 @@ final class FormatReferee {
     Message.Builder builder = schema.prototypes.get(type).newBuilderForType();
     if (options.startsWith("json")) {
       JsonFormat.Parser parser = JsonFormat.parser().usingTypeRegistry(registry);
-      (options.equals("json-ignore") ? parser.ignoringUnknownFields() : parser).merge(input, builder);
+      parser = options.equals("json-ignore") ? parser.ignoringUnknownFields() : parser;
+      parser.merge(input, builder);
     } else {
       TextFormat.Parser.newBuilder()
           .setTypeRegistry(registry)

@@ -1,6 +1,7 @@
 import com.google.protobuf.Any;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.EnumDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.FieldMask;
 import com.google.protobuf.ListValue;
@@ -39,7 +40,7 @@ final class RandomMessages {
   RandomMessages(Schema schema, Dice dice, boolean forJson, Use use) {
     this.schema = schema;
     this.dice = dice;
-    this.scalars = new Scalars(dice);
+    this.scalars = new Scalars(dice, new Departures(schema, false));
     this.forJson = forJson;
     this.use = use;
   }
@@ -105,9 +106,10 @@ final class RandomMessages {
             Schema.isProto3(field)
                 && !field.getEnumType().getName().equals("NullValue")
                 && (forJson || use != Use.PARSE);
+        EnumDescriptor type = field.getEnumType();
         yield canBeUnknown && dice.oneIn(6)
-            ? scalars.unknownValue(field.getEnumType())
-            : field.getEnumType().findValueByNumber(dice.pick(field.getEnumType().getValues()).getNumber());
+            ? scalars.unknownValue(type)
+            : type.findValueByNumber(dice.pick(type.getValues()).getNumber());
       }
       case FLOAT -> real(true).floatValue();
       case DOUBLE -> real(false).doubleValue();
@@ -208,7 +210,8 @@ final class RandomMessages {
         .map(Message::getDescriptorForType)
         .filter(type -> fitsInAny(type, new HashSet<>()))
         .toList();
-    return Any.pack(of(dice.pick(types), depth + 1), dice.among("type.googleapis.com", "kiln.example"));
+    Message content = of(dice.pick(types), depth + 1);
+    return Any.pack(content, dice.among("type.googleapis.com", "kiln.example"));
   }
 
   /** Java opens an Any as a dynamic message: it has no extensions, and its text misorders maps. */
