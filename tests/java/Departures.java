@@ -31,7 +31,8 @@ final class Departures {
     }
     int count = field.isRepeated() ? target.getRepeatedFieldCount(field) : 0;
     // Stock maps are in key order, not in insertion order.
-    if (stock && field.isMapField() && count > 1 && call.matches("getField|[gs]etRepeatedField")) {
+    boolean isUnordered = field.isMapField() && count > 1 && isStockStruct(field.getContainingType());
+    if (isUnordered && call.matches("getField|[gs]etRepeatedField")) {
       return true;
     }
     // Stock rust-protobuf's parser reads this field's octal default as a decimal.
@@ -203,9 +204,14 @@ final class Departures {
     return !stock && !Schema.isProto3(field) && !inMap && !field.isExtension();
   }
 
-  /** Stock structs have no place for an unknown group, and the well-known types are stock structs. */
+  /** Stock structs have no place for an unknown group. */
   boolean keepsUnknownGroups(Descriptor type) {
-    return !stock && !type.getFile().getPackage().equals("google.protobuf");
+    return !isStockStruct(type);
+  }
+
+  /** Generated code uses rust-protobuf's own structs for the well-known types. */
+  private boolean isStockStruct(Descriptor type) {
+    return stock || type.getFile().getPackage().equals("google.protobuf");
   }
 
   List<FieldDescriptor> usableFields(Descriptor type) {
