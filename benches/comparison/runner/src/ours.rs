@@ -11,10 +11,16 @@ use protomirror::{ByteString, json, text};
 
 use crate::report::US;
 
+mod generated {
+    protomirror::include_protos!();
+}
+
 const DYNAMIC: Contender = Contender::Dynamic(US);
+const GENERATED: Contender = Contender::Generated(US);
 
 pub fn add(suite: &mut Suite) {
     add_dynamic(suite);
+    add_generated(suite);
 }
 
 fn add_dynamic(suite: &mut Suite) {
@@ -44,6 +50,36 @@ fn add_dynamic(suite: &mut Suite) {
     suite.set_get(DYNAMIC, |last| set_and_get(DynamicMessage::new_builder(record), last));
     let build = || filled(DynamicMessage::new_builder(record), recipe).into_message().unwrap();
     suite.build(DYNAMIC, build, DynamicMessage::to_byte_array);
+}
+
+fn add_generated(suite: &mut Suite) {
+    use generated::small::Record;
+
+    let inputs = suite.inputs;
+    let [descriptor, onnx, packed] = inputs.tenfold.each_ref().map(Some);
+    add_type::<generated::meta::FileDescriptorSet>(suite, &inputs.descriptor, descriptor);
+    add_type::<generated::onnx::ModelProto>(suite, &inputs.onnx, onnx);
+    add_type::<Record>(suite, &inputs.small, None);
+    add_type::<generated::example::Example>(suite, &inputs.packed, packed);
+
+    let recipe = recipe(Record::parse_from(&inputs.small.binary).unwrap());
+    suite.set_get(GENERATED, |last| set_and_get(Record::new_builder(), last));
+    let build = || filled(Record::new_builder(), recipe).into_message().unwrap();
+    suite.build(GENERATED, build, Record::to_byte_array);
+}
+
+fn add_type<M: GeneratedMessage>(
+    suite: &mut Suite,
+    payload: &'static Payload,
+    tenfold: Option<&'static Payload>,
+) {
+    let parse = |input: &ByteString| M::parse_from(input).unwrap();
+    for payload in [payload].into_iter().chain(tenfold) {
+        suite.binary(GENERATED, payload, parse, M::to_byte_array);
+    }
+    suite.walk(GENERATED, payload, parse, |message| count_values(message.as_message_ref()));
+    suite.json(GENERATED, payload, |json| json::parser().parse::<M>(json).unwrap(), print_json);
+    suite.text(GENERATED, payload, |text| text::parse::<M>(text).unwrap(), print_text);
 }
 
 // The peers print on one line too.
