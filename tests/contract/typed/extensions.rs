@@ -43,7 +43,7 @@ fn message_and_enum_extensions_have_their_generated_types() {
     builder.set_extension(&EXT_ENUM, Colour::BLUE);
     builder.get_field_builder(&EXT_MESSAGE).unwrap().set("id", 1);
     builder.add_extension(&EXT_REPEATED_MESSAGE, Leaf::new_builder().set_id(2).build().unwrap());
-    assert_eq!(builder.get_extension(&EXT_ENUM), Colour::BLUE.into());
+    assert_eq!(builder.get_extension(&EXT_ENUM), Colour::BLUE);
     assert_eq!(builder.get_extension(&EXT_MESSAGE).get_id(), 1);
     assert_eq!(builder.get_extension_at(&EXT_REPEATED_MESSAGE, 0).get_id(), 2);
 }
