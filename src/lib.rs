@@ -58,8 +58,9 @@ pub mod prelude {
     };
 }
 
-/// Runs the examples of the README and the guide.
+/// Runs the examples of the README and the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/compiler.md")]
 struct Manual;

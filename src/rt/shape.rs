@@ -28,13 +28,13 @@ pub trait Shape: Default + Clone + Send + Sync + 'static {
     /// The `special_fields`.
     fn special_part_mut(&mut self) -> &mut Self::Special;
 
-    /// See [`Storage::present`].
+    /// See `Storage::present`.
     fn present_ranks(&self, word: usize) -> u64;
 
-    /// See [`Storage::get`].
+    /// See `Storage::get`.
     fn field_value<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>>;
 
-    /// See [`StorageMut::slot`].
+    /// See `StorageMut::slot`.
     fn field_slot(&mut self, rank: usize) -> &mut dyn Slot;
 
     /// Merges the value after `tag`. `None` means either that the field is irregular and nothing has
