@@ -115,6 +115,17 @@ pub trait BuilderExt: Builder {
         Ok(self)
     }
 
+    /// Keeps, in order, the elements or entry messages for which `keep` holds, given their index.
+    /// It takes one pass, however many go.
+    fn retain_repeated_field(
+        &mut self,
+        field: &FieldDescriptor,
+        mut keep: impl FnMut(usize, ValueRef<'_>) -> bool,
+    ) -> Result<&mut Self> {
+        retain_elements(self.as_builder(), field, &mut keep)?;
+        Ok(self)
+    }
+
     /// The builder of a singular message field, which becomes set. Edits to it are edits to this.
     #[doc(alias = "getFieldBuilder")]
     fn get_field_builder(&mut self, field: &FieldDescriptor) -> Result<&mut dyn Builder> {
@@ -193,6 +204,21 @@ pub trait BuilderExt: Builder {
         let other = other.as_message_ref();
         admit::message(self.get_descriptor_for_type(), other)?;
         self.edit_in_bulk(&mut |builder| merge::merge(builder, other))?;
+        Ok(self)
+    }
+
+    /// Like [`merge_from`](Self::merge_from), for one field of `other`.
+    fn merge_field_from(
+        &mut self,
+        field: &FieldDescriptor,
+        other: impl MessageOrBuilder,
+    ) -> Result<&mut Self> {
+        let other = other.as_message_ref();
+        admit::message(self.get_descriptor_for_type(), other)?;
+        admit::field(self.get_descriptor_for_type(), field)?;
+        if let Some(value) = other.get(field) {
+            self.edit_in_bulk(&mut |builder| merge::merge_field(builder, other, field, value))?;
+        }
         Ok(self)
     }
 
@@ -373,4 +399,24 @@ fn add_elements(
     let checked = values.into_iter().map(|one| admit::element(field, one));
     let mut checked = checked.collect::<Result<Vec<_>>>()?.into_iter();
     builder.edit_in_bulk(&mut |builder| checked.try_for_each(|it| add_element(builder, field, it)))
+}
+
+fn retain_elements(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    keep: &mut dyn FnMut(usize, ValueRef<'_>) -> bool,
+) -> Result<()> {
+    let len = repeated_len(builder, field)?;
+    let message = builder.as_message_ref();
+    let kept = message.get_list(field)?.iter().enumerate().filter(|&(at, value)| keep(at, value));
+    let owned = |(index, value)| match message.exact(field, index, value) {
+        Input::RawString(bytes) => Input::RawString(bytes),
+        _ => ValueRef::to_value(value).into_input(),
+    };
+    let kept: Vec<Input<'static>> = kept.map(owned).collect();
+    match kept.len() {
+        count if count == len => Ok(()),
+        _ if field.is_map_field() => set_whole(builder, field, Input::List(kept)),
+        _ => store::set(builder, field, Place::Whole, Input::List(kept)),
+    }
 }
