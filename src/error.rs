@@ -56,6 +56,7 @@ struct Details {
     field: Option<String>,
     /// Innermost step first, because the steps are added as the error travels outwards.
     steps: Vec<String>,
+    record: Option<u64>,
     offset: Option<u64>,
     line_and_column: Option<(u32, u32)>,
     missing_fields: Vec<String>,
@@ -71,6 +72,7 @@ impl Error {
             message: message.into(),
             field: None,
             steps: Vec::new(),
+            record: None,
             offset: None,
             line_and_column: None,
             missing_fields: Vec::new(),
@@ -131,6 +133,16 @@ impl Error {
         self
     }
 
+    /// Moves the place from one record to its stream, where that starts at `offset`, on `line`.
+    pub(crate) fn in_record(mut self, record: u64, offset: u64, line: Option<u64>) -> Self {
+        self.0.record = Some(record);
+        self.0.offset = Some(offset + self.0.offset.unwrap_or(0));
+        if let (Some((ours, _)), Some(line)) = (&mut self.0.line_and_column, line) {
+            *ours = u32::try_from(line).unwrap_or(u32::MAX);
+        }
+        self
+    }
+
     /// The kind of failure.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -152,7 +164,12 @@ impl Error {
         (!steps.is_empty()).then(|| steps.join("."))
     }
 
-    /// The offset of the fault in binary input.
+    /// The number of the stream's record that has the fault, counted from 1.
+    pub fn record(&self) -> Option<u64> {
+        self.0.record
+    }
+
+    /// The offset of the fault in binary input. In a stream, that of the record if no more is known.
     pub fn offset(&self) -> Option<u64> {
         self.0.offset
     }
@@ -183,6 +200,9 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(record) = self.0.record {
+            write!(f, "record {record}: ")?;
+        }
         if let Some((line, column)) = self.0.line_and_column {
             write!(f, "{line}:{column}: ")?;
         }

@@ -39,6 +39,7 @@ mod stack;
 pub mod stock;
 pub mod text;
 pub mod well_known;
+pub mod util;
 pub mod wire;
 
 pub use error::{Error, ErrorKind, Result};

@@ -1,0 +1,65 @@
+//! Looks inside an `Any`.
+
+use crate::descriptor::Descriptor;
+use crate::dynamic::DynamicMessage;
+use crate::readable::Payload;
+use crate::reflect::{ExtensionRegistry, MessageRef};
+use crate::text::TypeRegistry;
+use crate::well_known::shape::{Shape, any_parts, type_name_in};
+use crate::wire::DEFAULT_RECURSION_LIMIT;
+use crate::{Error, Result};
+
+/// The number of an `Any`'s `type_url`.
+pub(super) const TYPE_URL: u32 = 1;
+/// The number of an `Any`'s `value`.
+pub(super) const VALUE: u32 = 2;
+
+/// The full name of the type that `message` holds, if it is an `Any`.
+fn type_name(message: MessageRef<'_>) -> Option<&str> {
+    Shape::of(message.get_descriptor_for_type()).filter(|&shape| shape == Shape::Any)?;
+    type_name_in(any_parts(message).0)
+}
+
+/// Whether `message` is an `Any` that holds a `content_type`.
+pub(super) fn holds(message: MessageRef<'_>, content_type: &Descriptor) -> bool {
+    type_name(message) == Some(content_type.get_full_name())
+}
+
+/// What is needed to open an `Any`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Registries<'r> {
+    pub(super) types: Option<&'r TypeRegistry>,
+    pub(super) extensions: Option<&'r ExtensionRegistry>,
+}
+
+/// Opens the `Any`s of one message.
+pub(super) struct Opener<'r> {
+    registries: Registries<'r>,
+    payload: Payload,
+}
+
+impl<'r> Opener<'r> {
+    pub(super) fn new(registries: Registries<'r>) -> Self {
+        Self { registries, payload: Payload::default() }
+    }
+
+    /// The type that `message` holds, if it is an `Any` and the type is known.
+    pub(super) fn content_type(&self, message: MessageRef<'_>) -> Option<&'r Descriptor> {
+        self.registries.types?.find(type_name(message)?)
+    }
+
+    /// The contents of `any`, which lies inside `outer` others.
+    pub(super) fn open(
+        &mut self,
+        any: MessageRef<'_>,
+        content_type: &Descriptor,
+        outer: u32,
+    ) -> Result<DynamicMessage> {
+        // The parser's limit starts afresh in each Any, so a chain of them needs one of its own.
+        if outer >= DEFAULT_RECURSION_LIMIT {
+            return Err(Error::invalid_input("Any is nested deeper than the recursion limit"));
+        }
+        let (_, bytes) = any_parts(any);
+        self.payload.open(content_type, bytes, self.registries.extensions, DEFAULT_RECURSION_LIMIT)
+    }
+}

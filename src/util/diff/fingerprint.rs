@@ -1,0 +1,78 @@
+//! A hash that is the same for values that match under a differencer's rules.
+//!
+//! It narrows the search for an element's partner to a few candidates. Leaving something out of it
+//! costs only time, so it leaves out whatever a rule might forgive.
+
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::quality::RandomState;
+use once_cell::sync::Lazy;
+
+use super::compare::Comparison;
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
+use crate::stack;
+use crate::util::Step;
+
+/// The print of what says nothing. A field with this print adds nothing to its message's.
+const BLANK: u64 = 0;
+
+pub(super) fn hash(value: impl Hash) -> u64 {
+    static STATE: Lazy<RandomState> = Lazy::new(RandomState::default);
+    STATE.hash_one(value)
+}
+
+impl Comparison<'_> {
+    /// The print of a value of `field`, which lies inside `anys` `Any`s.
+    pub(super) fn fingerprint(
+        &mut self,
+        field: &FieldDescriptor,
+        value: ValueRef<'_>,
+        anys: u32,
+    ) -> u64 {
+        let rules = self.rules;
+        match value {
+            _ if rules.ignored_paths.iter().any(|path| path.field() == Some(field)) => BLANK,
+            ValueRef::F32(_) | ValueRef::F64(_) if rules.tolerance_of(field).is_some() => BLANK,
+            ValueRef::Message(_) if rules.is_partial => BLANK,
+            ValueRef::Message(message) => stack::descend(|| self.message_print(message, anys)),
+            ValueRef::List(list) => match list.as_map() {
+                Some(map) => (map.iter())
+                    .map(|(key, value)| hash((key, self.fingerprint(field, value, anys))))
+                    .fold(BLANK, u64::wrapping_add),
+                None => (list.iter())
+                    .map(|value| hash(self.fingerprint(field, value, anys)))
+                    .fold(BLANK, u64::wrapping_add),
+            },
+            _ if rules.ignores_presence && value == field.get_default_value() => BLANK,
+            _ => hash(value),
+        }
+    }
+
+    fn message_print(&mut self, message: MessageRef<'_>, anys: u32) -> u64 {
+        let rules = self.rules;
+        if let Some(content_type) = self.openers[0].content_type(message) {
+            let mut last_steps = rules.ignored_paths.iter().filter_map(|path| path.steps().last());
+            let is_ignored = last_steps.any(|step| matches!(step, Step::Any(_)));
+            return match self.openers[0].open(message, content_type, anys) {
+                Ok(content) if !is_ignored => {
+                    let content = content.as_message_ref();
+                    hash((content_type, stack::descend(|| self.message_print(content, anys + 1))))
+                }
+                _ => BLANK,
+            };
+        }
+        let mut print = BLANK;
+        for (field, value) in message.get_all_fields() {
+            if !rules.ignored_fields.contains(field)
+                && let part @ 1.. = self.fingerprint(field, value, anys)
+            {
+                print = print.wrapping_add(hash((field.get_number(), part)));
+            }
+        }
+        if !rules.ignores_unknown && !message.get_unknown_bytes().is_empty() {
+            print = print.wrapping_add(hash(message.get_unknown_fields()));
+        }
+        print
+    }
+}

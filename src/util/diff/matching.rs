@@ -1,0 +1,148 @@
+//! Pairs the elements of two lists, which it knows only by their fingerprints and a test.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use crate::stack;
+
+/// Indexes into the left and the right list. An element without a partner stands alone.
+pub(super) type Pairs = Vec<(Option<usize>, Option<usize>)>;
+
+/// The fingerprints of the left and of the right elements.
+type Prints = [Vec<u64>; 2];
+
+/// Whether a left element matches a right one.
+type Test<'t> = &'t mut dyn FnMut(usize, usize) -> bool;
+
+/// Pairs as many elements as possible, in any order. Gives every element, the left ones first.
+pub(super) fn pair(prints: &Prints, is_transitive: bool, matches: Test<'_>) -> Pairs {
+    let [left, right] = prints.each_ref().map(|prints| 0..prints.len());
+    let mut owners = claim_first_match(prints, left.clone(), right.clone(), matches);
+    let partners_by = |owners: &[Option<usize>]| {
+        let mut partners = vec![None; left.len()];
+        for (theirs, ours) in owners.iter().enumerate().filter_map(|(at, it)| Some((at, (*it)?))) {
+            partners[ours] = Some(theirs);
+        }
+        partners
+    };
+    // With a tolerance, the first match may take an element that another needs more.
+    if !is_transitive {
+        let candidates = by_print(&prints[1], right.clone());
+        let partners = partners_by(&owners);
+        let mut search = Search { prints, candidates: &candidates, matches, tried: Vec::new() };
+        search.tried.resize(right.len(), false);
+        for ours in left.clone().filter(|&ours| partners[ours].is_none()) {
+            if search.find_partner(ours, &mut owners) {
+                search.tried.fill(false);
+            }
+        }
+    }
+    let added = right.filter(|&theirs| owners[theirs].is_none()).map(|theirs| (None, Some(theirs)));
+    left.clone().map(Some).zip(partners_by(&owners)).chain(added).collect()
+}
+
+fn by_print(prints: &[u64], range: Range<usize>) -> HashMap<u64, VecDeque<usize>> {
+    let mut buckets = HashMap::<_, VecDeque<_>>::default();
+    range.for_each(|index| buckets.entry(prints[index]).or_default().push_back(index));
+    buckets
+}
+
+/// Gives each left element the first free right one that matches. Gives each right one's owner.
+fn claim_first_match(
+    prints: &Prints,
+    left: Range<usize>,
+    right: Range<usize>,
+    matches: Test<'_>,
+) -> Vec<Option<usize>> {
+    let mut free = by_print(&prints[1], right);
+    let mut owners = vec![None; prints[1].len()];
+    for ours in left {
+        if let Some(candidates) = free.get_mut(&prints[0][ours])
+            && let Some(position) = candidates.iter().position(|&theirs| matches(ours, theirs))
+            && let Some(theirs) = candidates.remove(position)
+        {
+            owners[theirs] = Some(ours);
+        }
+    }
+    owners
+}
+
+/// The search for an augmenting path in a bipartite graph.
+struct Search<'a, 't> {
+    prints: &'a Prints,
+    candidates: &'a HashMap<u64, VecDeque<usize>>,
+    matches: Test<'t>,
+    tried: Vec<bool>,
+}
+
+impl Search<'_, '_> {
+    fn find_partner(&mut self, ours: usize, owners: &mut [Option<usize>]) -> bool {
+        for &theirs in self.candidates.get(&self.prints[0][ours]).into_iter().flatten() {
+            if self.tried[theirs] || !(self.matches)(ours, theirs) {
+                continue;
+            }
+            self.tried[theirs] = true;
+            let owner = owners[theirs];
+            if owner.is_none_or(|owner| stack::descend(|| self.find_partner(owner, owners))) {
+                owners[theirs] = Some(ours);
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// Lines up matching elements in order. Gives those between them, paired by position.
+pub(super) fn align(prints: &Prints, matches: Test<'_>) -> Pairs {
+    let (left_len, right_len) = (prints[0].len(), prints[1].len());
+    let shorter = left_len.min(right_len);
+    let mut same =
+        |ours: usize, theirs: usize| prints[0][ours] == prints[1][theirs] && matches(ours, theirs);
+    let head = (0..shorter).take_while(|&index| same(index, index)).count();
+    let tail = (1..=shorter - head).take_while(|&back| same(left_len - back, right_len - back));
+    let tail = tail.count();
+    let end = (left_len - tail, right_len - tail);
+    let owners = claim_first_match(prints, head..end.0, head..end.1, matches);
+    let claimed = owners.into_iter().enumerate().filter_map(|(theirs, ours)| Some((ours?, theirs)));
+    let mut next = (head, head);
+    let mut pairs = Pairs::new();
+    for anchor in longest_rising(claimed.collect()).into_iter().chain([end]) {
+        let (mut left, mut right) = (next.0..anchor.0, next.1..anchor.1);
+        let between = std::iter::repeat_with(|| (left.next(), right.next()));
+        pairs.extend(between.take_while(|&pair| pair != (None, None)));
+        next = (anchor.0 + 1, anchor.1 + 1);
+    }
+    pairs
+}
+
+/// The longest selection of `pairs`, whose right indexes rise, in which the left ones rise too.
+fn longest_rising(pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+    // `ends[n]` is the pair that ends a selection of `n + 1` with the lowest left index.
+    let mut ends: Vec<usize> = Vec::new();
+    let mut previous = Vec::with_capacity(pairs.len());
+    for (position, pair) in pairs.iter().enumerate() {
+        let len = ends.partition_point(|&end| pairs[end].0 < pair.0);
+        previous.push(len.checked_sub(1).map(|shorter| ends[shorter]));
+        if len == ends.len() { ends.push(position) } else { ends[len] = position }
+    }
+    let backwards = std::iter::successors(ends.last().copied(), |&position| previous[position]);
+    let mut selection: Vec<_> = backwards.map(|position| pairs[position]).collect();
+    selection.reverse();
+    selection
+}
+
+/// Looks for the left elements, in order, among the right ones. Gives those that are not there.
+pub(super) fn embed(prints: &Prints, matches: Test<'_>) -> Pairs {
+    let candidates = by_print(&prints[1], 0..prints[1].len());
+    let mut next = 0;
+    let is_missing = |&ours: &usize| {
+        let found = candidates.get(&prints[0][ours]).and_then(|candidates| {
+            let later = candidates.range(candidates.partition_point(|&theirs| theirs < next)..);
+            later.copied().find(|&theirs| matches(ours, theirs))
+        });
+        found.inspect(|theirs| next = theirs + 1).is_none()
+    };
+    (0..prints[0].len()).filter(is_missing).map(|ours| (Some(ours), None)).collect()
+}

@@ -1,0 +1,121 @@
+//! Copies the fields that a mask names.
+
+use super::set::{Names, PathSet};
+use super::singular_message_type;
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::{
+    Builder, BuilderExt, Message, MessageOrBuilder, MessageOrBuilderExt, MessageRef, ValueRef,
+    admit,
+};
+use crate::well_known::FieldMask;
+use crate::{Result, stack};
+
+/// What [`merge_with`] replaces instead of merging. By default, nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct MergeOptions {
+    messages: bool,
+    repeated: bool,
+    primitives: bool,
+}
+
+impl MergeOptions {
+    /// Java's defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether a message field takes the source's value, or is unset, instead of being merged.
+    #[doc(alias = "setReplaceMessageFields")]
+    pub fn replace_message_fields(self, replace: bool) -> Self {
+        Self { messages: replace, ..self }
+    }
+
+    /// Whether a list or a map takes the source's contents instead of being added to.
+    #[doc(alias = "setReplaceRepeatedFields")]
+    pub fn replace_repeated_fields(self, replace: bool) -> Self {
+        Self { repeated: replace, ..self }
+    }
+
+    /// Whether any other field that the source lacks is unset, instead of being set to its default.
+    #[doc(alias = "setReplacePrimitiveFields")]
+    pub fn replace_primitive_fields(self, replace: bool) -> Self {
+        Self { primitives: replace, ..self }
+    }
+}
+
+/// Merges the fields that `mask` names from `source` into `destination`, of the same type.
+///
+/// Paths that are not valid are skipped. A scalar that the source lacks is reset to its default.
+/// If the destination lacks it too it stays unset, where Java would make it present.
+pub fn merge(
+    mask: &FieldMask,
+    source: impl MessageOrBuilder,
+    destination: &mut dyn Builder,
+) -> Result<()> {
+    merge_with(mask, source, destination, MergeOptions::new())
+}
+
+/// [`merge`] with options.
+#[doc(alias = "merge")]
+pub fn merge_with(
+    mask: &FieldMask,
+    source: impl MessageOrBuilder,
+    destination: &mut dyn Builder,
+    options: MergeOptions,
+) -> Result<()> {
+    let source = source.as_message_ref();
+    admit::message(destination.get_descriptor_for_type(), source)?;
+    merge_level(&PathSet::of([mask]).0, 0, source, destination, options)
+}
+
+/// A message with only the fields that `mask` names. Fails if that leaves out a required one.
+pub fn trim(mask: &FieldMask, source: impl MessageOrBuilder) -> Result<Box<dyn Message>> {
+    let mut trimmed = source.new_builder_for_type();
+    merge(mask, source, &mut *trimmed)?;
+    trimmed.into_message()
+}
+
+/// All of `paths` have the same first `depth` names, which lead to `source` and `destination`.
+fn merge_level(
+    paths: &[Names<'_>],
+    depth: usize,
+    source: MessageRef<'_>,
+    destination: &mut dyn Builder,
+    options: MergeOptions,
+) -> Result<()> {
+    for paths in paths.chunk_by(|one, next| one[depth] == next[depth]) {
+        let owner = source.get_descriptor_for_type();
+        let Some(field) = owner.find_field_by_name(paths[0][depth]) else { continue };
+        if paths[0].len() == depth + 1 {
+            merge_field(field, source, destination, options)?;
+        } else if singular_message_type(field).is_some()
+            && (source.has_field(field)? || destination.has_field(field)?)
+            && let ValueRef::Message(child) = source.get_field(field)?
+        {
+            let into = destination.get_field_builder(field)?;
+            stack::descend(|| merge_level(paths, depth + 1, child, into, options))?;
+        }
+    }
+    Ok(())
+}
+
+fn merge_field(
+    field: &FieldDescriptor,
+    source: MessageRef<'_>,
+    destination: &mut dyn Builder,
+    options: MergeOptions,
+) -> Result<()> {
+    let is_primitive = !field.is_repeated() && field.get_message_type().is_none();
+    let replaces = match field.is_repeated() {
+        true => options.repeated,
+        false if is_primitive => options.primitives,
+        false => options.messages,
+    };
+    if replaces {
+        destination.clear_field(field)?;
+    } else if is_primitive && destination.has_field(field)? {
+        destination.set_field(field, field.get_default_value())?;
+    }
+    destination.merge_field_from(field, source).map(drop)
+}

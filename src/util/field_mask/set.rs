@@ -1,0 +1,51 @@
+//! The canonical form of a mask, on which the set operations are short.
+
+use crate::well_known::FieldMask;
+
+/// A path, as its names.
+pub(super) type Names<'a> = Vec<&'a str>;
+
+/// Sorted paths, of which none starts with another.
+pub(super) struct PathSet<'a>(pub(super) Vec<Names<'a>>);
+
+/// Like Java's `split`, this ignores dots at the end.
+pub(super) fn names_in(path: &str) -> Names<'_> {
+    match path.trim_end_matches('.') {
+        "" => Vec::new(),
+        path => path.split('.').collect(),
+    }
+}
+
+impl<'a> PathSet<'a> {
+    pub(super) fn of(masks: impl IntoIterator<Item = &'a FieldMask>) -> Self {
+        let paths = masks.into_iter().flat_map(|mask| &mask.paths);
+        Self::new(paths.map(|path| names_in(path)).filter(|names| !names.is_empty()).collect())
+    }
+
+    fn new(mut paths: Vec<Names<'a>>) -> Self {
+        // A path sorts right before those that it covers.
+        paths.sort_unstable();
+        paths.dedup_by(|path, kept| path.starts_with(kept));
+        Self(paths)
+    }
+
+    fn covers(&self, path: &Names<'a>) -> bool {
+        let up_to_path = &self.0[..self.0.partition_point(|ours| ours <= path)];
+        up_to_path.last().is_some_and(|nearest| path.starts_with(nearest))
+    }
+
+    pub(super) fn intersection(&self, other: &Self) -> Self {
+        let ours = self.0.iter().filter(|path| other.covers(path));
+        let theirs = other.0.iter().filter(|path| self.covers(path));
+        Self::new(ours.chain(theirs).cloned().collect())
+    }
+
+    pub(super) fn without(mut self, other: &Self) -> Self {
+        self.0.retain(|path| !other.covers(path));
+        self
+    }
+
+    pub(super) fn to_mask(&self) -> FieldMask {
+        super::from_string_list(self.0.iter().map(|names| names.join(".")))
+    }
+}

@@ -1,0 +1,25 @@
+//! Tools that work on any message: generated, dynamic or stock.
+//!
+//! | Need | Tool |
+//! |---|---|
+//! | Reach a value by name, such as `op_inputs[0].tensor.dtype` | [`FieldPath`] |
+//! | Read or edit every value that is set | [`Walker`] |
+//! | Java's `FieldMaskUtil` | [`field_mask`] |
+//! | Say how two messages differ | [`Differencer`], [`assert_message_eq!`](crate::assert_message_eq) |
+//! | Remove secrets or unknown fields | [`Redactor`], [`discard_unknown_fields`] |
+//! | Many messages in one file | [`StreamReader`], [`StreamWriter`] |
+
+mod any;
+mod diff;
+pub mod field_mask;
+mod path;
+mod plan;
+mod redact;
+mod stream;
+mod walk;
+
+pub use diff::{Change, Difference, Differencer, ListComparison, Report, Tolerance};
+pub use path::{FieldPath, Step};
+pub use redact::Redactor;
+pub use stream::{Framing, StreamReader, StreamWriter};
+pub use walk::{Edit, Flow, Visit, Walker, discard_unknown_fields};

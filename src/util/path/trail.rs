@@ -1,0 +1,64 @@
+//! The path of a traversal, kept on the stack, so that it costs nothing until it is asked for.
+
+use super::{FieldPath, Step};
+use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::reflect::ValueRef;
+
+/// A [`Step`], borrowed.
+#[derive(Clone, Copy)]
+pub(in crate::util) enum StepRef<'a> {
+    Field(&'a FieldDescriptor),
+    Index(usize),
+    Key(ValueRef<'a>),
+    Any(&'a Descriptor),
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::util) struct Trail<'a> {
+    root: &'a Descriptor,
+    last: Option<(&'a Trail<'a>, StepRef<'a>)>,
+    /// How many `Any`s the trail has entered.
+    pub(in crate::util) anys: u32,
+}
+
+impl<'a> Trail<'a> {
+    pub(in crate::util) fn root(root: &'a Descriptor) -> Self {
+        Self { root, last: None, anys: 0 }
+    }
+
+    pub(in crate::util) fn then(&'a self, step: StepRef<'a>) -> Self {
+        let anys = self.anys + u32::from(matches!(step, StepRef::Any(_)));
+        Self { root: self.root, last: Some((self, step)), anys }
+    }
+
+    /// The steps, innermost first.
+    pub(in crate::util) fn steps_back(&self) -> impl Iterator<Item = StepRef<'a>> {
+        std::iter::successors(self.last, |(parent, _)| parent.last).map(|(_, step)| step)
+    }
+
+    pub(in crate::util) fn to_path(self) -> FieldPath {
+        let owned = |step| match step {
+            StepRef::Field(field) => Step::Field(FieldDescriptor::clone(field)),
+            StepRef::Index(index) => Step::Index(index),
+            StepRef::Key(key) => Step::Key(key.to_value()),
+            StepRef::Any(content_type) => Step::Any(Descriptor::clone(content_type)),
+        };
+        let mut steps: Vec<_> = self.steps_back().map(owned).collect();
+        steps.reverse();
+        FieldPath::new(self.root, steps, None)
+    }
+
+    /// Whether `path` leads here.
+    pub(in crate::util) fn is_at(&self, path: &FieldPath) -> bool {
+        let mut ours = self.steps_back();
+        let is_same = |step: &Step| match (step, ours.next()) {
+            (Step::Field(theirs), Some(StepRef::Field(ours))) => theirs == ours,
+            (Step::Any(theirs), Some(StepRef::Any(ours))) => theirs == ours,
+            (Step::Index(theirs), Some(StepRef::Index(ours))) => *theirs == ours,
+            (Step::Key(theirs), Some(StepRef::Key(ours))) => theirs.as_singular() == Some(ours),
+            (Step::Each, Some(StepRef::Index(_) | StepRef::Key(_))) => true,
+            _ => false,
+        };
+        path.steps.iter().rev().all(is_same) && ours.next().is_none()
+    }
+}

@@ -1,0 +1,123 @@
+//! Edits that are worked out by reading a message, and then applied to its builder.
+//!
+//! Reading first means that a failure changes nothing, and that what needs no edit is not touched:
+//! a dynamic message stays shared, and an `Any` keeps its bytes.
+
+use super::any;
+use crate::descriptor::FieldDescriptor;
+use crate::dynamic::DynamicMessage;
+use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageRef, UnknownFieldSet, Value};
+use crate::{Result, stack};
+
+/// The edits to one message. Those of one field are next to each other, by ascending index.
+#[derive(Default)]
+pub(super) struct Plan {
+    edits: Vec<(FieldDescriptor, Place, Action)>,
+    pub(super) discards_unknown: bool,
+}
+
+/// A part of a field.
+pub(super) enum Place {
+    Whole,
+    /// An element of a list, or an entry that is to be removed from a map.
+    Index(usize),
+    Key(Value),
+}
+
+pub(super) enum Action {
+    Remove,
+    Replace(Value),
+    Append(Value),
+    /// Edits the message there, which is made if there is none.
+    Enter(Plan),
+}
+
+impl Plan {
+    pub(super) fn is_empty(&self) -> bool {
+        self.edits.is_empty() && !self.discards_unknown
+    }
+
+    pub(super) fn push(&mut self, field: &FieldDescriptor, place: Place, action: Action) {
+        self.edits.push((field.clone(), place, action));
+    }
+
+    /// Turns a plan for the contents of `any` into one for `any` itself.
+    pub(super) fn repack(self, any: MessageRef<'_>, content: &DynamicMessage) -> Result<Self> {
+        let mut plan = Self::default();
+        if self.is_empty() {
+            return Ok(plan);
+        }
+        let mut content = content.to_builder();
+        self.apply(&mut content)?;
+        let content = content.as_message_ref();
+        for field in any.get_descriptor_for_type().get_fields() {
+            let value = match field.get_number() {
+                any::VALUE => Value::Bytes(content.to_byte_array().into()),
+                any::TYPE_URL if !any.has_field(field)? => {
+                    let name = content.get_descriptor_for_type().get_full_name();
+                    Value::String(format!("type.googleapis.com/{name}"))
+                }
+                _ => continue,
+            };
+            plan.push(field, Place::Whole, Action::Replace(value));
+        }
+        Ok(plan)
+    }
+
+    pub(super) fn apply(mut self, builder: &mut dyn Builder) -> Result<()> {
+        let mut edits = std::mem::take(&mut self.edits).into_iter().peekable();
+        // Removals wait for the end of their field, so that indexes hold and it takes one pass.
+        let mut removed = Vec::new();
+        while let Some((field, place, action)) = edits.next() {
+            match (place, action) {
+                (Place::Index(index), Action::Remove) => removed.push(index),
+                (place, action) => apply_one(builder, &field, place, action)?,
+            }
+            if !removed.is_empty() && edits.peek().is_none_or(|(next, ..)| *next != field) {
+                let mut removed = removed.drain(..).peekable();
+                builder.retain_repeated_field(&field, |at, _| removed.next_if_eq(&at).is_none())?;
+            }
+        }
+        if self.discards_unknown {
+            builder.set_unknown_fields(UnknownFieldSet::get_default_instance())?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Plan {
+    fn drop(&mut self) {
+        if !self.edits.is_empty() {
+            stack::descend(|| self.edits.clear());
+        }
+    }
+}
+
+fn apply_one(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    place: Place,
+    action: Action,
+) -> Result<()> {
+    match (action, place) {
+        (Action::Remove, Place::Key(key)) => _ = builder.get_mutable_map(field)?.remove(key)?,
+        (Action::Remove, _) => _ = builder.clear_field(field)?,
+        (Action::Append(value), _) => _ = builder.add_repeated_field(field, value)?,
+        (Action::Replace(value), Place::Whole) => _ = builder.set_field(field, value)?,
+        (Action::Replace(value), Place::Index(index)) => {
+            builder.set_repeated_field(field, index, value)?;
+        }
+        (Action::Replace(value), Place::Key(key)) => {
+            builder.get_mutable_map(field)?.put(key, value)?;
+        }
+        (Action::Enter(plan), place) => {
+            let child = match place {
+                Place::Whole => builder.get_field_builder(field)?,
+                Place::Index(index) => builder.get_repeated_field_builder(field, index)?,
+                Place::Key(key) => builder.get_mutable_map(field)?.into_value_builder(key)?,
+            };
+            stack::descend(|| plan.apply(child))?;
+        }
+    }
+    Ok(())
+}

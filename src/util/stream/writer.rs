@@ -1,0 +1,72 @@
+//! Writes the records of a stream.
+
+use std::io::Write;
+
+use super::{Framing, masked_crc};
+use crate::reflect::MessageOrBuilder;
+use crate::wire::raw::append_varint;
+use crate::{Error, Result, json};
+
+/// Writes one message at a time. A message that cannot be printed writes nothing.
+///
+/// It does not buffer, so give it a [`BufWriter`](std::io::BufWriter) rather than a file.
+#[derive(Debug)]
+pub struct StreamWriter<'r, W> {
+    output: W,
+    framing: Framing,
+    json: json::Printer<'r>,
+    header: Vec<u8>,
+}
+
+impl<'r, W: Write> StreamWriter<'r, W> {
+    /// A writer with the default options.
+    pub fn new(output: W, framing: Framing) -> Self {
+        Self { output, framing, json: json::printer(), header: Vec::new() }
+    }
+
+    /// How lines of JSON are printed. Whitespace is left out whatever the printer says.
+    #[must_use]
+    pub fn with_json_printer(self, printer: json::Printer<'r>) -> Self {
+        Self { json: printer, ..self }
+    }
+
+    /// Writes a message as the next record.
+    pub fn write(&mut self, message: impl MessageOrBuilder) -> Result<()> {
+        let record = match self.framing {
+            Framing::JsonLines => {
+                self.json.omitting_insignificant_whitespace().print(message)?.into()
+            }
+            _ => message.as_message_ref().to_byte_array(),
+        };
+        self.write_record(&record)
+    }
+
+    /// Frames bytes that are encoded already. A line must not have a newline of its own.
+    pub fn write_record(&mut self, record: &[u8]) -> Result<()> {
+        let len = record.len() as u64;
+        self.header.clear();
+        let trailer: &[u8] = match self.framing {
+            Framing::Delimited => {
+                append_varint(len, &mut self.header);
+                &[]
+            }
+            Framing::TfRecord => {
+                self.header.extend(len.to_le_bytes());
+                self.header.extend(masked_crc(&len.to_le_bytes()));
+                &masked_crc(record)
+            }
+            Framing::JsonLines if record.contains(&b'\n') => {
+                return Err(Error::illegal_argument("expected one line, found a newline in it"));
+            }
+            Framing::JsonLines => b"\n",
+        };
+        [&self.header, record, trailer].iter().try_for_each(|part| self.output.write_all(part))?;
+        Ok(())
+    }
+
+    /// Flushes the output, and gives it back.
+    pub fn finish(mut self) -> Result<W> {
+        self.output.flush()?;
+        Ok(self.output)
+    }
+}

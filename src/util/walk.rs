@@ -1,0 +1,284 @@
+//! Visits every value that is set, to read it or to edit it.
+
+use std::fmt;
+
+use super::any::{Opener, Registries};
+use super::path::{FieldPath, StepRef, Trail, owned_element, value_field};
+use super::plan::{Action, Place, Plan};
+use crate::descriptor::FieldDescriptor;
+use crate::reflect::{Builder, ExtensionRegistry, MessageOrBuilder, MessageRef, Value, ValueRef};
+use crate::text::TypeRegistry;
+use crate::{Result, stack};
+
+/// Visits every value below a message: each singular field that is set, each element of a list and
+/// each value of a map. Fields come by ascending number, and a message before its own fields.
+///
+/// ```
+/// use protomirror::prelude::*;
+/// use protomirror::util::{Edit, Flow, Walker};
+/// use protomirror::well_known::FieldMask;
+///
+/// let mut mask = FieldMask::new_builder();
+/// mask.add_paths("id").add_paths("secret");
+/// Walker::new().edit(&mut mask, |visit| match visit.value().as_str() {
+///     Some("secret") => Edit::Remove,
+///     _ => Edit::Keep,
+/// })?;
+///
+/// let mut paths = Vec::new();
+/// Walker::new().walk(&mask, |visit| {
+///     paths.push(visit.path().to_string());
+///     Flow::Continue
+/// })?;
+/// assert_eq!(paths, ["paths[0]"]);
+/// # Ok::<(), protomirror::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[must_use]
+pub struct Walker<'r> {
+    registries: Registries<'r>,
+}
+
+/// What a [`Walker`] does after a value has been read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Flow {
+    /// Goes on, into the value if it is a message.
+    Continue,
+    /// Goes on, but not into the value.
+    Skip,
+    /// Ends the walk.
+    Stop,
+}
+
+/// What a [`Walker`] does to a value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Edit {
+    /// Keeps the value, and goes into it if it is a message.
+    Keep,
+    /// Keeps the value, and does not go into it.
+    Skip,
+    /// Unsets the field, or removes the element or the map's entry.
+    Remove,
+    /// Puts another value in its place, and does not go into either.
+    Replace(Value),
+}
+
+/// One value that a [`Walker`] has come to.
+pub struct Visit<'a> {
+    trail: &'a Trail<'a>,
+    field: &'a FieldDescriptor,
+    value: ValueRef<'a>,
+}
+
+impl<'a> Visit<'a> {
+    /// The field or extension that holds the value. For a map's value it is the map field.
+    pub fn field(&self) -> &'a FieldDescriptor {
+        self.field
+    }
+
+    /// The value, which is never a list.
+    pub fn value(&self) -> ValueRef<'a> {
+        self.value
+    }
+
+    /// The key, if the value is a map's.
+    pub fn key(&self) -> Option<ValueRef<'a>> {
+        if let StepRef::Key(key) = self.trail.steps_back().next()? { Some(key) } else { None }
+    }
+
+    /// The way from the root to the value, as it was before any edit. It is built on demand.
+    pub fn path(&self) -> FieldPath {
+        self.trail.to_path()
+    }
+}
+
+impl fmt::Debug for Visit<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {:?}", self.path(), self.value)
+    }
+}
+
+impl<'r> Walker<'r> {
+    /// A walker that takes an `Any` for a message like any other.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Visits the contents of an `Any` that holds one of these types, in the place of its two
+    /// fields. Contents that are malformed, or inside more than 100 `Any`s, are then an error.
+    pub fn using_type_registry(mut self, types: &'r TypeRegistry) -> Self {
+        self.registries.types = Some(types);
+        self
+    }
+
+    /// Visits these extensions inside an `Any`, where they would otherwise be unknown fields.
+    pub fn using_extension_registry(mut self, extensions: &'r ExtensionRegistry) -> Self {
+        self.registries.extensions = Some(extensions);
+        self
+    }
+
+    /// Shows each value to `visitor`.
+    pub fn walk(
+        &self,
+        message: impl MessageOrBuilder,
+        mut visitor: impl FnMut(&Visit<'_>) -> Flow,
+    ) -> Result<()> {
+        let mut visitor = |visit: &Visit<'_>| match visitor(visit) {
+            Flow::Continue => Some(Edit::Keep),
+            Flow::Skip => Some(Edit::Skip),
+            Flow::Stop => None,
+        };
+        self.plan(message.as_message_ref(), Unknown::Keep, &mut visitor).map(drop)
+    }
+
+    /// Shows each value to `visitor`, and then makes the edits that it asked for. An `Any` is
+    /// packed again only if its contents change. If a replacement does not fit, nothing changes.
+    pub fn edit(
+        &self,
+        builder: &mut dyn Builder,
+        mut visitor: impl FnMut(&Visit<'_>) -> Edit,
+    ) -> Result<()> {
+        self.plan(builder.as_message_ref(), Unknown::Keep, &mut |it| Some(visitor(it)))?
+            .apply(builder)
+    }
+
+    /// The path of the first message that has unknown fields, if any has. The root's path is empty.
+    pub fn find_unknown_fields(&self, message: impl MessageOrBuilder) -> Result<Option<FieldPath>> {
+        let mut found = None;
+        self.plan(message.as_message_ref(), Unknown::Find(&mut found), &mut |_| Some(Edit::Keep))?;
+        Ok(found)
+    }
+
+    /// Like [`discard_unknown_fields`], but also inside each `Any` that this walker opens.
+    pub fn discard_unknown_fields(&self, builder: &mut dyn Builder) -> Result<()> {
+        self.plan(builder.as_message_ref(), Unknown::Discard, &mut |_| Some(Edit::Keep))?
+            .apply(builder)
+    }
+
+    fn plan(
+        &self,
+        message: MessageRef<'_>,
+        unknown: Unknown<'_>,
+        visitor: &mut dyn FnMut(&Visit<'_>) -> Option<Edit>,
+    ) -> Result<Plan> {
+        let opener = Opener::new(self.registries);
+        Walk { visitor, opener, unknown, has_stopped: false }
+            .message(message, &Trail::root(message.get_descriptor_for_type()))
+    }
+}
+
+/// Drops the unknown fields of a message and of all below it.
+#[doc(alias = "DiscardUnknownFields")]
+pub fn discard_unknown_fields(builder: &mut dyn Builder) -> Result<()> {
+    Walker::new().discard_unknown_fields(builder)
+}
+
+enum Unknown<'w> {
+    Keep,
+    Discard,
+    Find(&'w mut Option<FieldPath>),
+}
+
+struct Walk<'v, 'w, 'r> {
+    /// Gives `None` to stop.
+    visitor: &'v mut dyn FnMut(&Visit<'_>) -> Option<Edit>,
+    opener: Opener<'r>,
+    unknown: Unknown<'w>,
+    has_stopped: bool,
+}
+
+impl Walk<'_, '_, '_> {
+    fn message(&mut self, message: MessageRef<'_>, trail: &Trail<'_>) -> Result<Plan> {
+        let has_unknown =
+            !matches!(self.unknown, Unknown::Keep) && !message.get_unknown_bytes().is_empty();
+        if has_unknown && let Unknown::Find(found) = &mut self.unknown {
+            (**found, self.has_stopped) = (Some(trail.to_path()), true);
+            return Ok(Plan::default());
+        }
+        let mut plan = match self.opener.content_type(message) {
+            None => self.fields(message, trail)?,
+            Some(content_type) => {
+                let content = self.opener.open(message, content_type, trail.anys);
+                let trail = trail.then(StepRef::Any(content_type));
+                let content = content.map_err(|error| trail.to_path().locate(error))?;
+                let plan = stack::descend(|| self.message(content.as_message_ref(), &trail))?;
+                plan.repack(message, &content)?
+            }
+        };
+        plan.discards_unknown = has_unknown;
+        Ok(plan)
+    }
+
+    fn fields(&mut self, message: MessageRef<'_>, trail: &Trail<'_>) -> Result<Plan> {
+        let mut plan = Plan::default();
+        for (field, value) in message.get_all_fields() {
+            if self.has_stopped {
+                break;
+            }
+            // Unknown fields are only in messages, and a list of numbers can be very long.
+            let is_wanted = matches!(self.unknown, Unknown::Keep)
+                || value_field(field).get_message_type().is_some();
+            let trail = trail.then(StepRef::Field(field));
+            match value {
+                _ if !is_wanted => {}
+                ValueRef::List(list) => match list.as_map() {
+                    Some(map) => {
+                        let values = map.iter().map(|(key, value)| (StepRef::Key(key), value));
+                        self.elements(field, values, &trail, &mut plan)?;
+                    }
+                    None => {
+                        let values = (0..).map(StepRef::Index).zip(list);
+                        self.elements(field, values, &trail, &mut plan)?;
+                    }
+                },
+                _ => {
+                    if let Some(action) = self.value(Visit { trail: &trail, field, value })? {
+                        plan.push(field, Place::Whole, action);
+                    }
+                }
+            }
+        }
+        Ok(plan)
+    }
+
+    fn elements<'a>(
+        &mut self,
+        field: &FieldDescriptor,
+        values: impl Iterator<Item = (StepRef<'a>, ValueRef<'a>)>,
+        trail: &Trail<'_>,
+        plan: &mut Plan,
+    ) -> Result<()> {
+        for (index, (step, value)) in values.enumerate() {
+            match (self.value(Visit { trail: &trail.then(step), field, value })?, step) {
+                _ if self.has_stopped => break,
+                (None, _) => {}
+                (Some(action @ (Action::Replace(_) | Action::Enter(_))), StepRef::Key(key)) => {
+                    plan.push(field, Place::Key(key.into()), action);
+                }
+                (Some(action), _) => plan.push(field, Place::Index(index), action),
+            }
+        }
+        Ok(())
+    }
+
+    fn value(&mut self, visit: Visit<'_>) -> Result<Option<Action>> {
+        Ok(match ((self.visitor)(&visit), visit.value) {
+            (None, _) => {
+                self.has_stopped = true;
+                None
+            }
+            (Some(Edit::Keep), ValueRef::Message(child)) => {
+                let plan = stack::descend(|| self.message(child, visit.trail))?;
+                (!plan.is_empty()).then_some(Action::Enter(plan))
+            }
+            (Some(Edit::Keep | Edit::Skip), _) => None,
+            (Some(Edit::Remove), _) => Some(Action::Remove),
+            (Some(Edit::Replace(value)), _) => {
+                let checked = owned_element(value_field(visit.field), value);
+                Some(Action::Replace(checked.map_err(|error| visit.path().locate(error))?))
+            }
+        })
+    }
+}

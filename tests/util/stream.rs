@@ -1,0 +1,109 @@
+use protomirror::reflect::ParseOptions;
+use protomirror::util::{Framing, StreamReader, StreamWriter};
+use protomirror::{Error, Result};
+use protomirror_protos::s3::N;
+
+use crate::support::unhex;
+
+const FRAMINGS: [Framing; 3] = [Framing::Delimited, Framing::TfRecord, Framing::JsonLines];
+
+fn numbered(number: i32) -> N {
+    N { i: number, ..N::default() }
+}
+
+fn written(framing: Framing, numbers: &[i32]) -> Vec<u8> {
+    let mut writer = StreamWriter::new(Vec::new(), framing);
+    numbers.iter().for_each(|&number| writer.write(numbered(number)).unwrap());
+    writer.finish().unwrap()
+}
+
+fn read_all(framing: Framing, stream: &[u8]) -> Result<Vec<i32>> {
+    let mut reader = StreamReader::new(stream, framing);
+    std::iter::from_fn(|| reader.read::<N>().transpose()).map(|it| it.map(|it| it.i)).collect()
+}
+
+fn place(error: &Error) -> (Option<u64>, Option<u64>) {
+    (error.record(), error.offset())
+}
+
+#[test]
+fn every_framing_comes_back() {
+    for framing in FRAMINGS {
+        let stream = written(framing, &[1, 0, 300]);
+        assert_eq!(read_all(framing, &stream).unwrap(), [1, 0, 300]);
+        assert_eq!(read_all(framing, b"").unwrap(), [0; 0]);
+        let first = StreamReader::new(&stream[..], framing).read_dynamic(N::get_descriptor());
+        assert_eq!(first.unwrap().unwrap(), numbered(1));
+    }
+}
+
+#[test]
+fn writes_the_standard_layouts() {
+    assert_eq!(written(Framing::Delimited, &[1, 0]), [2, 0x10, 1, 0]);
+    assert_eq!(written(Framing::JsonLines, &[1, 0]), b"{\"i\":1}\n{}\n");
+    // The last four bytes are CRC-32C's published check value, e3069283, masked.
+    let mut writer = StreamWriter::new(Vec::new(), Framing::TfRecord);
+    writer.write_record(b"123456789").unwrap();
+    assert_eq!(
+        writer.finish().unwrap(),
+        unhex("090000000000000037f97139313233343536373839e5b08ac7")
+    );
+}
+
+#[test]
+fn a_stream_that_is_cut_inside_a_record_is_refused() {
+    for framing in [Framing::Delimited, Framing::TfRecord] {
+        let (first, stream) = (written(framing, &[1]).len(), written(framing, &[1, 300]));
+        for len in first + 1..stream.len() {
+            let error = read_all(framing, &stream[..len]).unwrap_err();
+            assert_eq!(place(&error), (Some(2), Some(first as u64)), "{error}");
+        }
+    }
+}
+
+#[test]
+fn any_damaged_byte_of_a_tf_record_is_noticed() {
+    let stream = written(Framing::TfRecord, &[1]);
+    for at in 0..stream.len() {
+        let mut damaged = stream.clone();
+        damaged[at] ^= 4;
+        let mut reader = StreamReader::new(&damaged[..], Framing::TfRecord);
+        assert!(reader.read::<N>().unwrap_err().message().contains("checksum"));
+        assert!(reader.read::<N>().unwrap().is_none());
+    }
+}
+
+#[test]
+fn a_bad_record_has_its_place_in_the_stream_and_can_be_skipped() {
+    let stream = [2, 0x10, 1, 5, 0x0a, 3, 0x10, 1, 0x07, 2, 0x10, 3];
+    let mut reader = StreamReader::new(&stream[..], Framing::Delimited);
+    reader.read::<N>().unwrap();
+    let error = reader.read::<N>().unwrap_err();
+    assert_eq!((place(&error), error.path().as_deref()), ((Some(2), Some(8)), Some("n")));
+    assert!(error.to_string().starts_with("record 2: "));
+    assert_eq!(reader.read::<N>().unwrap(), Some(numbered(3)));
+
+    let error = read_all(Framing::JsonLines, b"{}\n\n{\"i\": x}\n").unwrap_err();
+    assert_eq!((error.record(), error.line(), error.column()), (Some(2), Some(3), Some(7)));
+}
+
+#[test]
+fn lines_may_come_from_any_editor() {
+    for stream in ["\u{feff}{\"i\":1}\r\n\r\n{\"i\":2}", "\u{feff}\n {\"i\":1} \n{\"i\":2}\n\n"] {
+        assert_eq!(read_all(Framing::JsonLines, stream.as_bytes()).unwrap(), [1, 2]);
+    }
+}
+
+#[test]
+fn the_size_limit_holds_for_each_record() {
+    for framing in FRAMINGS {
+        let mut writer = StreamWriter::new(Vec::new(), framing);
+        writer.write(numbered(1)).unwrap();
+        writer.write(N { s: "x".repeat(20), ..N::default() }).unwrap();
+        let stream = writer.finish().unwrap();
+        let options = ParseOptions::new().size_limit(10);
+        let mut reader = StreamReader::new(&stream[..], framing).with_options(options);
+        assert_eq!(reader.read::<N>().unwrap(), Some(numbered(1)));
+        assert!(reader.read::<N>().unwrap_err().message().contains("size limit"));
+    }
+}
