@@ -1,0 +1,70 @@
+//! The generator as a plugin for protoc and buf.
+//!
+//! Its one option, `extern_package=PACKAGE=RUST_PATH`, may be repeated.
+#![forbid(unsafe_code)]
+
+use std::error::Error;
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use protomirror::descriptor::DescriptorPool;
+use protomirror::descriptor::proto::{Edition, FileDescriptorSet};
+use protomirror::prelude::*;
+use protomirror::well_known::compiler::code_generator_response::{Feature, File};
+use protomirror::well_known::compiler::{CodeGeneratorRequest, CodeGeneratorResponse};
+use protomirror_build::{Generator, SourceFile};
+
+fn main() -> ExitCode {
+    if std::env::args_os().len() > 1 || io::stdin().is_terminal() {
+        eprintln!("This is a plugin. Run it through protoc: protoc --protomirror_out=DIR FILE...");
+        return ExitCode::from(2);
+    }
+    let served = CodeGeneratorRequest::parse_from_input(io::stdin().lock()).and_then(|request| {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(&respond(request).to_byte_array())?;
+        Ok(stdout.flush()?)
+    });
+    served
+        .inspect_err(|error| eprintln!("error: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+/// A fault in the schema or the options goes in the response, for the caller to report.
+fn respond(request: CodeGeneratorRequest) -> CodeGeneratorResponse {
+    let features =
+        Feature::FEATURE_PROTO3_OPTIONAL as u64 | Feature::FEATURE_SUPPORTS_EDITIONS as u64;
+    let mut response = CodeGeneratorResponse {
+        supported_features: Some(features),
+        minimum_edition: Some(Edition::EDITION_PROTO2 as i32),
+        maximum_edition: Some(Edition::EDITION_2024 as i32),
+        ..Default::default()
+    };
+    let to_file = |SourceFile { name, contents, .. }| File {
+        name: Some(name),
+        content: Some(contents),
+        ..Default::default()
+    };
+    match generate(request) {
+        Ok(sources) => response.file = sources.into_iter().map(to_file).collect(),
+        Err(error) => response.error = Some(error.to_string()),
+    }
+    response
+}
+
+fn generate(request: CodeGeneratorRequest) -> Result<Vec<SourceFile>, Box<dyn Error>> {
+    let mut generator = Generator::new();
+    for option in request.parameter().split(',').filter(|option| !option.is_empty()) {
+        let (package, rust_path) = (option.strip_prefix("extern_package="))
+            .and_then(|mapping| mapping.split_once('='))
+            .ok_or_else(|| {
+                format!("expected extern_package=PACKAGE=RUST_PATH, found {option:?}")
+            })?;
+        generator.extern_package(package, rust_path);
+    }
+    let set = FileDescriptorSet { file: request.proto_file, ..Default::default() };
+    let pool = DescriptorPool::from_file_descriptor_set(set)?;
+    let files = request.file_to_generate.iter().map(|name| {
+        pool.find_file_by_name(name).cloned().ok_or_else(|| format!("the request lacks {name:?}"))
+    });
+    Ok(generator.generate(&files.collect::<Result<Vec<_>, _>>()?)?)
+}

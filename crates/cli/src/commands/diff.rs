@@ -1,0 +1,162 @@
+//! `protomirror diff`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use protomirror::descriptor::{Descriptor, FieldDescriptor};
+use protomirror::dynamic::DynamicMessage;
+use protomirror::text;
+use protomirror::util::{Change, Differencer, ListComparison, Tolerance};
+
+use crate::failure::{Failure, Outcome};
+use crate::format::file_of;
+use crate::output::Output;
+use crate::read::ReadArgs;
+use crate::schema::{Schema, SchemaArgs};
+use crate::terminal::{FAINT, GREEN, RED, YELLOW};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The inputs may have different formats. Streams are compared record by record.
+Exit status: 0 if the inputs are equal, 1 if they differ, 2 on any trouble.
+
+Examples:
+  protomirror diff --proto shop.proto --type Order old.binpb new.json
+  protomirror diff --proto shop.proto --type Order a.txtpb b.txtpb --key items=sku --ignore time")]
+pub struct Args {
+    /// The old message, or - for standard input
+    a: PathBuf,
+    /// The new message, or - for standard input
+    b: PathBuf,
+    /// Write the report to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    rules: RuleArgs,
+    #[command(flatten)]
+    schema: SchemaArgs,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Comparison")]
+struct RuleArgs {
+    /// Ignore what lies at and below a path, such as items[*].time
+    #[arg(long, value_name = "PATH")]
+    ignore: Vec<String>,
+    /// Take an unset field as equal to one that is set to its default
+    #[arg(long)]
+    ignore_presence: bool,
+    /// Ignore the order of this list
+    #[arg(long, value_name = "PATH")]
+    unordered: Vec<String>,
+    /// Pair the messages of this list by these fields, wherever they stand
+    #[arg(long, value_name = "PATH=KEY[,KEY]")]
+    key: Vec<String>,
+    /// Line up equal elements in the other lists, so that one insertion is one difference
+    #[arg(long)]
+    align: bool,
+    /// Take floats as equal if they are at most this far apart
+    #[arg(long, value_name = "MARGIN", value_parser = parse_amount)]
+    tolerance: Option<f64>,
+    /// Take floats as equal if they are at most this fraction of the greater apart
+    #[arg(long, value_name = "FRACTION", value_parser = parse_amount)]
+    relative_tolerance: Option<f64>,
+}
+
+fn parse_amount(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&amount| amount >= 0.0).ok_or("expected a number from 0 up")
+}
+
+impl RuleArgs {
+    fn differencer<'s>(&self, schema: &'s Schema, root: &Descriptor) -> Outcome<Differencer<'s>> {
+        let mut rules = Differencer::new().using_type_registry(&schema.types);
+        rules = rules.using_extension_registry(&schema.extensions);
+        if self.ignore_presence {
+            rules = rules.ignoring_presence();
+        }
+        if self.align {
+            rules = rules.comparing_lists(ListComparison::Aligned);
+        }
+        if self.tolerance.or(self.relative_tolerance).is_some() {
+            let (fraction, margin) = (self.relative_tolerance, self.tolerance);
+            rules = rules
+                .with_tolerance(Tolerance::new(fraction.unwrap_or(0.0), margin.unwrap_or(0.0)));
+        }
+        for path in &self.ignore {
+            rules = rules.ignoring_path(schema.path(root, path)?);
+        }
+        let list_at = |path: &str| -> Outcome<FieldDescriptor> {
+            let field = schema.path(root, path)?.field().cloned();
+            field.ok_or_else(|| Failure::usage(format_args!("{path} names no field")))
+        };
+        for path in &self.unordered {
+            rules = rules
+                .comparing_list(&list_at(path)?, ListComparison::Set)
+                .map_err(Failure::usage)?;
+        }
+        for rule in &self.key {
+            let refuse =
+                || Failure::usage(format_args!("expected a list of messages=KEY, found {rule}"));
+            let (path, keys) = rule.rsplit_once('=').ok_or_else(refuse)?;
+            let list = list_at(path)?;
+            let element_type = list.get_message_type().ok_or_else(refuse)?;
+            let keys: Outcome<Vec<_>> =
+                keys.split(',').map(|key| schema.path(element_type, key)).collect();
+            rules = rules.comparing_list_by_key(&list, keys?).map_err(Failure::usage)?;
+        }
+        Ok(rules)
+    }
+}
+
+pub fn run(args: &Args) -> Outcome<ExitCode> {
+    let paths = [&args.a, &args.b].map(|path| file_of(Some(path)));
+    if paths == [None, None] {
+        return Err(Failure::usage("only one of the inputs can be standard input"));
+    }
+    let (schema, message_type) = args.schema.load_type()?;
+    let differencer = args.rules.differencer(&schema, &message_type)?;
+    let is_stream =
+        args.read.layout(paths[0])?.is_stream() || args.read.layout(paths[1])?.is_stream();
+    let mut old = args.read.open(paths[0], (&schema, &message_type), false)?;
+    let mut new = args.read.open(paths[1], (&schema, &message_type), false)?;
+    let mut output = Output::open(args.output.as_deref())?;
+    let mut status = ExitCode::SUCCESS;
+    let report = || {
+        for record in 1_u64.. {
+            let place = if is_stream { format!("record {record}: ") } else { String::new() };
+            let mut show = |style, line: &str| {
+                status = ExitCode::FAILURE;
+                output.line(&[(FAINT, &place), (style, &line)])
+            };
+            let printer = text::printer().using_type_registry(&schema.types);
+            let whole = |verb, it: DynamicMessage| {
+                format!("{verb}: {{ {} }}", printer.short_debug_string(it))
+            };
+            match (old.next_with(Ok)?, new.next_with(Ok)?) {
+                (None, None) => break,
+                (Some(old), None) => show(RED, &whole("deleted", old))?,
+                (None, Some(new)) => show(GREEN, &whole("added", new))?,
+                (Some(old), Some(new)) => {
+                    let report = differencer.compare(&old, &new).map_err(Failure::data)?;
+                    for (difference, line) in
+                        report.differences().iter().zip(report.to_string().lines())
+                    {
+                        match difference.change {
+                            Change::Added(_) => show(GREEN, line)?,
+                            Change::Deleted(_) => show(RED, line)?,
+                            _ => show(YELLOW, line)?,
+                        }
+                    }
+                }
+            }
+        }
+        output.finish()
+    };
+    match report() {
+        // Only a difference is ever written, so the answer stands.
+        Ok(()) | Err(Failure::ClosedPipe) => Ok(status),
+        Err(failure) => Err(failure),
+    }
+}

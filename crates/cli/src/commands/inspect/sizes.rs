@@ -1,0 +1,92 @@
+//! Adds up the bytes that each field takes, over all elements and records.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use protomirror::descriptor::FieldDescriptor;
+
+use crate::failure::Outcome;
+use crate::output::Output;
+use crate::terminal::{BOLD, CYAN, PLAIN};
+
+const SHOWN_ROWS: usize = 30;
+
+/// A path without its indexes.
+pub type Node = usize;
+
+pub struct Sizes {
+    rows: Vec<Row>,
+    /// By parent, number and whether the schema has the field.
+    nodes: HashMap<(Node, u32, bool), Node>,
+}
+
+#[derive(Default)]
+struct Row {
+    parent: Node,
+    name: String,
+    bytes: u64,
+    count: u64,
+}
+
+pub fn name_of(field: &FieldDescriptor) -> String {
+    match field.is_extension() {
+        true => format!("({})", field.get_full_name()),
+        false => field.get_name().to_owned(),
+    }
+}
+
+impl Default for Sizes {
+    fn default() -> Self {
+        Self { rows: vec![Row::default()], nodes: HashMap::new() }
+    }
+}
+
+impl Sizes {
+    pub const ROOT: Node = 0;
+
+    pub fn child(&mut self, parent: Node, number: u32, field: Option<&FieldDescriptor>) -> Node {
+        *self.nodes.entry((parent, number, field.is_some())).or_insert_with(|| {
+            let name = field.map_or_else(|| number.to_string(), name_of);
+            self.rows.push(Row { parent, name, ..Row::default() });
+            self.rows.len() - 1
+        })
+    }
+
+    pub fn count(&mut self, node: Node, bytes: usize) {
+        self.rows[node].bytes += bytes as u64;
+        self.rows[node].count += 1;
+    }
+
+    pub fn path(&self, node: Node) -> String {
+        let upwards = std::iter::successors(Some(node), |&node| Some(self.rows[node].parent));
+        let upwards = upwards.take_while(|&node| node != Self::ROOT);
+        let mut names: Vec<_> = upwards.map(|node| self.rows[node].name.as_str()).collect();
+        names.reverse();
+        names.join(".")
+    }
+
+    /// The largest first. A field's bytes include its tag, its length and all that it holds.
+    pub fn show(&self, output: &mut Output, follows_tree: bool) -> Outcome<()> {
+        let mut nodes: Vec<Node> = (0..self.rows.len()).collect();
+        nodes.sort_by_key(|&node| Reverse(self.rows[node].bytes));
+        let total = self.rows[Self::ROOT].bytes.max(1) as f64;
+        output.put(if follows_tree { "\n" } else { "" })?;
+        output.line(&[(
+            BOLD,
+            &format_args!("{:>12} {:>6} {:>10}  field", "bytes", "share", "count"),
+        )])?;
+        for &node in nodes.iter().take(SHOWN_ROWS) {
+            let Row { bytes, count, .. } = self.rows[node];
+            let share = 100.0 * bytes as f64 / total;
+            let path = if node == Self::ROOT { "(all)".to_owned() } else { self.path(node) };
+            output.line(&[
+                (PLAIN, &format_args!("{bytes:>12} {share:>5.1}% {count:>10}  ")),
+                (CYAN, &path),
+            ])?;
+        }
+        match nodes.len().saturating_sub(SHOWN_ROWS) {
+            0 => Ok(()),
+            more => output.line(&[(PLAIN, &format_args!("and {more} smaller fields"))]),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! One module for each command, with its `Args` and its `run`.
+
+pub mod compile;
+pub mod completions;
+pub mod convert;
+pub mod describe;
+pub mod diff;
+pub mod edit;
+pub mod generate;
+pub mod get;
+pub mod inspect;

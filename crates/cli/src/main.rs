@@ -1,0 +1,80 @@
+//! The `protomirror` command.
+#![forbid(unsafe_code)]
+
+mod commands;
+mod failure;
+mod format;
+mod input;
+mod output;
+mod read;
+mod scalar;
+mod schema;
+mod terminal;
+mod write;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use commands::{compile, completions, convert, describe, diff, edit, generate, get, inspect};
+use failure::{Failure, Outcome};
+
+/// Converts, queries, edits, compares and inspects protobuf messages of any schema.
+#[derive(Parser)]
+#[command(
+    name = "protomirror",
+    version,
+    after_help = "\
+Examples:
+  protomirror convert --proto onnx.proto --type ModelProto model.onnx -o model.json
+  protomirror get --proto onnx.proto --type ModelProto 'graph.node[*].op_type' model.onnx
+  protomirror inspect mystery.bin
+
+Exit status: 0 on success, 1 for bad data or a refused schema, 2 for wrong usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Convert a message or a stream between binary, text and JSON
+    Convert(convert::Args),
+    /// Print the value at a field path
+    Get(get::Args),
+    /// Set, add, clear, mask or redact fields
+    Edit(edit::Args),
+    /// Say how two messages differ
+    Diff(diff::Args),
+    /// List the types of a schema, or show one with its comments
+    Describe(describe::Args),
+    /// Show binary data as a tree with offsets, even if it is damaged or has no schema
+    Inspect(inspect::Args),
+    /// Compile .proto files to a descriptor set
+    Compile(compile::Args),
+    /// Generate Rust code from .proto files
+    Generate(generate::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let Cli { command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let done = |outcome: Outcome<()>| outcome.map(|()| ExitCode::SUCCESS);
+    let outcome = match command {
+        Command::Convert(args) => done(convert::run(&args)),
+        Command::Get(args) => done(get::run(&args)),
+        Command::Edit(args) => {
+            done(edit::run(&args, matches.subcommand_matches("edit").unwrap_or(&matches)))
+        }
+        // To diff(1), 1 means that the inputs differ, and any trouble is 2.
+        Command::Diff(args) => diff::run(&args).map_err(Failure::into_usage),
+        Command::Describe(args) => done(describe::run(&args)),
+        Command::Inspect(args) => done(inspect::run(&args)),
+        Command::Compile(args) => done(compile::run(&args)),
+        Command::Generate(args) => done(generate::run(&args)),
+        Command::Completions(args) => done(completions::run(&args, Cli::command())),
+    };
+    outcome.unwrap_or_else(Failure::report)
+}

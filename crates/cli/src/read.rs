@@ -1,0 +1,198 @@
+//! Reads messages from an input, in any format and framing.
+
+use std::io::BufRead;
+use std::path::Path;
+
+use protomirror::descriptor::Descriptor;
+use protomirror::dynamic::{DynamicBuilder, DynamicMessage};
+use protomirror::reflect::ParseOptions;
+use protomirror::util::StreamReader;
+use protomirror::{Result, json, text};
+
+use crate::failure::{Failure, Outcome};
+use crate::format::{self, Format, Framing, Layout, file_of};
+use crate::input::Input;
+use crate::schema::Schema;
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct ReadArgs {
+    /// The input's format [default: by its extension, else binpb]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Format>,
+    /// How the input's messages are told apart [default: by its extension, else none]
+    #[arg(long, value_name = "FRAMING")]
+    in_framing: Option<Framing>,
+    /// Allow messages that lack required fields
+    #[arg(long)]
+    pub partial: bool,
+    /// Drop fields that the schema lacks, instead of keeping them (binpb) or failing (txtpb, json)
+    #[arg(long)]
+    pub ignore_unknown: bool,
+    /// Read and print a text format that loses nothing: unknown fields by number, maps in their
+    /// order, strings that are not UTF-8
+    #[arg(long)]
+    pub lossless: bool,
+    /// How deep messages may be nested
+    #[arg(long, value_name = "LEVELS", default_value_t = 100)]
+    pub recursion_limit: u32,
+}
+
+impl ReadArgs {
+    pub fn layout(&self, path: Option<&Path>) -> Outcome<Layout> {
+        let (format, framing) = format::resolve(self.from, self.in_framing, file_of(path));
+        Layout::new(format.unwrap_or(Format::Binpb), framing.unwrap_or(Framing::None))
+    }
+
+    pub fn text_parser<'s>(&self, schema: &'s Schema) -> text::Parser<'s> {
+        (text::parser().using_type_registry(&schema.types))
+            .using_extension_registry(&schema.extensions)
+            .allow_unknown_fields(self.ignore_unknown)
+            .allow_field_numbers(self.lossless)
+            .recursion_limit(self.recursion_limit)
+    }
+
+    fn json_parser<'s>(&self, schema: &'s Schema) -> json::Parser<'s> {
+        let parser = (json::parser().using_type_registry(&schema.types))
+            .using_extension_registry(&schema.extensions)
+            .recursion_limit(self.recursion_limit);
+        if self.ignore_unknown { parser.ignoring_unknown_fields() } else { parser }
+    }
+
+    pub fn open<'a>(
+        &'a self,
+        path: Option<&Path>,
+        (schema, message_type): (&'a Schema, &'a Descriptor),
+        shows_progress: bool,
+    ) -> Outcome<Messages<'a>> {
+        let layout = self.layout(path)?;
+        let input = Input::open(path, shows_progress && layout.is_stream())?;
+        let decoder = Decoder { args: self, schema, message_type, format: layout.format };
+        Ok(Messages { records: Records::new(input, layout.framing), decoder })
+    }
+}
+
+/// The bytes of each message of an input.
+pub enum Records {
+    One(Option<Input>),
+    Stream(String, Box<StreamReader<'static, Box<dyn BufRead>>>),
+}
+
+impl Records {
+    pub fn new(input: Input, framing: Framing) -> Self {
+        match framing.of_stream() {
+            Some(framing) => {
+                Self::Stream(input.name, Box::new(StreamReader::new(input.bytes, framing)))
+            }
+            None => Self::One(Some(input)),
+        }
+    }
+
+    /// What `handle` makes of the next record. Its error is given the record's place, and the
+    /// advice that `advise` has for the record's first bytes.
+    pub fn next_with<T>(
+        &mut self,
+        advise: impl FnOnce(&[u8]) -> &'static str,
+        handle: impl FnOnce(Vec<u8>) -> Result<T>,
+    ) -> Outcome<Option<T>> {
+        match self {
+            Self::Stream(name, reader) => {
+                reader.read_with(handle).map_err(|error| Failure::at(name, error))
+            }
+            Self::One(input) => {
+                let Some(mut input) = input.take() else { return Ok(None) };
+                let bytes = input.read_all()?;
+                let advice = advise(&bytes[..bytes.len().min(256)]);
+                handle(bytes).map(Some).map_err(|error| {
+                    let advice = match error.message() {
+                        cause if cause.contains("field numbers") => {
+                            "\nTo allow them, give --lossless."
+                        }
+                        cause if cause.contains("recursion limit") => {
+                            "\n--recursion-limit raises it."
+                        }
+                        _ if error.offset().is_some() || error.line().is_some() => advice,
+                        _ => "",
+                    };
+                    Failure::at(&input.name, format_args!("{error}{advice}"))
+                })
+            }
+        }
+    }
+}
+
+/// The messages of an input.
+pub struct Messages<'a> {
+    records: Records,
+    decoder: Decoder<'a>,
+}
+
+impl Messages<'_> {
+    /// What `handle` makes of the next message. Its error is given the message's place.
+    pub fn next_with<T>(
+        &mut self,
+        handle: impl FnOnce(DynamicMessage) -> Result<T>,
+    ) -> Outcome<Option<T>> {
+        let decoder = &self.decoder;
+        self.records
+            .next_with(|start| decoder.advise(start), |bytes| handle(decoder.decode(bytes)?))
+    }
+}
+
+struct Decoder<'a> {
+    args: &'a ReadArgs,
+    schema: &'a Schema,
+    message_type: &'a Descriptor,
+    format: Format,
+}
+
+impl Decoder<'_> {
+    fn decode(&self, bytes: Vec<u8>) -> Result<DynamicMessage> {
+        let Self { args, schema, message_type, .. } = *self;
+        let edited = |mut builder: DynamicBuilder,
+                      edit: &dyn Fn(&mut DynamicBuilder) -> Result<()>| {
+            edit(&mut builder).map(|()| builder.into_partial_message())
+        };
+        let empty = || DynamicBuilder::new(message_type);
+        match (self.format, args.partial) {
+            (Format::Txtpb, false) => args.text_parser(schema).parse_dynamic(message_type, bytes),
+            (Format::Txtpb, true) => {
+                edited(empty(), &|it| args.text_parser(schema).merge(&bytes, it))
+            }
+            (Format::Json, false) => args.json_parser(schema).parse_dynamic(message_type, bytes),
+            (Format::Json, true) => {
+                edited(empty(), &|it| args.json_parser(schema).merge(&bytes, it))
+            }
+            (Format::Binpb, partial) => {
+                let options = ParseOptions::from(&schema.extensions)
+                    .recursion_limit(args.recursion_limit)
+                    .allow_partial(partial);
+                let message = DynamicMessage::parse_from_with(message_type, bytes, options)?;
+                match args.ignore_unknown {
+                    true => edited(message.to_builder(), &|it| {
+                        schema.walker().discard_unknown_fields(it)
+                    }),
+                    false => Ok(message),
+                }
+            }
+        }
+    }
+
+    /// What to try if an input that starts like this does not parse.
+    fn advise(&self, start: &[u8]) -> &'static str {
+        let is_binary =
+            start.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+        match (self.format, start) {
+            (_, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
+                "\nThe input looks like UTF-16; save it as UTF-8."
+            }
+            (Format::Binpb, _) if !is_binary => {
+                "\nIf the input is text, give --from txtpb or --from json."
+            }
+            (Format::Txtpb | Format::Json, _) if is_binary => {
+                "\nIf the input is binary, give --from binpb."
+            }
+            _ => "",
+        }
+    }
+}

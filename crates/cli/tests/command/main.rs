@@ -1,0 +1,14 @@
+//! Runs the real binaries.
+
+mod bad_input;
+mod cases;
+mod convert;
+mod diff;
+mod edit;
+mod get;
+mod inspect;
+mod run;
+mod schema;
+mod streams;
+#[cfg(target_os = "linux")]
+mod terminal;

@@ -1,0 +1,142 @@
+//! Finding types, and the commands that take only a schema.
+
+use protomirror::descriptor::proto::FileDescriptorSet;
+use protomirror::prelude::*;
+use protomirror::well_known::compiler::{CodeGeneratorRequest, CodeGeneratorResponse};
+
+use crate::run::{Folder, feed, unhex};
+
+fn compiled(folder: &Folder, flags: &str) -> FileDescriptorSet {
+    folder.run(&format!("compile shop.proto -o shop.binpb {flags}"), "").bytes();
+    FileDescriptorSet::parse_from(folder.read("shop.binpb")).unwrap()
+}
+
+#[test]
+fn finds_a_type_by_the_end_of_its_name_or_suggests_one() {
+    let folder =
+        Folder::new().with("other.proto", "syntax = 'proto3'; package other; message Item {}");
+    let convert = |name| {
+        folder.run(&format!("convert --proto shop.proto --proto other.proto {name}"), unhex("0801"))
+    };
+    assert_eq!(convert("-t Order").text(), "id: 1\n");
+    assert_eq!(convert("-t .shop.Order").text(), "id: 1\n");
+    assert_eq!(convert("-t Duration").text(), "seconds: 1\n");
+    convert("-t shop.Ordre").refused(2, r#"did you mean "shop.Order"?"#);
+    convert("-t Item").refused(2, "any of shop.Item, other.Item");
+    convert("").refused(2, "--type");
+}
+
+#[test]
+fn compiles_a_set_that_serves_as_a_schema() {
+    let folder = Folder::new();
+    let full = compiled(&folder, "--include-imports --include-source-info");
+    assert_eq!(full.file.len(), 3);
+    assert!(full.file[2].source_code_info.is_some());
+    let bare = compiled(&folder, "-I .");
+    assert_eq!(bare.file.iter().map(|file| file.name()).collect::<Vec<_>>(), ["shop.proto"]);
+    assert!(bare.file[0].source_code_info.is_none());
+    assert_eq!(
+        folder.run("convert --descriptor-set shop.binpb -t Order", unhex("0801")).text(),
+        "id: 1\n"
+    );
+    folder
+        .run("convert --descriptor-set shop.proto -t Order", "")
+        .refused(1, "not a descriptor set");
+}
+
+#[test]
+fn a_refused_schema_exits_with_1_and_writes_nothing() {
+    let folder = Folder::new().with("bad.proto", "syntax = 'proto3';\nmessage A { B b = 1; }");
+    for line in
+        ["compile bad.proto -o out", "generate bad.proto --out out", "describe --proto bad.proto"]
+    {
+        folder.run(line, "").refused(1, "bad.proto:2:13");
+        assert!(!folder.path("out").exists());
+    }
+    folder.run("compile bad.proto", "").refused(2, "--output");
+}
+
+#[test]
+fn lists_the_types() {
+    assert_eq!(
+        Folder::new().run("describe --proto shop.proto", "").text().lines().collect::<Vec<_>>(),
+        [
+            "// shop.proto",
+            "message   shop.Item",
+            "message   shop.Order",
+            "message   shop.Order.Gift",
+            "enum      shop.Status",
+            "service   shop.Till",
+            "extension shop.personal",
+            "extension shop.rush",
+        ]
+    );
+}
+
+#[test]
+fn describes_a_type_with_its_comments() {
+    let describe =
+        |name| Folder::new().run(&format!("describe --proto shop.proto {name}"), "").text();
+    assert_eq!(
+        describe("--type Item"),
+        "// shop.proto
+// One line of an order.
+message shop.Item {
+  // The stock number.
+  required string sku = 1;
+  optional double price = 2 [default = 1.5];
+  optional string note = 3 [debug_redact = true];
+  oneof size {
+    int32 grams = 4;
+    int32 litres = 5;
+  }
+  reserved 7 to 9;
+}
+"
+    );
+    assert!(describe("Status").contains("  // In full.\n  PAID = 1;\n"));
+    assert!(describe("Till").contains("rpc Pay(stream shop.Order) returns (shop.Item);"));
+    let order = describe("Order");
+    for part in
+        ["map<string, string> labels = 3;", "[(shop.personal) = true]", "bool shop.rush = 100;"]
+    {
+        assert!(order.contains(part), "{part} is not in:\n{order}");
+    }
+}
+
+#[test]
+fn the_plugin_gives_the_code_that_generate_writes() {
+    let folder = Folder::new();
+    folder.run("generate shop.proto --out src/protos", "").bytes();
+    let proto_file = compiled(&folder, "--include-imports --include-source-info").file;
+    let respond = |parameter: &str| {
+        let request = CodeGeneratorRequest {
+            file_to_generate: vec!["shop.proto".to_owned()],
+            parameter: Some(parameter.to_owned()),
+            proto_file: proto_file.clone(),
+            ..Default::default()
+        };
+        let mut plugin = folder.command(env!("CARGO_BIN_EXE_protoc-gen-protomirror"));
+        CodeGeneratorResponse::parse_from(feed(&mut plugin, &request.to_byte_array()).bytes())
+            .unwrap()
+    };
+    let response = respond("");
+    assert!(response.file.iter().any(|file| file.name() == "mod.rs"));
+    assert!(response.file.iter().any(|file| file.content().contains("OrderBuilder")));
+    for file in &response.file {
+        assert!(folder.read(&format!("src/protos/{}", file.name())) == file.content().as_bytes());
+    }
+    assert_eq!(respond("extern_package=shop=::shop").file.len(), 1);
+    assert!(respond("typo").error().contains("extern_package"));
+}
+
+#[test]
+fn every_command_has_help_with_examples_and_completions() {
+    let folder = Folder::new();
+    let completions = folder.run("completions bash", "").text();
+    for command in "convert get edit diff describe inspect compile generate completions".split(' ')
+    {
+        assert!(folder.run(&format!("{command} --help"), "").text().contains("Examples:"));
+        assert!(completions.contains(&format!("protomirror,{command})")));
+    }
+}
