@@ -63,5 +63,6 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/tools.md")]
 #[doc = include_str!("../docs/compiler.md")]
 struct Manual;
