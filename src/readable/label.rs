@@ -55,9 +55,9 @@ impl Label {
         input: &[u8],
         accepts: impl Fn(usize) -> bool,
     ) -> Option<(usize, usize)> {
-        let lead = *input.get(..2)?.first_chunk::<2>()?;
-        for rank in first..labels.len().min(first + GUESSES) {
-            if let Some(label) = &labels[rank]
+        let lead = *input.first_chunk::<2>()?;
+        for (label, rank) in labels.get(first..)?.iter().take(GUESSES).zip(first..) {
+            if let Some(label) = label
                 && (label.padded.starts_with(&lead) || label.len() == 1)
                 && label.starts(input)
                 && accepts(label.len())

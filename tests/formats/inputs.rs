@@ -40,17 +40,17 @@ fn outcome(name: &str, options: &str, input: &str) -> String {
 fn each_input_gives_what_java_gives() {
     let table = std::fs::read_to_string(data().join("inputs.tsv")).unwrap();
     let rows = table.lines().filter(|row| !row.starts_with('#'));
-    let differences: Vec<_> = (rows.map(|row| {
-        let [name, options, javas, input] = row.split('\t').collect::<Vec<_>>()[..] else {
-            panic!("malformed row {row}");
-        };
-        let input = unescape(input);
-        // A byte order mark changes nothing.
-        let ours = [&input, &format!("\u{feff}{input}")].map(|it| outcome(name, options, it));
-        (ours != [javas; 2]).then(|| format!("{row}\n  gave {ours:?}"))
-    }))
-    .flatten()
-    .collect();
+    let differences: Vec<_> = rows
+        .filter_map(|row| {
+            let [name, options, javas, input] = row.split('\t').collect::<Vec<_>>()[..] else {
+                panic!("malformed row {row}");
+            };
+            let input = unescape(input);
+            // A byte order mark changes nothing.
+            let ours = [&input, &format!("\u{feff}{input}")].map(|it| outcome(name, options, it));
+            (ours != [javas; 2]).then(|| format!("{row}\n  gave {ours:?}"))
+        })
+        .collect();
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
