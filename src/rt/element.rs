@@ -43,7 +43,6 @@ pub trait Element: Sized + Send + Sync {
 
     /// A list of these, borrowed.
     #[inline(always)]
-    #[expect(clippy::ptr_arg, reason = "a slice cannot become a trait object")]
     fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
         ListRef { field, items: Items::Object(list) }
     }

@@ -15,12 +15,13 @@ use once_cell::sync::Lazy;
 use crate::reflect::mirror::{Mirror, Mirrored};
 
 type Ordered<K, V> = IndexMap<K, V, MapHasher>;
+type Entries<K, V> = Mirrored<Ordered<K, V>, HashMap<K, V>>;
 
 /// A map field, which keeps its entries in insertion order, as Java's does.
 ///
 /// It dereferences to an [`IndexMap`], whose methods are those of a `HashMap` and more, and it
 /// converts from a `HashMap`, an array or an iterator.
-pub struct Map<K, V>(Option<Box<Mirrored<Ordered<K, V>, HashMap<K, V>>>>);
+pub struct Map<K, V>(Option<Box<Entries<K, V>>>);
 
 /// The hasher of a [`Map`]. It is seeded at random once a run, so input cannot choose keys that
 /// collide.
