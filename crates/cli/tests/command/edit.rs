@@ -71,6 +71,7 @@ fn refuses_what_does_not_fit() {
         ("--set `id=1 status: PAID`", 2, "nothing after the value"),
         ("--set status=PIAD", 2, r#"did you mean "PAID"?"#),
         ("--set codes[0]=[1,2]", 2, "one value"),
+        (r#"--set buyer_name="\377""#, 2, "expected valid UTF-8"),
         ("--add id=1", 2, "not repeated"),
         ("--mask statsu", 2, r#"did you mean "status"?"#),
         ("--set codes[0]=1", 1, "out of bounds"),

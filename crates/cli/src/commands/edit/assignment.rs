@@ -83,9 +83,15 @@ pub fn parse_values(
     if holder.get_all_fields().any(|(other, _)| other != field) {
         return Err(refuse("expected nothing after the value"));
     }
-    match holder.get_field(field).map_err(Failure::usage)? {
-        ValueRef::List(list) => Ok(list.iter().map(Value::from).collect()),
-        value => Ok(vec![value.into()]),
+    let values = match holder.get_field(field).map_err(Failure::usage)? {
+        ValueRef::List(list) => list.iter().map(Value::from).collect(),
+        value => vec![value.into()],
+    };
+    // A proto2 string may be any bytes, but as a value it has only their lossy text.
+    let is_lossy = |value: &Value| matches!(value, Value::String(it) if it.contains('\u{fffd}'));
+    match values.iter().any(is_lossy) && !text.contains('\u{fffd}') {
+        true => Err(refuse("expected valid UTF-8")),
+        false => Ok(values),
     }
 }
 
