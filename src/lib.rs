@@ -38,8 +38,8 @@ pub mod rt;
 mod stack;
 pub mod stock;
 pub mod text;
-pub mod well_known;
 pub mod util;
+pub mod well_known;
 pub mod wire;
 
 pub use error::{Error, ErrorKind, Result};
