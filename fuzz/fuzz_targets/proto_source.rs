@@ -1,0 +1,19 @@
+//! Source is refused with a reason, or compiles to descriptors that a pool accepts.
+#![no_main]
+
+use protomirror::compile::Compiler;
+use protomirror::descriptor::DescriptorPool;
+use protomirror::prelude::*;
+
+libfuzzer_sys::fuzz_target!(|source: &[u8]| {
+    let mut compiler = Compiler::new();
+    compiler.source("x.proto", source).include_imports(true).include_source_info(true);
+    match compiler.compile(["x.proto"]) {
+        Ok(compiled) => {
+            let encoded = compiled.into_file_descriptor_set().to_byte_array();
+            let pool = DescriptorPool::parse_from(&encoded).unwrap();
+            assert!(pool.find_file_by_name("x.proto").is_some());
+        }
+        Err(error) => assert!(!error.problems().is_empty(), "{error}"),
+    }
+});
