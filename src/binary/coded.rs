@@ -1,5 +1,6 @@
 //! Whole messages on the coded streams.
 
+use super::message_set::{ITEM, MESSAGE, TYPE_ID};
 use super::write::Order;
 use super::{Decoder, ParseOptions};
 use crate::Result;
@@ -74,6 +75,44 @@ impl CodedOutputStream<'_> {
     pub fn write_group(&mut self, number: u32, value: impl MessageOrBuilder) -> Result<&mut Self> {
         value.as_message_ref().write_to_coded(self.write_tag(number, WireType::StartGroup)?)?;
         self.write_tag(number, WireType::EndGroup)
+    }
+
+    /// Writes a message as the item of a MessageSet.
+    #[doc(alias = "writeMessageSetExtension")]
+    pub fn write_message_set_extension(
+        &mut self,
+        number: u32,
+        value: impl MessageOrBuilder,
+    ) -> Result<&mut Self> {
+        let encoded = value.as_message_ref().encode_within_limit(self.order())?;
+        self.write_raw_message_set_extension(number, encoded.as_bytes())
+    }
+
+    /// Writes an encoded message as the item of a MessageSet.
+    #[doc(alias = "writeRawMessageSetExtension")]
+    pub fn write_raw_message_set_extension(
+        &mut self,
+        number: u32,
+        value: &[u8],
+    ) -> Result<&mut Self> {
+        self.write_tag(ITEM.0, ITEM.1)?.write_uint32(TYPE_ID, number)?;
+        self.write_bytes(MESSAGE, value)?.write_tag(ITEM.0, WireType::EndGroup)
+    }
+
+    /// The size of a message as the item of a MessageSet.
+    #[doc(alias = "computeMessageSetExtensionSize")]
+    pub fn compute_message_set_extension_size(number: u32, value: impl MessageOrBuilder) -> usize {
+        Self::item_overhead(number) + Self::compute_message_size(MESSAGE, value)
+    }
+
+    /// The size of an encoded message as the item of a MessageSet.
+    #[doc(alias = "computeRawMessageSetExtensionSize")]
+    pub fn compute_raw_message_set_extension_size(number: u32, value: &[u8]) -> usize {
+        Self::item_overhead(number) + Self::compute_bytes_size(MESSAGE, value)
+    }
+
+    fn item_overhead(number: u32) -> usize {
+        2 * Self::compute_tag_size(ITEM.0) + Self::compute_uint32_size(TYPE_ID, number)
     }
 
     /// The size of a message field.

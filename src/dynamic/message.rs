@@ -16,6 +16,7 @@ use crate::reflect::{
     ExtensionRegistry, Message, MessageOrBuilder, MessageRef, ParseOptions, ValueRef,
     format_as_message,
 };
+use crate::wire::CodedInputStream;
 use crate::{Error, Result, stack};
 
 /// A message of a type that is known only at run time.
@@ -91,6 +92,28 @@ impl DynamicMessage {
     ) -> Result<Self> {
         let options = options.into();
         Self::parse_from_with(message_type, binary::read_all(&mut reader, options)?, options)
+    }
+
+    /// Parses fields up to the stream's end, its limit or an end-group tag.
+    #[doc(alias = "parseFrom")]
+    pub fn parse_from_coded(
+        message_type: &Descriptor,
+        input: &mut CodedInputStream<'_>,
+    ) -> Result<Self> {
+        Self::parse_from_coded_with(message_type, input, ParseOptions::new())
+    }
+
+    /// [`parse_from_coded`](Self::parse_from_coded) with an extension registry or other options.
+    #[doc(alias = "parseFrom")]
+    pub fn parse_from_coded_with<'r>(
+        message_type: &Descriptor,
+        input: &mut CodedInputStream<'_>,
+        options: impl Into<ParseOptions<'r>>,
+    ) -> Result<Self> {
+        let (mut builder, options) = (DynamicBuilder::new(message_type), options.into());
+        binary::merge_coded(&mut builder, input, options)?;
+        options.check_required(builder.as_message_ref())?;
+        Ok(builder.into_partial_message())
     }
 
     /// Reads a varint length and a message of that length, or gives `None` at the reader's end.

@@ -5,8 +5,8 @@ use std::hash::{Hash, Hasher};
 use bytes::Bytes;
 
 use super::UnknownFieldSet;
-use crate::wire::check_field_number;
 use crate::wire::raw::RawValue;
+use crate::wire::{CodedOutputStream, check_field_number};
 use crate::{Result, stack};
 
 /// The unknown values of one field number, by wire kind, each kind in arrival order.
@@ -75,11 +75,41 @@ impl Field {
     }
 
     /// The values encoded as field `number`. Fails if that is not a field number.
-    #[doc(alias = "toByteString", alias = "writeTo", alias = "getSerializedSize")]
+    #[doc(alias = "toByteString")]
     pub fn to_byte_string(&self, number: u32) -> Result<Bytes> {
         let mut encoded = Vec::new();
         self.append(check_field_number(number)?, &mut encoded);
         Ok(encoded.into())
+    }
+
+    /// Writes the values as field `number`.
+    #[doc(alias = "writeTo")]
+    pub fn write_to(&self, number: u32, output: &mut CodedOutputStream<'_>) -> Result<()> {
+        output.write_raw_bytes(&self.to_byte_string(number)?).map(drop)
+    }
+
+    /// The number of bytes that the values take as field `number`.
+    #[doc(alias = "getSerializedSize")]
+    pub fn get_serialized_size(&self, number: u32) -> Result<usize> {
+        self.to_byte_string(number).map(|encoded| encoded.len())
+    }
+
+    /// Writes each length-delimited value as the item `number` of a MessageSet, and nothing else.
+    #[doc(alias = "writeAsMessageSetExtensionTo")]
+    pub fn write_as_message_set_extension_to(
+        &self,
+        number: u32,
+        output: &mut CodedOutputStream<'_>,
+    ) -> Result<()> {
+        let mut values = self.length_delimited.iter();
+        values.try_for_each(|value| output.write_raw_message_set_extension(number, value).map(drop))
+    }
+
+    /// The number of bytes that the values take as the item `number` of a MessageSet.
+    #[doc(alias = "getSerializedSizeAsMessageSetExtension")]
+    pub fn get_serialized_size_as_message_set_extension(&self, number: u32) -> usize {
+        let size = |value| CodedOutputStream::compute_raw_message_set_extension_size(number, value);
+        self.length_delimited.iter().map(|value| size(value)).sum()
     }
 
     pub(super) fn push(&mut self, value: RawValue<'_>) {

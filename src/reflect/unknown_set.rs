@@ -7,7 +7,9 @@ use bytes::Bytes;
 
 use super::{Field, ParseOptions};
 use crate::wire::raw::{self, RawValue};
-use crate::wire::{CodedInputStream, DEFAULT_RECURSION_LIMIT, WireType, check_field_number};
+use crate::wire::{
+    CodedInputStream, CodedOutputStream, DEFAULT_RECURSION_LIMIT, WireType, check_field_number,
+};
 use crate::{Result, binary};
 
 /// Fields that were read without a schema for them.
@@ -44,6 +46,18 @@ impl UnknownFieldSet {
         let mut builder = Self::new_builder();
         builder.merge_from_bytes(bytes)?;
         Ok(builder.0)
+    }
+
+    /// Parses any message's bytes, up to the reader's end.
+    #[doc(alias = "parseFrom")]
+    pub fn parse_from_input(reader: impl Read) -> Result<Self> {
+        Ok(std::mem::take(&mut Self::new_builder().merge_from_reader(reader)?.0))
+    }
+
+    /// Parses fields up to the stream's end, its limit or an end-group tag.
+    #[doc(alias = "parseFrom")]
+    pub fn parse_from_coded(input: &mut CodedInputStream<'_>) -> Result<Self> {
+        Ok(std::mem::take(&mut Self::new_builder().merge_from_coded(input)?.0))
     }
 
     /// Whether there are no fields.
@@ -102,6 +116,26 @@ impl UnknownFieldSet {
         raw::append_varint(self.get_serialized_size() as u64, &mut length);
         writer.write_all(&length)?;
         self.write_to(writer)
+    }
+
+    /// Writes the binary format to a coded stream.
+    #[doc(alias = "writeTo")]
+    pub fn write_to_coded(&self, output: &mut CodedOutputStream<'_>) -> Result<()> {
+        output.write_raw_bytes(&self.to_byte_array()).map(drop)
+    }
+
+    /// Writes each length-delimited value as the item of a MessageSet, and nothing else.
+    #[doc(alias = "writeAsMessageSetTo")]
+    pub fn write_as_message_set_to(&self, output: &mut CodedOutputStream<'_>) -> Result<()> {
+        let mut fields = self.0.iter();
+        fields.try_for_each(|(&number, it)| it.write_as_message_set_extension_to(number, output))
+    }
+
+    /// The number of bytes that [`write_as_message_set_to`](Self::write_as_message_set_to) writes.
+    #[doc(alias = "getSerializedSizeAsMessageSet")]
+    pub fn get_serialized_size_as_message_set(&self) -> usize {
+        let fields = self.0.iter();
+        fields.map(|(&number, it)| it.get_serialized_size_as_message_set_extension(number)).sum()
     }
 
     /// The set of fields that are known to be well-formed.

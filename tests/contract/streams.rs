@@ -4,6 +4,7 @@ use std::error::Error as _;
 use std::io::{self, Read, Write};
 
 use protomirror::ErrorKind::{InvalidProtocolBuffer, Io};
+use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::wire::{CodedInputStream, CodedOutputStream};
 
@@ -133,4 +134,16 @@ fn a_coded_stream_can_be_deterministic(storage: &Storage) {
     output.flush().unwrap();
     drop(output);
     assert_eq!(bytes, hex("0a0408011000 0a0408021000"));
+}
+
+#[test]
+fn a_dynamic_message_is_parsed_up_to_a_coded_streams_limit() {
+    let part = protomirror_protos::sample::Part::get_descriptor();
+    let mut input = CodedInputStream::from_bytes(b"\x08\x01\x12\x00");
+    let outer = input.push_limit(2).unwrap();
+    let first = DynamicMessage::parse_from_coded(part, &mut input).unwrap();
+    assert_eq!(first.to_string(), "id: 1\n");
+    input.pop_limit(outer);
+    let error = DynamicMessage::parse_from_coded(part, &mut input).unwrap_err();
+    assert_eq!(error.missing_fields(), ["id"]);
 }

@@ -2,6 +2,8 @@
 
 use protomirror::ErrorKind::{IllegalArgument, InvalidProtocolBuffer};
 use protomirror::reflect::{Field, UnknownFieldSet};
+use protomirror::well_known::Int32Value;
+use protomirror::wire::{CodedInputStream, CodedOutputStream};
 
 use crate::by_name::*;
 
@@ -61,4 +63,34 @@ fn a_negative_varint_is_sign_extended() {
 #[test]
 fn a_group_must_end_with_its_own_number() {
     refused(UnknownFieldSet::parse_from(hex("2b34")), InvalidProtocolBuffer);
+}
+
+fn written(write: impl FnOnce(&mut CodedOutputStream<'_>) -> protomirror::Result<()>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    write(&mut CodedOutputStream::new(&mut bytes)).unwrap();
+    bytes
+}
+
+#[test]
+fn sets_and_fields_go_through_streams() {
+    let bytes = hex("e2120208011807e212002a0161");
+    let parsed = UnknownFieldSet::parse_from_input(&bytes[..]).unwrap();
+    let mut input = CodedInputStream::from_bytes(&bytes);
+    assert_eq!(UnknownFieldSet::parse_from_coded(&mut input).unwrap(), parsed);
+    assert_eq!(written(|out| parsed.write_to_coded(out)), hex("18072a0161e212020801e21200"));
+    assert_eq!(written(|out| parsed.get_field(300).write_to(4, out)), hex("220208012200"));
+    assert_eq!(parsed.get_field(300).get_serialized_size(4).unwrap(), 6);
+}
+
+#[test]
+fn length_delimited_values_are_written_as_message_set_items() {
+    let parsed = set("e2120208011807e212002a0161");
+    let items = hex("0b10051a01610c 0b10ac021a0208010c 0b10ac021a000c");
+    assert_eq!(written(|out| parsed.write_as_message_set_to(out)), items);
+    assert_eq!(parsed.get_serialized_size_as_message_set(), 23);
+
+    let one = Int32Value { value: 1, ..Default::default() };
+    let item = written(|out| out.write_message_set_extension(300, &one).map(drop));
+    assert_eq!(item, hex("0b10ac021a0208010c"));
+    assert_eq!(CodedOutputStream::compute_message_set_extension_size(300, &one), 9);
 }
