@@ -1,15 +1,19 @@
-//! Generates the code for every schema in `protos/`. This is the build script of `crates/protos`.
+//! Generates the code for every schema in `protos/`, and for the examples' own. This is the build
+//! script of `crates/protos`.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 const PROTOS: &str = "../../protos";
+const EXAMPLES: &str = "../../examples/porting";
 
 fn main() -> Result<(), Box<dyn Error>> {
     // The generator watches the files that it reads; this notices a new one.
     println!("cargo::rerun-if-changed={PROTOS}");
-    Ok(protomirror_build::compile(schemas(Path::new(PROTOS))?, [PROTOS])?)
+    let mut inputs = schemas(Path::new(PROTOS))?;
+    inputs.extend(schemas(Path::new(EXAMPLES))?);
+    Ok(protomirror_build::compile(inputs, [PROTOS, EXAMPLES])?)
 }
 
 fn schemas(folder: &Path) -> io::Result<Vec<PathBuf>> {

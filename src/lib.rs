@@ -65,4 +65,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/tools.md")]
 #[doc = include_str!("../docs/compiler.md")]
+#[doc = include_str!("../docs/porting-from-java.md")]
 struct Manual;

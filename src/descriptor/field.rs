@@ -192,6 +192,16 @@ impl FieldDescriptor {
         self.0.treats_enum_as_closed
     }
 
+    /// The field that describes the keys, if this is a map.
+    pub fn get_map_key_field(&self) -> Option<&Self> {
+        self.is_map_field().then(|| self.entry_fields().0)
+    }
+
+    /// The field that describes the values, if this is a map.
+    pub fn get_map_value_field(&self) -> Option<&Self> {
+        self.is_map_field().then(|| self.entry_fields().1)
+    }
+
     /// The message that has this field. For an extension, that is the extended message.
     #[doc(alias = "getContainingType")]
     #[inline]

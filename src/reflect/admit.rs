@@ -226,6 +226,12 @@ fn wrong_type(field: &FieldDescriptor, found: Option<ValueRef<'_>>) -> Error {
     illegal(field, format!("expected {expected}, found {found}{pool}"))
 }
 
+#[cold]
+pub(crate) fn wrong_cast(variant: &str, found: ValueRef<'_>) -> Error {
+    let (expected, found) = (variant.to_lowercase(), value_name(Some(found)));
+    Error::illegal_argument(format!("expected {expected}, found {found}"))
+}
+
 /// The type of one of the field's values, as a schema spells it.
 pub(crate) fn type_name(field: &FieldDescriptor) -> String {
     match (field.get_message_type(), field.get_enum_type()) {

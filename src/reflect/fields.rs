@@ -63,6 +63,15 @@ impl<'a> MessageRef<'a> {
     }
 }
 
+impl Fields<'_> {
+    /// The fields without their values. They borrow nothing, so a builder can be edited while they
+    /// are walked.
+    #[doc(alias = "keySet")]
+    pub fn into_keys(self) -> Vec<FieldDescriptor> {
+        self.map(|(field, _)| field.clone()).collect()
+    }
+}
+
 impl<'a> Iterator for Fields<'a> {
     type Item = Item<'a>;
 

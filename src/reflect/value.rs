@@ -3,7 +3,8 @@
 use bytes::Bytes;
 
 use super::seam::unchecked_call;
-use super::{ListRef, Message, MessageOrBuilder, MessageRef};
+use super::{ListRef, Message, MessageOrBuilder, MessageRef, admit};
+use crate::Error;
 use crate::descriptor::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType,
 };
@@ -72,30 +73,43 @@ pub enum Value {
 }
 
 macro_rules! casts {
-    ($($name:ident: $variant:ident($type:ty);)*) => {$(
-        #[doc = concat!("The value, if it is a [`ValueRef::", stringify!($variant), "`].")]
-        #[inline]
-        pub fn $name(self) -> Option<$type> {
-            if let Self::$variant(value) = self { Some(value) } else { None }
-        }
-    )*};
+    ($($name:ident: $variant:ident($type:ty);)*) => {
+        impl<'a> ValueRef<'a> {$(
+            #[doc = concat!("The value, if it is a [`ValueRef::", stringify!($variant), "`].")]
+            #[inline]
+            pub fn $name(self) -> Option<$type> {
+                if let Self::$variant(value) = self { Some(value) } else { None }
+            }
+        )*}
+
+        $(
+            /// Java's cast. Fails for a value of another type.
+            impl<'a> TryFrom<ValueRef<'a>> for $type {
+                type Error = Error;
+
+                fn try_from(value: ValueRef<'a>) -> Result<Self, Error> {
+                    value.$name().ok_or_else(|| admit::wrong_cast(stringify!($variant), value))
+                }
+            }
+        )*
+    };
+}
+
+casts! {
+    as_bool: Bool(bool);
+    as_i32: I32(i32);
+    as_i64: I64(i64);
+    as_u32: U32(u32);
+    as_u64: U64(u64);
+    as_f32: F32(f32);
+    as_f64: F64(f64);
+    as_str: String(&'a str);
+    as_bytes: Bytes(&'a [u8]);
+    as_message: Message(MessageRef<'a>);
+    as_list: List(ListRef<'a>);
 }
 
 impl<'a> ValueRef<'a> {
-    casts! {
-        as_bool: Bool(bool);
-        as_i32: I32(i32);
-        as_i64: I64(i64);
-        as_u32: U32(u32);
-        as_u64: U64(u64);
-        as_f32: F32(f32);
-        as_f64: F64(f64);
-        as_str: String(&'a str);
-        as_bytes: Bytes(&'a [u8]);
-        as_message: Message(MessageRef<'a>);
-        as_list: List(ListRef<'a>);
-    }
-
     /// The enum value, named or not, if this is a [`ValueRef::Enum`].
     pub fn as_enum(self) -> Option<EnumValueDescriptor> {
         let Self::Enum(enum_type, number) = self else { return None };

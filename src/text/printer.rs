@@ -168,6 +168,22 @@ impl fmt::Display for MessageRef<'_> {
     }
 }
 
+/// The value as the text format spells it, so a string is quoted. A list is `[a, b]`.
+impl fmt::Display for ValueRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self::List(list) = self else {
+            let printer = Printer::new().eliding();
+            let text = Output::collect(|out| Writer::new(&printer, out).value(*self));
+            return f.pad(&text.map_err(|_| fmt::Error)?);
+        };
+        let spell = |element| match element {
+            Self::Message(message) => format!("{{ {} }}", super::short_debug_string(message)),
+            _ => element.to_string(),
+        };
+        write!(f, "[{}]", list.iter().map(spell).collect::<Vec<_>>().join(", "))
+    }
+}
+
 /// Java's `toString`: the text format.
 impl fmt::Display for UnknownFieldSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
