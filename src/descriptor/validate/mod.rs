@@ -5,6 +5,7 @@ mod editions;
 mod fields;
 mod spelling;
 
+#[cfg(feature = "compile")]
 pub(crate) use fields::map_entry_name;
 
 use super::build::Report;
