@@ -118,78 +118,119 @@ impl Arena {
         let before = records.partition_point(|record| usize::from(record.head.rank) < field.rank());
         let record = records.get(before).filter(|it| usize::from(it.head.rank) == field.rank())?;
         let mut rest = Span::new(node.start as usize + before, records.len() - before);
-        Some(self.take_field(*record, &mut rest, field))
+        Some(self.take_field(*record, &mut rest, field, |value| value))
     }
 
     /// Takes the first field from what is left of a message.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn next_field<'a>(
         self: &'a Arc<Self>,
         rest: &mut Span,
         by_rank: &'a [FieldDescriptor],
     ) -> Option<(&'a FieldDescriptor, ValueRef<'a>)> {
-        if rest.len == 0 {
-            return None;
-        }
-        let record = self.records[rest.start as usize];
-        let field = by_rank.get(usize::from(record.head.rank))?;
-        Some((field, self.take_field(record, rest, field)))
+        let (record, field) = self.first_field(*rest, by_rank)?;
+        Some(self.take_field(record, rest, field, |value| (field, value)))
     }
 
-    /// Takes from `rest` the field that begins with `record`.
+    /// Hands `visit` each field that is left of a message.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn fold_fields<'a, B>(
+        self: &'a Arc<Self>,
+        mut rest: Span,
+        by_rank: &'a [FieldDescriptor],
+        mut folded: B,
+        mut visit: impl FnMut(B, (&'a FieldDescriptor, ValueRef<'a>)) -> B,
+    ) -> B {
+        while let Some((record, field)) = self.first_field(rest, by_rank) {
+            folded =
+                self.take_field(record, &mut rest, field, |value| visit(folded, (field, value)));
+        }
+        folded
+    }
+
     #[inline(always)]
-    pub(super) fn take_field<'a>(
+    fn first_field<'a>(
+        &self,
+        rest: Span,
+        by_rank: &'a [FieldDescriptor],
+    ) -> Option<(Record, &'a FieldDescriptor)> {
+        let record = *self.records.get(rest.start as usize).filter(|_| rest.len > 0)?;
+        Some((record, by_rank.get(usize::from(record.head.rank))?))
+    }
+
+    /// Takes from `rest` the field that begins with `record`, and hands `visit` its value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take_field<'a, R>(
         self: &'a Arc<Self>,
         record: Record,
         rest: &mut Span,
         field: &'a FieldDescriptor,
-    ) -> ValueRef<'a> {
+        visit: impl FnOnce(ValueRef<'a>) -> R,
+    ) -> R {
         let list = |items| ValueRef::List(ListRef { field, items });
-        let mut taken = 1;
-        let value = match record.head.op {
+        let all = *rest;
+        *rest = Span { start: all.start + 1, len: all.len - 1 };
+        match record.head.op {
             Op::Numbers | Op::ClosedEnums if record.head.encoding.is_wide() => {
-                list(Items::Wide(&self.wide[record.span.range()]))
+                visit(list(Items::Wide(&self.wide[record.span.range()])))
             }
-            Op::Numbers | Op::ClosedEnums => list(Items::Narrow(&self.narrow[record.span.range()])),
+            Op::Numbers | Op::ClosedEnums => {
+                visit(list(Items::Narrow(&self.narrow[record.span.range()])))
+            }
             Op::StringElement | Op::BytesElement | Op::MessageElement | Op::MapEntry => {
-                taken = run_len(&self.records[rest.range()]) as u32;
-                list(Items::Frozen(self, Span { start: rest.start, len: taken }))
+                let len = run_len(&self.records[all.range()]) as u32;
+                *rest = Span { start: all.start + len, len: all.len - len };
+                visit(list(Items::Frozen(self, Span { start: all.start, len })))
             }
-            _ => self.value(record, field),
-        };
-        *rest = Span { start: rest.start + taken, len: rest.len - taken };
-        value
+            _ => self.with_value(record, field, visit),
+        }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn element<'a>(
         self: &'a Arc<Self>,
         run: Span,
         index: usize,
         field: &'a FieldDescriptor,
     ) -> ValueRef<'a> {
-        self.value(self.records[run.start as usize + index], field)
+        self.with_element(run, index, field, |value| value)
     }
 
-    /// A singular value or an element.
-    #[inline(always)]
-    fn value<'a>(self: &'a Arc<Self>, record: Record, field: &'a FieldDescriptor) -> ValueRef<'a> {
-        let span = record.span;
-        match record.head.op {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_element<'a, R>(
+        self: &'a Arc<Self>,
+        run: Span,
+        index: usize,
+        field: &'a FieldDescriptor,
+        visit: impl FnOnce(ValueRef<'a>) -> R,
+    ) -> R {
+        self.with_value(self.records[run.start as usize + index], field, visit)
+    }
+
+    /// Hands `visit` a singular value or an element. [`ValueRef::with_bits`] says why it is not returned.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn with_value<'a, R>(
+        self: &'a Arc<Self>,
+        Record { head, span }: Record,
+        field: &'a FieldDescriptor,
+        visit: impl FnOnce(ValueRef<'a>) -> R,
+    ) -> R {
+        match head.op {
             Op::String | Op::StringElement => {
                 // SAFETY: the parser makes a record with these ops only for bytes that it has checked
                 // to be UTF-8, and `input` never changes. Checking again would double a walk's time.
-                ValueRef::String(unsafe { str::from_utf8_unchecked(&self.input[span.range()]) })
+                let text = unsafe { str::from_utf8_unchecked(&self.input[span.range()]) };
+                visit(ValueRef::String(text))
             }
-            Op::Bytes | Op::BytesElement => ValueRef::Bytes(&self.input[span.range()]),
-            Op::Message | Op::MessageElement | Op::MapEntry => ValueRef::Message(match span.len {
-                Span::IRREGULAR => self.irregular(span),
-                _ => MessageRef {
-                    descriptor: field.message_type(),
-                    source: Source::Frozen(self, span),
-                },
-            }),
-            _ => ValueRef::from_bits(field, span.bits()),
+            Op::Bytes | Op::BytesElement => visit(ValueRef::Bytes(&self.input[span.range()])),
+            Op::Message | Op::MessageElement if span.len == Span::IRREGULAR => {
+                visit(ValueRef::Message(self.irregular(span)))
+            }
+            Op::Message | Op::MessageElement | Op::MapEntry => {
+                let (descriptor, source) = (field.message_type(), Source::Frozen(self, span));
+                visit(ValueRef::Message(MessageRef { descriptor, source }))
+            }
+            _ => ValueRef::with_bits(field, span.bits(), visit),
         }
     }
 

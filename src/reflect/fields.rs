@@ -100,18 +100,11 @@ impl<'a> Iterator for Fields<'a> {
     /// Settles the storage once, not for each field.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<B, F: FnMut(B, Item<'a>) -> B>(self, mut folded: B, mut visit: F) -> B {
-        let by_rank = self.by_rank;
-        match self.state {
-            State::Frozen(arena, mut rest) => {
-                while let Some(item) = arena.next_field(&mut rest, by_rank) {
-                    folded = visit(folded, item);
-                }
-            }
-            _ => {
-                for item in self {
-                    folded = visit(folded, item);
-                }
-            }
+        if let State::Frozen(arena, rest) = self.state {
+            return arena.fold_fields(rest, self.by_rank, folded, visit);
+        }
+        for item in self {
+            folded = visit(folded, item);
         }
         folded
     }

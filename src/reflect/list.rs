@@ -197,7 +197,7 @@ impl<'a> Iterator for ListIter<'a> {
             (Items::Frozen(arena, run), _) => {
                 let mut folded = start;
                 for index in indexes {
-                    folded = visit(folded, arena.element(run, index, field));
+                    folded = arena.with_element(run, index, field, |value| visit(folded, value));
                 }
                 folded
             }

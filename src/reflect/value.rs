@@ -137,16 +137,30 @@ impl<'a> ValueRef<'a> {
     /// The number of `field`'s type that has these bits.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn from_bits(field: &'a FieldDescriptor, bits: u64) -> Self {
+        Self::with_bits(field, bits, |value| value)
+    }
+
+    /// Hands `visit` the number of `field`'s type that has these bits. Where the arms of a `match`
+    /// meet in one value, it is put together byte by byte; a call in each arm avoids that.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_bits<R>(
+        field: &'a FieldDescriptor,
+        bits: u64,
+        visit: impl FnOnce(Self) -> R,
+    ) -> R {
         use FieldType as T;
         match field.get_type() {
-            T::Bool => Self::Bool(Number::from_bits(bits)),
-            T::Int32 | T::Sint32 | T::Sfixed32 => Self::I32(Number::from_bits(bits)),
-            T::Int64 | T::Sint64 | T::Sfixed64 => Self::I64(Number::from_bits(bits)),
-            T::Uint32 | T::Fixed32 => Self::U32(Number::from_bits(bits)),
-            T::Uint64 | T::Fixed64 => Self::U64(bits),
-            T::Float => Self::F32(Number::from_bits(bits)),
-            T::Double => Self::F64(Number::from_bits(bits)),
-            _ => Self::Enum(field.get_enum_type().unwrap_or_else(|| unchecked_call()), bits as i32),
+            T::Bool => visit(Self::Bool(Number::from_bits(bits))),
+            T::Int32 | T::Sint32 | T::Sfixed32 => visit(Self::I32(Number::from_bits(bits))),
+            T::Int64 | T::Sint64 | T::Sfixed64 => visit(Self::I64(Number::from_bits(bits))),
+            T::Uint32 | T::Fixed32 => visit(Self::U32(Number::from_bits(bits))),
+            T::Uint64 | T::Fixed64 => visit(Self::U64(bits)),
+            T::Float => visit(Self::F32(Number::from_bits(bits))),
+            T::Double => visit(Self::F64(Number::from_bits(bits))),
+            _ => visit(Self::Enum(
+                field.get_enum_type().unwrap_or_else(|| unchecked_call()),
+                bits as i32,
+            )),
         }
     }
 
