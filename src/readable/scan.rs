@@ -14,7 +14,7 @@ impl<const N: usize> Stops<N> {
 
     #[inline(always)]
     fn first_in(self, chunk: [u8; 16]) -> Option<usize> {
-        let (chunk, mut marks) = (u8x16::new(chunk), u8x16::ZERO);
+        let (chunk, mut marks) = (u8x16::from(chunk), u8x16::ZERO);
         for (low, high) in self.0 {
             let offsets = chunk - u8x16::splat(low);
             marks |= offsets.min(u8x16::splat(high - low)).simd_eq(offsets);

@@ -32,19 +32,22 @@ pub trait BuilderExt: Builder {
         value: impl IntoValue<'v>,
     ) -> Result<&mut Self> {
         admit::field(self.get_descriptor_for_type(), field)?;
-        match value.into_input() {
-            // The common cases need no conversion, and are worth not moving an `Input` about for.
+        let input = value.into_input();
+        // The common cases need no conversion, and are worth not moving an `Input` about for.
+        match input {
             Input::Ref(value) if !field.is_repeated() => {
+                // It owns nothing, and saying so saves a call.
+                std::mem::forget(input);
                 match (value, admit::exact_number(field, value)) {
-                    (_, Some(bits)) => store::set_bits(self, field, bits),
+                    (_, Some(bits)) => store::set_bits(self, field, bits)?,
                     (ValueRef::String(text), _) if store::is_plain_text(self, field, text) => {
-                        self.slot(field).set_text(field, text)
+                        self.slot(field).set_text(field, text)?;
                     }
-                    _ => set_whole(self.as_builder(), field, Input::Ref(value)),
+                    _ => set_whole(self.as_builder(), field, Input::Ref(value))?,
                 }
             }
-            value => set_whole(self.as_builder(), field, value),
-        }?;
+            _ => set_whole(self.as_builder(), field, input)?,
+        }
         Ok(self)
     }
 
