@@ -105,6 +105,7 @@ final class Player {
       case "mergeUnknownFields" -> builder.mergeUnknownFields(unknownFields(words[2]));
       default -> throw new IllegalStateException("not a call: " + words[0]);
     }
+    Workarounds.afterEdit(builder);
     return "ok";
   }
 

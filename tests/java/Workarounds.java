@@ -45,6 +45,14 @@ final class Workarounds {
     }
   }
 
+  /**
+   * Setting an inactive oneof member whose child builder is cached tells no parent, so a parent that
+   * has been built would lose the edit. This call does tell it.
+   */
+  static void afterEdit(Message.Builder builder) {
+    builder.setUnknownFields(builder.getUnknownFields());
+  }
+
   private static boolean isOwnMessageField(Message.Builder builder, FieldDescriptor field) {
     return Schema.isMessage(field) && field.getContainingType() == builder.getDescriptorForType();
   }
