@@ -27,20 +27,20 @@ impl MessageRef<'_> {
     #[doc(alias = "toByteArray")]
     #[inline]
     pub fn to_byte_array(self) -> Vec<u8> {
-        self.encode(Writer::new(), Order::Arrival).into_vec()
+        self.encode(&mut Writer::new(), Order::Arrival).take_bytes()
     }
 
     /// The bytes of Java's deterministic serialization, in which map entries are sorted by key and
     /// unknown fields by number.
     pub fn to_deterministic_bytes(self) -> Vec<u8> {
-        self.encode(Writer::new(), Order::Java).into_vec()
+        self.encode(&mut Writer::new(), Order::Java).take_bytes()
     }
 
     /// The number of bytes in the binary format. It is not cached: finding it costs about as much as
     /// writing the message.
     #[doc(alias = "getSerializedSize")]
     pub fn get_serialized_size(self) -> usize {
-        self.encode(Writer::counting(), Order::Arrival).len()
+        self.encode(&mut Writer::counting(), Order::Arrival).len()
     }
 
     /// Writes the binary format. Fails if the message has 2 GiB or more, which nothing could read.
@@ -57,22 +57,22 @@ impl MessageRef<'_> {
         Ok(writer.write_all(encoded.as_bytes())?)
     }
 
-    #[inline]
-    fn encode(self, mut writer: Writer, order: Order) -> Writer {
-        write_message(self, &mut writer, order);
+    #[inline(always)]
+    fn encode(self, writer: &mut Writer, order: Order) -> &mut Writer {
+        write_message(self, writer, order);
         writer
     }
 
     pub(crate) fn encode_within_limit(self, order: Order) -> Result<Writer> {
-        let encoded = self.encode(Writer::new(), order);
-        if encoded.len() > MAX_MESSAGE_SIZE {
+        let mut encoded = Writer::new();
+        if self.encode(&mut encoded, order).len() > MAX_MESSAGE_SIZE {
             return Err(raw::too_large(MAX_MESSAGE_SIZE).with_kind(ErrorKind::IllegalArgument));
         }
         Ok(encoded)
     }
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write_message(message: MessageRef<'_>, writer: &mut Writer, order: Order) {
     match message.source {
         _ if order == Order::Java => write_slowly(message, writer, order),

@@ -14,9 +14,11 @@ use hashbrown::HashTable;
 use super::DynamicMessage;
 use super::layout::{Head, Op};
 use super::map::KeyRef;
-use crate::descriptor::FieldDescriptor;
+use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::list::Items;
 use crate::reflect::message_ref::Source;
+use crate::reflect::number::NumberKind;
+use crate::reflect::seam::{Batch, END, SetField};
 use crate::reflect::{ListRef, MessageOrBuilder, MessageRef, ValueRef};
 
 /// A run of items in one of the arena's vectors. The input is under 2 GiB, so 32 bits are enough.
@@ -108,7 +110,6 @@ impl Arena {
     }
 
     /// The value of a message's field, if it is set.
-    #[inline]
     pub(crate) fn get<'a>(
         self: &'a Arc<Self>,
         node: Span,
@@ -116,98 +117,60 @@ impl Arena {
     ) -> Option<ValueRef<'a>> {
         let records = &self.records[node.range()];
         let before = records.partition_point(|record| usize::from(record.head.rank) < field.rank());
-        let record = records.get(before).filter(|it| usize::from(it.head.rank) == field.rank())?;
-        let mut rest = Span::new(node.start as usize + before, records.len() - before);
-        Some(self.take_field(*record, &mut rest, field, |value| value))
-    }
-
-    /// Takes the first field from what is left of a message.
-    #[inline]
-    pub(crate) fn next_field<'a>(
-        self: &'a Arc<Self>,
-        rest: &mut Span,
-        by_rank: &'a [FieldDescriptor],
-    ) -> Option<(&'a FieldDescriptor, ValueRef<'a>)> {
-        let (record, field) = self.first_field(*rest, by_rank)?;
-        Some(self.take_field(record, rest, field, |value| (field, value)))
-    }
-
-    /// Hands `visit` each field that is left of a message.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn fold_fields<'a, B>(
-        self: &'a Arc<Self>,
-        mut rest: Span,
-        by_rank: &'a [FieldDescriptor],
-        mut folded: B,
-        mut visit: impl FnMut(B, (&'a FieldDescriptor, ValueRef<'a>)) -> B,
-    ) -> B {
-        while let Some((record, field)) = self.first_field(rest, by_rank) {
-            folded =
-                self.take_field(record, &mut rest, field, |value| visit(folded, (field, value)));
-        }
-        folded
+        records.get(before).filter(|it| usize::from(it.head.rank) == field.rank())?;
+        let mut rest = FrozenFields { arena: self, by_rank: &[], records: &records[before..] };
+        Some(rest.take_field(field, |value| value))
     }
 
     #[inline(always)]
-    fn first_field<'a>(
-        &self,
-        rest: Span,
-        by_rank: &'a [FieldDescriptor],
-    ) -> Option<(Record, &'a FieldDescriptor)> {
-        let record = *self.records.get(rest.start as usize).filter(|_| rest.len > 0)?;
-        Some((record, by_rank.get(usize::from(record.head.rank))?))
+    pub(crate) fn fields<'a>(self: &'a Arc<Self>, node: Span, of: &'a Descriptor) -> FrozenFields<'a> {
+        FrozenFields { arena: self, by_rank: of.fields_by_rank(), records: &self.records[node.range()] }
     }
 
-    /// Takes from `rest` the field that begins with `record`, and hands `visit` its value.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take_field<'a, R>(
+    /// Replaces `batch` with a message's fields from the record at `position` on, and gives the
+    /// position after them.
+    pub(crate) fn read_fields<'a>(
         self: &'a Arc<Self>,
-        record: Record,
-        rest: &mut Span,
-        field: &'a FieldDescriptor,
-        visit: impl FnOnce(ValueRef<'a>) -> R,
-    ) -> R {
-        let list = |items| ValueRef::List(ListRef { field, items });
-        let all = *rest;
-        *rest = Span { start: all.start + 1, len: all.len - 1 };
-        match record.head.op {
-            Op::Numbers | Op::ClosedEnums if record.head.encoding.is_wide() => {
-                visit(list(Items::Wide(&self.wide[record.span.range()])))
+        node: Span,
+        of: &'a Descriptor,
+        position: usize,
+        batch: &mut Batch<'a>,
+    ) -> usize {
+        let mut rest = self.fields(node, of);
+        rest.records = &rest.records[position..];
+        batch.clear();
+        while let Some(field) = rest.first_field() {
+            if batch.is_full() {
+                return node.len() - rest.records.len();
             }
-            Op::Numbers | Op::ClosedEnums => {
-                visit(list(Items::Narrow(&self.narrow[record.span.range()])))
-            }
-            Op::StringElement | Op::BytesElement | Op::MessageElement | Op::MapEntry => {
-                let len = run_len(&self.records[all.range()]) as u32;
-                *rest = Span { start: all.start + len, len: all.len - len };
-                visit(list(Items::Frozen(self, Span { start: all.start, len })))
-            }
-            _ => self.with_value(record, field, visit),
+            rest.take_field(field, |value| batch.push((field, value)));
         }
+        END
     }
 
-    #[inline]
+    /// The rank and the records of each field of a message.
+    pub(super) fn runs(&self, node: Span) -> impl Iterator<Item = (usize, Span)> {
+        let mut rest = node.range();
+        std::iter::from_fn(move || {
+            let records = &self.records[rest.clone()];
+            let rank = records.first().filter(|first| first.head.op != Op::Unknown)?.head.rank;
+            let run = Span::new(rest.start, run_len(records));
+            rest.start += run.len();
+            Some((rank.into(), run))
+        })
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn element<'a>(
         self: &'a Arc<Self>,
         run: Span,
         index: usize,
         field: &'a FieldDescriptor,
     ) -> ValueRef<'a> {
-        self.with_element(run, index, field, |value| value)
+        self.with_value(self.records[run.start as usize + index], field, |value| value)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn with_element<'a, R>(
-        self: &'a Arc<Self>,
-        run: Span,
-        index: usize,
-        field: &'a FieldDescriptor,
-        visit: impl FnOnce(ValueRef<'a>) -> R,
-    ) -> R {
-        self.with_value(self.records[run.start as usize + index], field, visit)
-    }
-
-    /// Hands `visit` a singular value or an element. [`ValueRef::with_bits`] says why it is not returned.
+    /// Hands `visit` a string, bytes or a message.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_value<'a, R>(
         self: &'a Arc<Self>,
@@ -215,23 +178,20 @@ impl Arena {
         field: &'a FieldDescriptor,
         visit: impl FnOnce(ValueRef<'a>) -> R,
     ) -> R {
-        match head.op {
-            Op::String | Op::StringElement => {
-                // SAFETY: the parser makes a record with these ops only for bytes that it has checked
-                // to be UTF-8, and `input` never changes. Checking again would double a walk's time.
-                let text = unsafe { str::from_utf8_unchecked(&self.input[span.range()]) };
-                visit(ValueRef::String(text))
-            }
-            Op::Bytes | Op::BytesElement => visit(ValueRef::Bytes(&self.input[span.range()])),
-            Op::Message | Op::MessageElement if span.len == Span::IRREGULAR => {
-                visit(ValueRef::Message(self.irregular(span)))
-            }
-            Op::Message | Op::MessageElement | Op::MapEntry => {
-                let (descriptor, source) = (field.message_type(), Source::Frozen(self, span));
-                visit(ValueRef::Message(MessageRef { descriptor, source }))
-            }
-            _ => ValueRef::with_bits(field, span.bits(), visit),
+        if let Some(descriptor) = field.get_message_type() {
+            let source = match span.len {
+                Span::IRREGULAR => self.irregular(span).source,
+                _ => Source::Frozen(self, span),
+            };
+            return visit(ValueRef::Message(MessageRef { descriptor, source }));
         }
+        let bytes = &self.input[span.range()];
+        if let Op::String | Op::StringElement = head.op {
+            // SAFETY: the parser makes a record with these ops only for bytes that it has checked
+            // to be UTF-8, and `input` never changes. Checking again would double a walk's time.
+            return visit(ValueRef::String(unsafe { str::from_utf8_unchecked(bytes) }));
+        }
+        visit(ValueRef::Bytes(bytes))
     }
 
     #[cold]
@@ -266,12 +226,59 @@ impl Arena {
             *rare.indexes[&map.start].find(rare.hasher.hash_one(key), is_match)?
         };
         let entry = self.records[(map.start + position) as usize];
-        Some(self.element(entry.span, 1, value_field))
+        self.get(entry.span, value_field)
+    }
+}
+
+/// What is left of a message's fields.
+#[derive(Clone)]
+pub(crate) struct FrozenFields<'a> {
+    arena: &'a Arc<Arena>,
+    by_rank: &'a [FieldDescriptor],
+    records: &'a [Record],
+}
+
+impl<'a> FrozenFields<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn next(&mut self) -> Option<SetField<'a>> {
+        let field = self.first_field()?;
+        Some(self.take_field(field, |value| (field, value)))
+    }
+
+    #[inline(always)]
+    fn first_field(&self) -> Option<&'a FieldDescriptor> {
+        self.by_rank.get(usize::from(self.records.first()?.head.rank))
+    }
+
+    /// Hands `visit` the value of `field`, which is first. A call in each arm lets the value be made
+    /// in its final place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take_field<R>(&mut self, field: &'a FieldDescriptor, visit: impl FnOnce(ValueRef<'a>) -> R) -> R {
+        let list = |items| ValueRef::List(ListRef { field, items });
+        let (arena, all) = (self.arena, self.records);
+        let Record { head, span } = all[0];
+        self.records = &all[1..];
+        if head.op < Op::String {
+            match NumberKind::of(field.get_type()) {
+                Some(kind) => visit(kind.value(span.bits())),
+                None => visit(ValueRef::from_bits(field, span.bits())),
+            }
+        } else if head.op >= Op::StringElement {
+            let start = (all.as_ptr().addr() - arena.records.as_ptr().addr()) / size_of::<Record>();
+            let run = Span::new(start, run_len(all));
+            self.records = &all[run.len()..];
+            visit(list(Items::Frozen(arena, run)))
+        } else if head.op < Op::Numbers {
+            arena.with_value(all[0], field, visit)
+        } else if head.encoding.is_wide() {
+            visit(list(Items::Wide(&arena.wide[span.range()])))
+        } else {
+            visit(list(Items::Narrow(&arena.narrow[span.range()])))
+        }
     }
 }
 
 /// How many records at the front are of the same field as the first.
-#[inline(always)]
 pub(super) fn run_len(records: &[Record]) -> usize {
     /// Most runs are short. A long one is searched, so that finding a list costs little in any case.
     const SCANNED: usize = 8;

@@ -14,7 +14,7 @@ use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor, OneofDescriptor};
 use crate::reflect::extras::Extras;
 use crate::reflect::message_ref::Source;
-use crate::reflect::seam::{Slot, Storage, StorageMut};
+use crate::reflect::seam::{Batch, END, Slot, Storage, StorageMut, rank_or_end, unchecked_call};
 use crate::reflect::{
     Builder, Message, MessageOrBuilder, MessageRef, ValueRef, format_as_message, merge,
 };
@@ -98,12 +98,8 @@ impl DynamicBuilder {
     /// A builder whose fields stay in the arena until they are written to.
     pub(super) fn over(descriptor: &Descriptor, arena: &Arc<Arena>, node: Span) -> Self {
         let mut builder = Self::new(descriptor);
-        let mut rest = node;
-        let mut start = rest.start;
-        while let Some((field, _)) = arena.next_field(&mut rest, descriptor.fields_by_rank()) {
-            let records = Span { start, len: rest.start - start };
-            *builder.field_cell(field) = Cell::Frozen(arena.clone(), records);
-            start = rest.start;
+        for (rank, records) in arena.runs(node) {
+            *builder.field_cell(&descriptor.fields_by_rank()[rank]) = Cell::Frozen(arena.clone(), records);
         }
         if let unknown @ [_, ..] = arena.unknown(node) {
             builder.extras.get_or_insert_default().put_unknown(unknown, true);
@@ -113,6 +109,16 @@ impl DynamicBuilder {
 
     #[inline(always)]
     fn field_cell(&mut self, field: &FieldDescriptor) -> &mut Cell {
+        let is_ready = matches!(&self.cells, Cells::Dense(cells) if field.rank() < cells.len());
+        if !is_ready || field.get_real_containing_oneof().is_some() {
+            return self.uncommon_cell(field);
+        }
+        let Cells::Dense(cells) = &mut self.cells else { unchecked_call() };
+        &mut cells[field.rank()]
+    }
+
+    #[inline(never)]
+    fn uncommon_cell(&mut self, field: &FieldDescriptor) -> &mut Cell {
         if let Some(oneof) = field.get_real_containing_oneof() {
             self.switch_oneof(oneof, field.rank());
         }
@@ -136,7 +142,7 @@ impl DynamicBuilder {
         }
         match &mut self.cells {
             Cells::Dense(cells) => &mut cells[index],
-            Cells::Sparse(cells) => sparse_cell(cells, index),
+            Cells::Sparse(cells) => cells.entry(index).or_default(),
         }
     }
 
@@ -145,7 +151,6 @@ impl DynamicBuilder {
         matches!(&self.cells, Cells::Dense(cells) if cells.is_empty())
     }
 
-    #[inline(never)]
     fn make_cells(&mut self) {
         let (fields, oneofs) = (self.descriptor.get_fields(), self.descriptor.get_real_oneofs());
         self.cells = match fields.len() {
@@ -160,11 +165,6 @@ impl DynamicBuilder {
 #[inline(never)]
 fn sparse_get(cells: &BTreeMap<usize, Cell>, index: usize) -> Option<&Cell> {
     cells.get(&index)
-}
-
-#[inline(never)]
-fn sparse_cell(cells: &mut BTreeMap<usize, Cell>, index: usize) -> &mut Cell {
-    cells.entry(index).or_default()
 }
 
 /// A builder that starts with the contents of any message. A dynamic one is shared, not copied.
@@ -185,11 +185,14 @@ impl From<MessageRef<'_>> for DynamicBuilder {
 impl Drop for DynamicBuilder {
     #[inline]
     fn drop(&mut self) {
-        match (&self.cells, &self.extras) {
-            (Cells::Dense(cells), None) if cells.iter().all(Cell::is_leaf) => {}
-            // The children are dropped here, where the stack can be watched.
-            _ => stack::descend(|| drop((std::mem::take(&mut self.cells), self.extras.take()))),
+        if let (Cells::Dense(cells), None) = (&mut self.cells, &self.extras)
+            && cells.iter_mut().all(Cell::drop_if_leaf)
+        {
+            // Nothing is left in the cells, and going through them again takes as long.
+            return Vec::from(std::mem::take(cells)).into_iter().for_each(std::mem::forget);
         }
+        // The children are dropped here, where the stack can be watched.
+        stack::descend(|| drop((std::mem::take(&mut self.cells), self.extras.take())));
     }
 }
 
@@ -205,13 +208,25 @@ impl Builder for DynamicBuilder {}
 format_as_message!(DynamicBuilder);
 
 impl Storage for DynamicBuilder {
-    fn present(&self, word: usize) -> u64 {
-        match &self.cells {
-            Cells::Dense(cells) => (cells.iter().rev())
-                .fold(0, |bits, cell| bits << 1 | u64::from(!matches!(cell, Cell::Unset))),
-            Cells::Sparse(cells) => (cells.range(64 * word..64 * (word + 1)))
-                .fold(0, |bits, (index, _)| bits | 1 << (index % 64)),
-        }
+    fn read_fields<'a>(
+        &'a self,
+        by_rank: &'a [FieldDescriptor],
+        rank: usize,
+        batch: &mut Batch<'a>,
+    ) -> usize {
+        batch.clear();
+        let mut read = |rank, cell: &'a Cell| {
+            let field = &by_rank[rank];
+            batch.extend(cell.get(field).map(|value| (field, value)));
+            batch.is_full()
+        };
+        let ranks = rank..by_rank.len();
+        let last = match &self.cells {
+            Cells::Dense(cells) if cells.is_empty() => None,
+            Cells::Dense(cells) => ranks.into_iter().find(|&rank| read(rank, &cells[rank])),
+            Cells::Sparse(cells) => cells.range(ranks).find(|it| read(*it.0, it.1)).map(|it| *it.0),
+        };
+        last.map_or(END, |last| rank_or_end(by_rank, last + 1))
     }
 
     #[inline(always)]
@@ -246,6 +261,17 @@ impl StorageMut for DynamicBuilder {
     #[inline(always)]
     fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot {
         self.field_cell(field)
+    }
+
+    #[inline(always)]
+    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+        self.field_cell(field).set_bits(bits);
+        Ok(())
+    }
+
+    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+        self.field_cell(field).put(|| Item::Text(text.into()));
+        Ok(())
     }
 
     fn extras_mut(&mut self) -> Option<&mut Extras> {

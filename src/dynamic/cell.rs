@@ -11,7 +11,7 @@ use crate::descriptor::FieldDescriptor;
 use crate::reflect::input::Input;
 use crate::reflect::list::Items;
 use crate::reflect::seam::{Place, Slot, unchecked_call};
-use crate::reflect::{Builder, ListRef, ValueRef};
+use crate::reflect::{Builder, ListRef, ValueRef, apart};
 use crate::wire::scalar::{Encoding, Number};
 
 /// A field's value. A clone shares lists and maps until one side writes to them.
@@ -33,8 +33,9 @@ impl Cell {
     pub(crate) fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         match self {
             Self::Unset => None,
-            Self::One(item) => Some(item.get(field)),
-            _ => self.get_uncommon(field),
+            Self::One(Item::Bits(bits)) => Some(ValueRef::from_bits(field, *bits)),
+            Self::One(Item::Text(text)) => Some(ValueRef::String(text)),
+            _ => apart(self.get_uncommon(field)),
         }
     }
 
@@ -45,19 +46,33 @@ impl Cell {
             Self::List(list) => ListRef::value(field, Items::Object(&**list)),
             Self::Map(map) => ListRef::value(field, Items::Map(&**map)),
             Self::Frozen(arena, records) => arena.get(*records, field),
-            Self::Unset | Self::One(_) => None,
+            Self::One(item) => Some(item.get(field)),
+            Self::Unset => None,
         }
     }
 
-    /// Whether the cell surely holds no message.
+    /// Frees what the cell owns, unless that may be a message. Gives whether it owns nothing now.
     #[inline(always)]
-    pub(super) fn is_leaf(&self) -> bool {
-        matches!(self, Self::Unset | Self::One(Item::Bits(_) | Item::Text(_) | Item::Bytes(_)))
+    pub(super) fn drop_if_leaf(&mut self) -> bool {
+        match self {
+            Self::Unset | Self::One(Item::Bits(_)) => {}
+            Self::One(Item::Text(text)) => *text = Default::default(),
+            _ => return false,
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn set_bits(&mut self, bits: u64) {
+        match self {
+            Self::One(Item::Bits(old)) => *old = bits,
+            _ => self.put(|| Item::Bits(bits)),
+        }
     }
 
     /// Makes the item in its place, and spares an unset cell the call that would drop it.
     #[inline(always)]
-    fn put(&mut self, item: impl FnOnce() -> Item) {
+    pub(super) fn put(&mut self, item: impl FnOnce() -> Item) {
         if !matches!(self, Self::Unset) {
             *self = Self::Unset;
         }
@@ -131,21 +146,6 @@ impl Slot for Cell {
             }
             _ => unchecked_call(),
         }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn set_bits(&mut self, _: &FieldDescriptor, bits: u64) -> Result<()> {
-        match self {
-            Self::One(Item::Bits(old)) => *old = bits,
-            _ => self.put(|| Item::Bits(bits)),
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn set_text(&mut self, _: &FieldDescriptor, text: &str) -> Result<()> {
-        self.put(|| Item::Text(text.into()));
         Ok(())
     }
 

@@ -14,12 +14,12 @@ use hashbrown::hash_table::Entry as Bucket;
 
 use super::DynamicBuilder;
 use super::arena::{Arena, Record, Span, UNINDEXED_ENTRIES, run_len};
-use super::layout::{Entry, Head, Layout, NEEDS_ENTRIES, Op};
-use crate::Result;
+use super::layout::{Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, ONEOFS, Op};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::MessageOrBuilder;
 use crate::wire::scalar::{Encoding, Number};
+use crate::{Error, Result};
 use crate::wire::{WireType, get_tag_field_number, raw, read, utf8};
 
 /// Parses `body` into a new arena, or gives `None` if the message at its root is irregular. The
@@ -38,8 +38,11 @@ pub(super) fn freeze(
     release_slack(&mut arena.records);
     release_slack(&mut arena.narrow);
     release_slack(&mut arena.wide);
-    Ok(root)
+    Ok((root != REFUSED).then(|| Span::from_bits(root)))
 }
+
+/// In place of a message's span, says that the message is irregular.
+const REFUSED: u64 = u64::MAX;
 
 /// The most that is reserved on a guess: a large input may be one long string.
 const FIRST_RECORDS: usize = 1 << 16;
@@ -62,49 +65,48 @@ impl<'i> Freezer<'i> {
         Span::new(part.as_ptr().addr() - self.input.as_ptr().addr(), part.len())
     }
 
+    /// Gives the bits of the message's span, which unlike an optional span come back in a register.
     fn message(
         &mut self,
         descriptor: &Descriptor,
         body: &'i [u8],
         decoder: &mut Decoder<'_>,
-    ) -> Result<Option<Span>> {
+    ) -> Result<u64> {
         let start = self.arena.records.len();
-        let Some(needs) = self.scan(descriptor, body, decoder) else {
+        let Some(marks) = self.scan(descriptor, body, decoder) else {
             self.arena.records.truncate(start);
-            return Ok(None);
+            return Ok(REFUSED);
         };
         let node = Span::new(start, self.arena.records.len() - start);
-        if needs & NEEDS_ENTRIES != 0 && self.split_entries(descriptor, node, decoder).is_none() {
+        if marks & NEEDS_ENTRIES != 0 && self.split_entries(descriptor, node, decoder).is_none() {
             self.arena.records.truncate(start);
-            return Ok(None);
+            return Ok(REFUSED);
         }
         if descriptor.has_required() {
             self.note_required(descriptor, node);
         }
-        if needs != 0 {
+        if marks & NEEDS_CHILDREN != 0 {
             self.children(descriptor, node, decoder)?;
         }
-        Ok(Some(node))
+        Ok(node.bits())
     }
 
-    /// Appends the records of a message's own fields, and says which later steps they need.
+    /// Appends the records of a message's own fields, and gives their marks.
     #[inline(always)]
     fn scan(
         &mut self,
         descriptor: &Descriptor,
         body: &'i [u8],
         decoder: &Decoder<'_>,
-    ) -> Option<u8> {
-        let layout = Layout::of(descriptor);
+    ) -> Option<u32> {
+        let layout = Some(Layout::of(descriptor)).filter(|layout| layout.is_supported)?;
         let start = self.arena.records.len();
-        let mut input = body;
-        let (mut next_rank, mut oneofs, mut needs) = (0, 0, 0);
-        let mut is_untidy = !layout.is_supported;
+        let (mut input, mut next_rank, mut marks) = (body, 0, 0);
         let mut unknown = Span::default();
         while !input.is_empty() {
             let tag = read::tag(&mut input)?;
             let entry = match layout.by_number.get(get_tag_field_number(tag) as usize) {
-                Some(entry) if entry.tag == tag => entry,
+                Some(entry) if entry.tag == tag || entry.other_tag == tag => entry,
                 _ => match self.uncommon(descriptor, tag, input, &mut unknown, decoder)? {
                     Ok(entry) => entry,
                     Err(rest) => {
@@ -114,50 +116,37 @@ impl<'i> Freezer<'i> {
                 },
             };
             let head = entry.head;
-            is_untidy |= (head.rank < next_rank) | (oneofs & entry.oneof != 0);
-            (next_rank, oneofs, needs) =
-                (entry.next_rank, oneofs | entry.oneof, needs | entry.needs);
-            let mut number = |encoding: Encoding| {
-                let bits = encoding.read(&mut input)?;
-                Some((Span::from_bits(bits), bits))
-            };
-            let (span, nonzero) = match head.op {
-                Op::Int32 => number(Encoding::Int32)?,
-                Op::Uint32 => number(Encoding::Uint32)?,
-                Op::Int64 => number(Encoding::Int64)?,
-                Op::Sint32 => number(Encoding::Sint32)?,
-                Op::Sint64 => number(Encoding::Sint64)?,
-                Op::Bool => number(Encoding::Bool)?,
-                Op::Fixed32 => number(Encoding::Fixed32)?,
-                Op::Fixed64 => number(Encoding::Fixed64)?,
-                Op::ClosedEnum => number(Encoding::Int32).filter(|(_, bits)| {
-                    field_of(descriptor, head).holds_enum_number(*bits as i32)
-                })?,
-                Op::String | Op::StringElement => {
-                    let text = read::delimited(&mut input).filter(|text| utf8::is_valid(text))?;
-                    (self.span_of(text), text.len() as u64)
+            if head.rank < next_rank || marks & entry.marks & ONEOFS != 0 {
+                rarely();
+                marks |= NEEDS_TIDYING;
+            }
+            (next_rank, marks) = (entry.next_rank, marks | entry.marks);
+            // A few branches are predicted better, and cost less, than one jump through a table.
+            let (bits, nonzero) = if head.op < Op::String {
+                let bits = number(descriptor, head, &mut input)?;
+                (bits, bits)
+            } else if let Op::Numbers | Op::ClosedEnums = head.op {
+                input = self.numbers(descriptor, head, tag, input, start)?;
+                continue;
+            } else {
+                let bytes = read::delimited(&mut input)?;
+                if matches!(head.op, Op::String | Op::StringElement) && !utf8::is_valid(bytes) {
+                    return None;
                 }
-                Op::Bytes | Op::BytesElement | Op::Message | Op::MessageElement | Op::MapEntry => {
-                    let bytes = read::delimited(&mut input)?;
-                    (self.span_of(bytes), bytes.len() as u64)
-                }
-                Op::Numbers | Op::ClosedEnums | Op::Unknown => {
-                    input = self.numbers(descriptor, head, tag, input, start)?;
-                    continue;
-                }
+                (self.span_of(bytes).bits(), bytes.len() as u64)
             };
             if nonzero | u64::from(entry.keeps_zero) == 0 {
                 return None;
             }
-            self.arena.records.push(Record { head, span });
+            self.arena.records.push(Record { head, span: Span::from_bits(bits) });
         }
-        if is_untidy {
+        if marks & NEEDS_TIDYING != 0 {
             self.tidy(descriptor, start)?;
         }
         if unknown.len > 0 {
             self.arena.records.push(Record { head: Head::UNKNOWN, span: unknown });
         }
-        Some(needs)
+        Some(marks)
     }
 
     /// For a tag that the table lacks: gives its field's entry, or keeps it as an unknown field and
@@ -172,7 +161,7 @@ impl<'i> Freezer<'i> {
         decoder: &Decoder<'_>,
     ) -> Option<Result<&'d Entry, &'i [u8]>> {
         let (layout, number) = (Layout::of(descriptor), get_tag_field_number(tag));
-        if !layout.is_supported || WireType::of_tag(tag)? == WireType::EndGroup {
+        if WireType::of_tag(tag)? == WireType::EndGroup {
             return None;
         }
         if let Some(field) = descriptor.find_field_by_number(number) {
@@ -232,15 +221,14 @@ impl<'i> Freezer<'i> {
     fn tidy(&mut self, descriptor: &Descriptor, start: usize) -> Option<()> {
         let records = &mut self.arena.records[start..];
         records.sort_by_key(|record| record.head.rank);
-        let is_element = |record: &Record| record.head.op as u8 >= Op::StringElement as u8;
+        let is_element = |record: &Record| record.head.op >= Op::StringElement;
         let repeats =
             |pair: &[Record]| pair[0].head.rank == pair[1].head.rank && !is_element(&pair[0]);
         let oneof = |it: &Record| field_of(descriptor, it.head).get_real_containing_oneof();
         let mut oneofs: Vec<_> =
             records.iter().filter_map(oneof).map(|it| it.get_index()).collect();
         oneofs.sort_unstable();
-        let is_regular = Layout::of(descriptor).is_supported
-            && !records.windows(2).any(repeats)
+        let is_regular = !records.windows(2).any(repeats)
             && oneofs.windows(2).all(|pair| pair[0] != pair[1]);
         is_regular.then_some(())
     }
@@ -321,6 +309,7 @@ impl<'i> Freezer<'i> {
     }
 
     /// Parses the messages that a scanned message has noted.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn children(
         &mut self,
         descriptor: &Descriptor,
@@ -329,31 +318,40 @@ impl<'i> Freezer<'i> {
     ) -> Result<()> {
         for index in node.range() {
             let Record { head, span } = self.arena.records[index];
-            let result = match head.op {
+            let parsed = match head.op {
                 Op::Message | Op::MessageElement => {
-                    let (child, body) = (field_of(descriptor, head), &self.input[span.range()]);
-                    decoder.nested(body, |decoder| {
-                        let parsed = match self.message(child.message_type(), body, decoder)? {
-                            Some(parsed) => parsed,
-                            None => self.irregular(child.message_type(), body, decoder)?,
-                        };
-                        self.arena.records[index].span = parsed;
-                        Ok(())
+                    let child = field_of(descriptor, head).message_type();
+                    let body = &self.input[span.range()];
+                    decoder.nested(body, |decoder| match self.message(child, body, decoder)? {
+                        REFUSED => self.irregular(child, body, decoder).map(Span::bits),
+                        parsed => Ok(parsed),
                     })
                 }
-                Op::MapEntry => decoder.nested(self.input, |decoder| {
-                    self.children(field_of(descriptor, head).message_type(), span, decoder)
-                }),
+                Op::MapEntry => self.entry(field_of(descriptor, head), span, decoder),
                 _ => continue,
             };
-            if let Err(error) = result {
-                let earlier = self.arena.records[node.start as usize..index].iter();
-                let position = earlier.filter(|record| record.head.rank == head.rank).count();
-                let field = field_of(descriptor, head);
-                return Err(error.within(field.path_step(field.is_repeated().then_some(position))));
+            match parsed {
+                Ok(bits) => self.arena.records[index].span = Span::from_bits(bits),
+                Err(error) => return Err(self.locate(error, descriptor, node, index)),
             }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn entry(&mut self, map: &FieldDescriptor, entry: Span, decoder: &mut Decoder<'_>) -> Result<u64> {
+        decoder.nested(self.input, |decoder| self.children(map.message_type(), entry, decoder))?;
+        Ok(entry.bits())
+    }
+
+    /// Adds to a child's error the field of the record at `index`.
+    #[cold]
+    fn locate(&self, error: Error, descriptor: &Descriptor, node: Span, index: usize) -> Error {
+        let head = self.arena.records[index].head;
+        let earlier = self.arena.records[node.start as usize..index].iter();
+        let position = earlier.filter(|record| record.head.rank == head.rank).count();
+        let field = field_of(descriptor, head);
+        error.within(field.path_step(field.is_repeated().then_some(position)))
     }
 
     #[cold]
@@ -371,6 +369,28 @@ impl<'i> Freezer<'i> {
         let irregular = &mut self.arena.rare.get_or_insert_default().irregular;
         irregular.push(builder.into_partial_message());
         Ok(Span { start: irregular.len() as u32 - 1, len: Span::IRREGULAR })
+    }
+}
+
+/// Tells the compiler that the branch which calls this is seldom taken.
+#[cold]
+fn rarely() {}
+
+/// Reads a singular number.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn number(descriptor: &Descriptor, head: Head, input: &mut &[u8]) -> Option<u64> {
+    if head.op >= Op::Fixed32 {
+        return if head.op == Op::Fixed32 { Encoding::Fixed32.read(input) } else { Encoding::Fixed64.read(input) };
+    }
+    let word = read::varint(input)?;
+    if head.op <= Op::Int64 {
+        return Some(if head.op == Op::Int64 { word } else { Encoding::Int32.decode(word) });
+    }
+    match head.op {
+        Op::Sint32 => Some(Encoding::Sint32.decode(word)),
+        Op::Sint64 => Some(Encoding::Sint64.decode(word)),
+        Op::Bool => Some(Encoding::Bool.decode(word)),
+        _ => field_of(descriptor, head).holds_enum_number(word as i32).then_some(Encoding::Int32.decode(word)),
     }
 }
 

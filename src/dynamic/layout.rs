@@ -3,10 +3,10 @@
 use crate::binary::write::tag_of;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::wire::WireType;
-use crate::wire::scalar::Encoding;
+use crate::wire::scalar::{Encoding, wire_type_of};
 
-/// What a record holds. Each singular encoding has its own, so one jump settles a field.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a record holds. The order counts: numbers, other singular values, lists of numbers, elements.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd)]
 #[repr(u8)]
 pub(super) enum Op {
     Int32,
@@ -15,9 +15,9 @@ pub(super) enum Op {
     Sint32,
     Sint64,
     Bool,
+    ClosedEnum,
     Fixed32,
     Fixed64,
-    ClosedEnum,
     String,
     Bytes,
     Message,
@@ -52,23 +52,27 @@ impl Head {
 pub(super) struct Entry {
     /// The tag that the field is written with.
     pub(super) tag: u32,
+    /// For a list of numbers, the tag of its other form: packed or not.
+    pub(super) other_tag: u32,
     pub(super) head: Head,
-    /// A bit that the members of a oneof share. Oneofs 32 apart share one too, which costs only time.
-    pub(super) oneof: u32,
+    /// What this field adds to its message's marks: which later steps it needs, and its oneof's bit.
+    pub(super) marks: u32,
     /// The lowest rank that can follow while the fields stay in order.
     pub(super) next_rank: u16,
     /// 1 if the zero value counts as set.
     pub(super) keeps_zero: u8,
-    /// Which later steps a message with this field needs.
-    pub(super) needs: u8,
 }
 
-pub(super) const NEEDS_CHILDREN: u8 = 1;
-pub(super) const NEEDS_ENTRIES: u8 = 2;
+pub(super) const NEEDS_CHILDREN: u32 = 1;
+pub(super) const NEEDS_ENTRIES: u32 = 2;
+pub(super) const NEEDS_TIDYING: u32 = 4;
+
+/// The other marks stand for oneofs. Those that share a bit cost only time.
+pub(super) const ONEOFS: u32 = !7;
 
 /// Stands for a number that has no field. Its tag is one that a look-up by number cannot bring here.
 const ABSENT: Entry =
-    Entry { tag: u32::MAX, head: Head::UNKNOWN, oneof: 0, next_rank: 0, keeps_zero: 0, needs: 0 };
+    Entry { tag: u32::MAX, other_tag: u32::MAX, head: Head::UNKNOWN, marks: 0, next_rank: 0, keeps_zero: 0 };
 
 /// A type's fields as the arena sees them.
 #[derive(Default)]
@@ -109,11 +113,8 @@ impl Layout {
     /// The entry of `field`, if the arena can hold what comes with this tag.
     pub(super) fn accepting(&self, field: &FieldDescriptor, tag: u32) -> Option<&Entry> {
         let entry = &self.by_rank[field.rank()];
-        let wire_type = WireType::of_tag(tag)?;
-        let is_other_list_form = field.is_packable()
-            && [WireType::LengthDelimited, entry.head.encoding.wire_type()].contains(&wire_type);
-        let is_group = wire_type == WireType::StartGroup;
-        ((entry.tag == tag && !is_group) || is_other_list_form).then_some(entry)
+        let is_group = field.get_type() == FieldType::Group;
+        ([entry.tag, entry.other_tag].contains(&tag) && !is_group).then_some(entry)
     }
 }
 
@@ -137,16 +138,24 @@ fn entry(field: &FieldDescriptor) -> Entry {
     };
     let op = if field.is_repeated() { repeated } else { singular };
     let rank = field.rank() as u16;
+    let oneof = field.get_real_containing_oneof().map_or(0, |oneof| {
+        1 << (ONEOFS.count_zeros() as usize + oneof.get_index() % ONEOFS.count_ones() as usize)
+    });
+    let other_type = match field.is_packable() && !field.is_packed() {
+        true => WireType::LengthDelimited,
+        false => wire_type_of(field.get_type()),
+    };
+    let needs = match op {
+        Op::Message | Op::MessageElement => NEEDS_CHILDREN,
+        Op::MapEntry => NEEDS_CHILDREN | NEEDS_ENTRIES,
+        _ => 0,
+    };
     Entry {
         tag: tag_of(field),
+        other_tag: other_type.tag(field.get_number()),
         head: Head { op, encoding: encoding.unwrap_or(Encoding::Int32), rank },
-        oneof: field.get_real_containing_oneof().map_or(0, |oneof| 1 << (oneof.get_index() % 32)),
+        marks: oneof | needs,
         next_rank: rank + u16::from(!field.is_repeated()),
         keeps_zero: u8::from(!field.drops_zero()),
-        needs: match op {
-            Op::Message | Op::MessageElement => NEEDS_CHILDREN,
-            Op::MapEntry => NEEDS_CHILDREN | NEEDS_ENTRIES,
-            _ => 0,
-        },
     }
 }

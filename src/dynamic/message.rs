@@ -151,28 +151,32 @@ impl DynamicMessage {
         copy.ok().filter(|copy| copy == self).unwrap_or_else(|| self.clone())
     }
 
+    #[inline]
     fn parse(descriptor: &Descriptor, bytes: Bytes, options: ParseOptions<'_>) -> Result<Self> {
         let mut arena = Arena::default();
         let mut decoder = Decoder::new(&bytes, options)?;
         decoder.borrow_from(&bytes);
-        let root = match descriptor.is_map_entry() {
-            true => None,
-            false => freeze(descriptor, &bytes, &mut arena, &mut decoder)?,
-        };
-        let message = match root {
-            Some(root) => {
-                drop(decoder);
-                arena.input = bytes;
-                Self(Node::Frozen(descriptor.clone(), Arc::new(arena), root))
+        if !descriptor.is_map_entry()
+            && let Some(root) = freeze(descriptor, &bytes, &mut arena, &mut decoder)?
+        {
+            drop(decoder);
+            let is_initialized = arena.is_initialized();
+            let arena = Arc::new(Arena { input: bytes, ..arena });
+            if !is_initialized {
+                options.check_required(MessageRef { descriptor, source: Source::Frozen(&arena, root) })?;
             }
-            None => {
-                let mut builder = DynamicBuilder::new(descriptor);
-                decoder.note_irregular(&bytes);
-                decoder.merge(&mut builder, &bytes)?;
-                builder.into_partial_message()
-            }
-        };
-        options.check_required(message.as_message_ref())?;
+            return Ok(Self(Node::Frozen(descriptor.clone(), arena, root)));
+        }
+        Self::parse_irregular(descriptor, &bytes, &mut decoder)
+    }
+
+    #[inline(never)]
+    fn parse_irregular(descriptor: &Descriptor, bytes: &[u8], decoder: &mut Decoder<'_>) -> Result<Self> {
+        let mut builder = DynamicBuilder::new(descriptor);
+        decoder.note_irregular(bytes);
+        decoder.merge(&mut builder, bytes)?;
+        let message = builder.into_partial_message();
+        decoder.options.check_required(message.as_message_ref())?;
         Ok(message)
     }
 

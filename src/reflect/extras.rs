@@ -6,7 +6,7 @@ use protobuf::{SpecialFields, UnknownFields, UnknownValue, UnknownValueRef};
 
 use super::ValueRef;
 use super::mirror::{Mirror, Mirrored};
-use super::seam::Slot;
+use super::seam::{SetField, Slot};
 use crate::descriptor::FieldDescriptor;
 use crate::dynamic::cell::Cell;
 use crate::wire::raw::{self, RawValue};
@@ -42,8 +42,9 @@ impl Extras {
         !self.extensions.is_empty()
     }
 
-    pub(crate) fn extensions(&self) -> impl Iterator<Item = (&FieldDescriptor, ValueRef<'_>)> {
-        self.extensions.values().filter_map(|(field, cell)| Some((field, cell.get(field)?)))
+    /// The extensions that are set, from the number `first` on.
+    pub(crate) fn extensions_from(&self, first: u32) -> impl Iterator<Item = SetField<'_>> {
+        self.extensions.range(first..).filter_map(|(_, (field, cell))| Some((field, cell.get(field)?)))
     }
 
     pub(crate) fn extension(&self, field: &FieldDescriptor) -> Option<ValueRef<'_>> {

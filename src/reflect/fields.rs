@@ -1,34 +1,30 @@
 //! The iterator over a message's set fields.
+//!
+//! An arena is read in place. Any other storage hands over several fields in one call, so a walk
+//! pays for dispatch once a message.
 
 use std::fmt;
 use std::iter::FusedIterator;
-use std::sync::Arc;
 
+use super::extras::Extras;
 use super::message_ref::Source;
-use super::seam::Storage;
+use super::seam::{BATCH, Batch, END, SetField, Storage};
 use super::{MessageRef, ValueRef};
 use crate::descriptor::FieldDescriptor;
-use crate::dynamic::arena::{Arena, Span};
-
-type Item<'a> = (&'a FieldDescriptor, ValueRef<'a>);
+use crate::dynamic::arena::FrozenFields;
 
 /// A message's set fields and extensions with their values, by ascending number.
 #[derive(Clone)]
 pub struct Fields<'a> {
-    by_rank: &'a [FieldDescriptor],
     state: State<'a>,
+    batch: Batch<'a>,
 }
 
 #[derive(Clone)]
 enum State<'a> {
-    Frozen(&'a Arc<Arena>, Span),
-    Object {
-        storage: &'a dyn Storage,
-        word: usize,
-        pending: u64,
-    },
-    /// The rare cases, map entries and messages with extensions, are gathered up front, last first.
-    Gathered(Vec<Item<'a>>),
+    Frozen(FrozenFields<'a>),
+    /// `start` and `end` are the positions of the batch, of which so many fields are `taken`.
+    Batched { message: MessageRef<'a>, start: usize, end: usize, taken: usize },
 }
 
 impl<'a> MessageRef<'a> {
@@ -37,30 +33,82 @@ impl<'a> MessageRef<'a> {
     #[doc(alias = "getAllFields")]
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn get_all_fields(self) -> Fields<'a> {
+        let batched = |message| State::Batched { message, start: 0, end: 0, taken: 0 };
         let state = match self.source {
-            Source::Frozen(arena, node) => State::Frozen(arena, node),
-            Source::Object(storage) if storage.extras().is_none_or(|it| !it.has_extensions()) => {
-                State::Object { storage, word: 0, pending: storage.present(0) }
-            }
-            _ => State::Gathered(self.gather()),
+            Source::Frozen(arena, node) => State::Frozen(arena.fields(node, self.descriptor)),
+            Source::Object(storage) => batched(Self::object(self.descriptor, storage)),
+            _ => batched(self),
         };
-        Fields { by_rank: self.descriptor.fields_by_rank(), state }
+        Fields { state, batch: Batch::new() }
     }
 
-    fn gather(self) -> Vec<Item<'a>> {
-        let by_rank = self.descriptor.fields_by_rank();
-        let mut fields: Vec<_> = match self.source {
-            Source::Empty => Vec::new(),
-            Source::Object(storage) => {
-                let state = State::Object { storage, word: 0, pending: storage.present(0) };
-                let extensions = storage.extras().into_iter().flat_map(|it| it.extensions());
-                Fields { by_rank, state }.chain(extensions).collect()
+    /// Lends `visit` each field that is set, from one place in the code and with no copy.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_each_field<E>(
+        &self,
+        mut visit: impl FnMut(&SetField<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (mut batch, mut position) = (Batch::new(), 0);
+        while position != END {
+            position = match self.source {
+                Source::Frozen(arena, node) => {
+                    arena.read_fields(node, self.descriptor, position, &mut batch)
+                }
+                _ => self.read_batch(position, &mut batch),
+            };
+            for field in &batch {
+                visit(field)?;
             }
-            _ => by_rank.iter().map(|field| (field, self.read(field))).collect(),
-        };
-        fields.sort_by_key(|(field, _)| std::cmp::Reverse(field.get_number()));
-        fields
+        }
+        Ok(())
     }
+
+    /// Replaces `batch` with the fields from `position` on, and gives the position after them. A
+    /// position starts at 0 and stops at [`END`]; what lies between is the storage's own business.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_batch(&self, position: usize, batch: &mut Batch<'a>) -> usize {
+        match self.source {
+            Source::Object(storage) if !self.descriptor.is_extendable() => {
+                storage.read_fields(self.descriptor.fields_by_rank(), position, batch)
+            }
+            _ => self.read_uncommon_batch(position, batch),
+        }
+    }
+
+    fn read_uncommon_batch(&self, position: usize, batch: &mut Batch<'a>) -> usize {
+        let by_rank = self.descriptor.fields_by_rank();
+        match self.source {
+            Source::Object(storage) => match storage.extras().filter(|it| it.has_extensions()) {
+                Some(extras) => read_with_extensions(storage, extras, by_rank, position, batch),
+                None => storage.read_fields(by_rank, position, batch),
+            },
+            Source::Entry(index, map) => map.read_entry(by_rank, index as usize, batch),
+            _ => {
+                batch.clear();
+                batch.extend(by_rank.iter().map_while(|field| Some((field, self.get(field)?))));
+                END
+            }
+        }
+    }
+}
+
+/// Merges the declared fields with the extensions. Here a position is a field number.
+fn read_with_extensions<'a>(
+    storage: &'a dyn Storage,
+    extras: &'a Extras,
+    by_rank: &'a [FieldDescriptor],
+    first: usize,
+    batch: &mut Batch<'a>,
+) -> usize {
+    let number = |field: &FieldDescriptor| field.get_number() as usize;
+    let rank = by_rank.partition_point(|field| number(field) < first);
+    let end = by_rank.get(storage.read_fields(by_rank, rank, batch)).map_or(END, number);
+    let extensions = extras.extensions_from(first as u32).take(BATCH + 1);
+    let mut merged: Vec<_> = batch.drain(..).chain(extensions).collect();
+    merged.retain(|(field, _)| (first..end).contains(&number(field)));
+    merged.sort_by_key(|(field, _)| field.get_number());
+    batch.extend(merged.iter().copied().take(BATCH));
+    merged.get(BATCH).map_or(end, |(field, _)| number(field))
 }
 
 impl Fields<'_> {
@@ -73,38 +121,37 @@ impl Fields<'_> {
 }
 
 impl<'a> Iterator for Fields<'a> {
-    type Item = Item<'a>;
+    type Item = (&'a FieldDescriptor, ValueRef<'a>);
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn next(&mut self) -> Option<Item<'a>> {
+    fn next(&mut self) -> Option<Self::Item> {
         match &mut self.state {
-            State::Frozen(arena, rest) => arena.next_field(rest, self.by_rank),
-            State::Object { storage, word, pending } => loop {
-                while *pending == 0 {
-                    if 64 * (*word + 1) >= self.by_rank.len() {
+            State::Frozen(fields) => fields.next(),
+            State::Batched { message, start, end, taken } => {
+                while *taken >= self.batch.len() {
+                    if *end == END {
                         return None;
                     }
-                    *word += 1;
-                    *pending = storage.present(*word);
+                    (*start, *taken) = (*end, 0);
+                    *end = message.read_batch(*start, &mut self.batch);
                 }
-                let field = self.by_rank.get(64 * *word + pending.trailing_zeros() as usize)?;
-                *pending &= *pending - 1;
-                if let Some(value) = storage.get(field) {
-                    return Some((field, value));
-                }
-            },
-            State::Gathered(fields) => fields.pop(),
+                *taken += 1;
+                Some(self.batch[*taken - 1])
+            }
         }
     }
 
-    /// Settles the storage once, not for each field.
+    /// Reads into a batch of its own, so that an adapter which moves the iterator need not copy one.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn fold<B, F: FnMut(B, Item<'a>) -> B>(self, mut folded: B, mut visit: F) -> B {
-        if let State::Frozen(arena, rest) = self.state {
-            return arena.fold_fields(rest, self.by_rank, folded, visit);
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, mut folded: B, mut visit: F) -> B {
+        let mut fields = Self { state: self.state, batch: Batch::new() };
+        if let State::Batched { message, start, end, .. } = &fields.state
+            && start != end
+        {
+            message.read_batch(*start, &mut fields.batch);
         }
-        for item in self {
-            folded = visit(folded, item);
+        for field in &mut fields {
+            folded = visit(folded, field);
         }
         folded
     }

@@ -9,11 +9,11 @@ use std::sync::Arc;
 use protobuf::well_known_types::struct_::Value as StructValue;
 
 use super::message_ref::Source;
+use super::number::NumberKind;
 use super::seam::{Entries, List};
-use super::{MapRef, MessageRef, ValueRef};
-use crate::descriptor::{FieldDescriptor, FieldType};
+use super::{MapRef, MessageRef, ValueRef, apart};
+use crate::descriptor::FieldDescriptor;
 use crate::dynamic::arena::{Arena, Span};
-use crate::wire::scalar::Number;
 
 /// The elements of a repeated field, or the entry messages of a map in insertion order.
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ pub(crate) enum Items<'a> {
     Narrow(&'a [u32]),
     /// The bits of 64-bit numbers.
     Wide(&'a [u64]),
+    Strings(&'a [String]),
     Frozen(&'a Arc<Arena>, Span),
     Object(&'a dyn List),
     Map(&'a dyn Entries),
@@ -56,6 +57,7 @@ impl<'a> ListRef<'a> {
         match self.items {
             Items::Narrow(numbers) => numbers.len(),
             Items::Wide(numbers) => numbers.len(),
+            Items::Strings(strings) => strings.len(),
             Items::Frozen(_, run) => run.len(),
             Items::Object(list) => list.count(),
             Items::Map(map) => map.count(),
@@ -78,7 +80,7 @@ impl<'a> ListRef<'a> {
     /// The elements in order.
     #[inline(always)]
     pub fn iter(self) -> ListIter<'a> {
-        let sorted = if let Items::Struct(map) = self.items { sorted(map) } else { Box::default() };
+        let sorted = if let Items::Struct(map) = self.items { by_key(map) } else { Vec::new() };
         ListIter { list: self, indexes: 0..self.len(), sorted }
     }
 
@@ -93,10 +95,11 @@ impl<'a> ListRef<'a> {
         match self.items {
             Items::Narrow(numbers) => ValueRef::from_bits(self.field, numbers[index].into()),
             Items::Wide(numbers) => ValueRef::from_bits(self.field, numbers[index]),
+            Items::Strings(strings) => ValueRef::String(&strings[index]),
             Items::Frozen(arena, run) => arena.element(run, index, self.field),
-            Items::Object(list) => list.element(self.field, index),
+            Items::Object(list) => object_element(list, self.field, index),
             Items::Map(map) => self.entry(Source::Entry(index as u32, map)),
-            Items::Struct(map) => self.entry(nth_by_key(map, index)),
+            Items::Struct(map) => self.entry(apart(nth_by_key(map, index))),
         }
     }
 
@@ -106,8 +109,17 @@ impl<'a> ListRef<'a> {
     }
 }
 
-fn sorted(map: &HashMap<String, StructValue>) -> Box<[(&String, &StructValue)]> {
-    let mut entries: Box<[_]> = map.iter().collect();
+#[inline(always)]
+fn object_element<'a>(list: &'a dyn List, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
+    match field.get_message_type().and_then(|it| Some((it, list.generated(index)?))) {
+        Some((descriptor, storage)) => ValueRef::Message(MessageRef::object(descriptor, storage)),
+        None => apart(list.element(field, index)),
+    }
+}
+
+/// The entries of a `Struct`, in the order that reflection shows.
+pub fn by_key(map: &HashMap<String, StructValue>) -> Vec<(&String, &StructValue)> {
+    let mut entries: Vec<_> = map.iter().collect();
     entries.sort_unstable_by_key(|(key, _)| *key);
     entries
 }
@@ -140,15 +152,10 @@ pub struct ListIter<'a> {
     list: ListRef<'a>,
     indexes: Range<usize>,
     /// A `Struct`'s entries, sorted once.
-    sorted: Box<[(&'a String, &'a StructValue)]>,
+    sorted: Vec<(&'a String, &'a StructValue)>,
 }
 
 impl<'a> ListIter<'a> {
-    #[inline(never)]
-    fn uncommon_element(&self, index: usize) -> ValueRef<'a> {
-        self.element(index)
-    }
-
     #[inline(always)]
     fn element(&self, index: usize) -> ValueRef<'a> {
         match self.list.items {
@@ -175,37 +182,29 @@ impl<'a> Iterator for ListIter<'a> {
         self.indexes.size_hint()
     }
 
-    /// Settles the storage and the type once, not for each element.
+    /// Gives a list of numbers a loop of its own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<B, F: FnMut(B, ValueRef<'a>) -> B>(self, start: B, mut visit: F) -> B {
-        use {FieldType as T, ValueRef as V};
         let (field, indexes) = (self.list.field, self.indexes.clone());
-        macro_rules! each {
-            ($numbers:ident, $variant:path) => {
-                $numbers[indexes]
-                    .iter()
-                    .fold(start, |it, &bits| visit(it, $variant(Number::from_bits(bits.into()))))
-            };
-        }
-        match (self.list.items, field.get_type()) {
-            (Items::Narrow(bits), T::Int32 | T::Sint32 | T::Sfixed32) => each!(bits, V::I32),
-            (Items::Narrow(bits), T::Uint32 | T::Fixed32) => each!(bits, V::U32),
-            (Items::Narrow(bits), T::Float) => each!(bits, V::F32),
-            (Items::Wide(bits), T::Int64 | T::Sint64 | T::Sfixed64) => each!(bits, V::I64),
-            (Items::Wide(bits), T::Uint64 | T::Fixed64) => each!(bits, V::U64),
-            (Items::Wide(bits), _) => each!(bits, V::F64),
-            (Items::Frozen(arena, run), _) => {
-                let mut folded = start;
-                for index in indexes {
-                    folded = arena.with_element(run, index, field, |value| visit(folded, value));
+        let (kind, mut folded) = (NumberKind::of(field.get_type()), start);
+        match (self.list.items, kind) {
+            (Items::Narrow(numbers), Some(kind)) => {
+                for &bits in &numbers[indexes] {
+                    folded = visit(folded, kind.value(bits.into()));
                 }
-                folded
             }
-            (Items::Object(list), _) => {
-                indexes.fold(start, |it, index| visit(it, list.element(field, index)))
+            (Items::Wide(numbers), Some(kind)) => {
+                for &bits in &numbers[indexes] {
+                    folded = visit(folded, kind.value(bits));
+                }
             }
-            _ => indexes.fold(start, |it, index| visit(it, self.uncommon_element(index))),
+            _ => {
+                for index in indexes {
+                    folded = visit(folded, self.element(index));
+                }
+            }
         }
+        folded
     }
 }
 

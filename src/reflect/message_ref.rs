@@ -11,7 +11,7 @@ use super::input::Input;
 use super::seam::{Entries, Prototype, Storage};
 use super::{
     Builder, GeneratedMessage, ListRef, MapRef, Message, MessageOrBuilder, UnknownFieldSet,
-    ValueRef, admit,
+    ValueRef, admit, apart,
 };
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, OneofDescriptor};
@@ -57,15 +57,16 @@ impl<'a> MessageRef<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         match self.source {
-            _ if field.is_extension() => self.extras()?.extension(field),
-            Source::Object(storage) => storage.get(field),
-            Source::Frozen(arena, node) => arena.get(node, field),
-            Source::Empty => None,
-            _ => self.get_from_entry(field),
+            Source::Object(storage) if !field.is_extension() => storage.get(field),
+            Source::Frozen(arena, node) if !field.is_extension() => apart(arena.get(node, field)),
+            _ => apart(self.get_uncommon(field)),
         }
     }
 
-    fn get_from_entry(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
+    fn get_uncommon(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
+        if field.is_extension() {
+            return self.extras()?.extension(field);
+        }
         Some(match (self.source, field.rank()) {
             (Source::Entry(index, map), 0) => map.key(field, index as usize),
             (Source::Entry(index, map), _) => map.value(field, index as usize),
@@ -78,7 +79,14 @@ impl<'a> MessageRef<'a> {
     /// The value of one of this message's fields or extensions, or its default.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read(self, field: &'a FieldDescriptor) -> ValueRef<'a> {
-        self.get(field).unwrap_or_else(|| ValueRef::unset(field, self.has_generated_child(field)))
+        match self.get(field) {
+            Some(value) => value,
+            None => apart(self.unset(field)),
+        }
+    }
+
+    fn unset(self, field: &'a FieldDescriptor) -> ValueRef<'a> {
+        ValueRef::unset(field, field.get_message_type().is_some() && self.has_generated_child(field))
     }
 
     /// Typed accessors must find generated messages in a generated one, and in any extension.

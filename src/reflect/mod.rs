@@ -34,6 +34,7 @@ pub(crate) mod merge;
 mod message;
 pub(crate) mod message_ref;
 pub(crate) mod mirror;
+pub(crate) mod number;
 mod registry;
 mod required;
 pub(crate) mod seam;
@@ -58,6 +59,7 @@ pub use registry::ExtensionRegistry;
 pub use tracked::{BuilderParent, Tracked};
 pub use unknown_field::{Field, FieldBuilder};
 pub use unknown_set::{UnknownFieldSet, UnknownFieldSetBuilder};
+pub(crate) use value::apart;
 pub use value::{Value, ValueRef};
 
 pub use crate::binary::ParseOptions;

@@ -7,6 +7,8 @@
 use std::any::Any;
 use std::borrow::Cow;
 
+use arrayvec::ArrayVec;
+
 use super::extras::Extras;
 use super::input::Input;
 use super::{Builder, Message, ValueRef};
@@ -15,11 +17,34 @@ use crate::binary::Decoder;
 use crate::descriptor::FieldDescriptor;
 use crate::wire::writer::Writer;
 
+/// A field that is set, with its value.
+pub type SetField<'a> = (&'a FieldDescriptor, ValueRef<'a>);
+
+/// The fields that a storage hands over in one call.
+pub type Batch<'a> = ArrayVec<SetField<'a>, BATCH>;
+
+/// Enough for most messages, and small enough for each level of a recursion to have a batch.
+pub const BATCH: usize = 16;
+
+/// The position after a message's last field.
+pub const END: usize = usize::MAX;
+
 /// The reading half of the seam.
 pub trait Storage: Send + Sync {
-    /// One bit for each field of rank `64 * word` and up. A set field's bit is 1; an unset one's
-    /// may be too.
-    fn present(&self, word: usize) -> u64;
+    /// Replaces `batch` with the declared fields that are set among some ranks, in order. Those
+    /// ranks start at `rank`, or just below it if it did not come from this method. Gives the rank
+    /// after them, or [`END`].
+    fn read_fields<'a>(
+        &'a self,
+        by_rank: &'a [FieldDescriptor],
+        rank: usize,
+        batch: &mut Batch<'a>,
+    ) -> usize {
+        let fields = by_rank[rank..].iter().take(BATCH);
+        batch.clear();
+        batch.extend(fields.filter_map(|field| Some((field, self.get(field)?))));
+        rank_or_end(by_rank, rank + BATCH)
+    }
 
     /// The value of a declared field, or `None` if it is unset or empty.
     fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>>;
@@ -66,6 +91,16 @@ pub trait StorageMut {
     /// Where a declared field is kept. Asking may drop the other members of the field's oneof.
     fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot;
 
+    /// Stores a declared singular number. This is [`Slot::set`] without the cost of an [`Input`].
+    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+        self.slot(field).set(field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
+    }
+
+    /// Stores a declared singular string, likewise.
+    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+        self.slot(field).set(field, Place::Whole, Input::Ref(ValueRef::String(text)))
+    }
+
     /// Where extensions and raw strings are kept, or `None` if this storage cannot hold them.
     fn extras_mut(&mut self) -> Option<&mut Extras>;
 
@@ -109,16 +144,6 @@ pub trait Slot {
     /// It fails, changing nothing, only if the storage cannot hold a message's contents.
     fn set(&mut self, field: &FieldDescriptor, place: Place<'_>, value: Input<'_>) -> Result<()>;
 
-    /// Stores a singular number. This is [`Slot::set`] without the cost of an [`Input`].
-    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
-        self.set(field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
-    }
-
-    /// Stores a singular string, likewise.
-    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
-        self.set(field, Place::Whole, Input::Ref(ValueRef::String(text)))
-    }
-
     /// Unsets the field, or removes an element or an entry and keeps the order of the rest.
     fn remove(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<()>;
 
@@ -132,6 +157,10 @@ pub trait List: Send + Sync {
     fn count(&self) -> usize;
     /// The element at an index that is in range.
     fn element<'a>(&'a self, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
+    /// That element, if it is a generated message. Unlike a value, this comes back in registers.
+    fn generated(&self, _index: usize) -> Option<&dyn Storage> {
+        None
+    }
 }
 
 /// A map field's entries, in order.
@@ -142,6 +171,19 @@ pub trait Entries: Send + Sync {
     fn key<'a>(&'a self, key_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
     /// The value at an index that is in range, given the entry type's value field.
     fn value<'a>(&'a self, value_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
+    /// [`Storage::read_fields`] for the entry at an index that is in range.
+    fn read_entry<'a>(
+        &'a self,
+        by_rank: &'a [FieldDescriptor],
+        index: usize,
+        batch: &mut Batch<'a>,
+    ) -> usize {
+        let [key, value] = by_rank else { unchecked_call() };
+        batch.clear();
+        batch.push((key, self.key(key, index)));
+        batch.push((value, self.value(value, index)));
+        END
+    }
     /// The index of a key.
     fn find(&self, key: ValueRef<'_>) -> Option<usize>;
     /// The value under a key, given the entry type's value field.
@@ -152,6 +194,12 @@ pub trait Entries: Send + Sync {
     ) -> Option<ValueRef<'a>> {
         Some(self.value(value_field, self.find(key)?))
     }
+}
+
+/// `rank`, if there is a field that has it.
+#[inline(always)]
+pub fn rank_or_end(by_rank: &[FieldDescriptor], rank: usize) -> usize {
+    if rank < by_rank.len() { rank } else { END }
 }
 
 /// For a call that the checks above the seam rule out.

@@ -42,7 +42,7 @@ pub(crate) fn set_bits<B: Builder + ?Sized>(
     if field.is_extension() || (bits == 0 && field.drops_zero()) {
         return set_bits_by_rule(builder.as_builder(), field, bits);
     }
-    builder.slot(field).set_bits(field, bits)
+    builder.set_bits(field, bits)
 }
 
 #[inline(never)]

@@ -2,19 +2,17 @@
 
 use bytes::Bytes;
 
-use super::seam::unchecked_call;
 use super::{ListRef, Message, MessageOrBuilder, MessageRef, admit};
 use crate::Error;
 use crate::descriptor::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType,
 };
-use crate::wire::scalar::Number;
 
 /// A value borrowed from a message: what Java's `getField` returns as an `Object`.
 ///
 /// Equality is that of messages: NaN equals NaN, and `-0.0` differs from `0.0`.
 #[derive(Clone, Copy, Debug)]
-// A tag of its own, with every payload after it, is cheaper to test and to copy than a niche.
+// `NumberKind::value` relies on this layout, and on the order of the numbers.
 #[repr(u64)]
 pub enum ValueRef<'a> {
     /// A `bool`.
@@ -134,51 +132,6 @@ impl<'a> ValueRef<'a> {
         }
     }
 
-    /// The number of `field`'s type that has these bits.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn from_bits(field: &'a FieldDescriptor, bits: u64) -> Self {
-        Self::with_bits(field, bits, |value| value)
-    }
-
-    /// Hands `visit` the number of `field`'s type that has these bits. Where the arms of a `match`
-    /// meet in one value, it is put together byte by byte; a call in each arm avoids that.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn with_bits<R>(
-        field: &'a FieldDescriptor,
-        bits: u64,
-        visit: impl FnOnce(Self) -> R,
-    ) -> R {
-        use FieldType as T;
-        match field.get_type() {
-            T::Bool => visit(Self::Bool(Number::from_bits(bits))),
-            T::Int32 | T::Sint32 | T::Sfixed32 => visit(Self::I32(Number::from_bits(bits))),
-            T::Int64 | T::Sint64 | T::Sfixed64 => visit(Self::I64(Number::from_bits(bits))),
-            T::Uint32 | T::Fixed32 => visit(Self::U32(Number::from_bits(bits))),
-            T::Uint64 | T::Fixed64 => visit(Self::U64(bits)),
-            T::Float => visit(Self::F32(Number::from_bits(bits))),
-            T::Double => visit(Self::F64(Number::from_bits(bits))),
-            _ => visit(Self::Enum(
-                field.get_enum_type().unwrap_or_else(|| unchecked_call()),
-                bits as i32,
-            )),
-        }
-    }
-
-    /// The bits of a number, or `None` for any other value.
-    #[inline(always)]
-    pub(crate) fn bits(self) -> Option<u64> {
-        Some(match self {
-            Self::Bool(value) => value.bits(),
-            Self::I32(value) | Self::Enum(_, value) => value.bits(),
-            Self::I64(value) => value.bits(),
-            Self::U32(value) => value.bits(),
-            Self::U64(value) => value,
-            Self::F32(value) => value.bits(),
-            Self::F64(value) => value.bits(),
-            _ => return None,
-        })
-    }
-
     /// What an unset field reads as. A message is of its generated type if `generated` allows.
     pub(crate) fn unset(field: &'a FieldDescriptor, generated: bool) -> Self {
         match field.get_type() {
@@ -191,6 +144,13 @@ impl<'a> ValueRef<'a> {
             _ => Self::from_bits(field, field.default_bits()),
         }
     }
+}
+
+/// Wraps the result of a call that is not inlined, where it meets values that are made in line.
+/// Otherwise they all meet in memory, and leave it by wide loads of narrow stores, which stall.
+#[inline(always)]
+pub(crate) fn apart<T: Copy>(result: T) -> T {
+    *std::hint::black_box(&result)
 }
 
 impl Descriptor {

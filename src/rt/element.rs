@@ -8,7 +8,7 @@ use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::input::Input;
 use crate::reflect::list::Items;
-use crate::reflect::seam::{List, unchecked_call};
+use crate::reflect::seam::{List, Storage, unchecked_call};
 use crate::reflect::{Builder, GeneratedMessage, ListRef, ProtocolMessageEnum, ValueRef};
 use crate::wire::scalar::Number;
 
@@ -21,13 +21,32 @@ pub trait Element: Sized + Send + Sync {
     fn take(field: &FieldDescriptor, input: Input<'_>) -> Result<Self>;
 
     /// The number with these bits.
+    #[inline(always)]
     fn with_bits(_: &FieldDescriptor, _bits: u64) -> Self {
         unchecked_call()
+    }
+
+    /// The string with this text.
+    #[inline(always)]
+    fn with_text(_: &FieldDescriptor, _text: &str) -> Self {
+        unchecked_call()
+    }
+
+    /// The number or string that `value` stands for.
+    #[inline(always)]
+    fn with_plain(field: &FieldDescriptor, value: impl Plain) -> Self {
+        value.into_leaf(field)
     }
 
     /// An empty message.
     fn empty(_: &FieldDescriptor) -> Self {
         unchecked_call()
+    }
+
+    /// This message, or `None` for any other value.
+    #[inline(always)]
+    fn as_storage(&self) -> Option<&dyn Storage> {
+        None
     }
 
     /// The builder of this message.
@@ -48,6 +67,26 @@ pub trait Element: Sized + Send + Sync {
     }
 }
 
+/// A number's bits, or a string's text.
+pub trait Plain {
+    /// The value as a type that is not a oneof's enum.
+    fn into_leaf<T: Element>(self, field: &FieldDescriptor) -> T;
+}
+
+impl Plain for u64 {
+    #[inline(always)]
+    fn into_leaf<T: Element>(self, field: &FieldDescriptor) -> T {
+        T::with_bits(field, self)
+    }
+}
+
+impl Plain for &str {
+    #[inline(always)]
+    fn into_leaf<T: Element>(self, field: &FieldDescriptor) -> T {
+        T::with_text(field, self)
+    }
+}
+
 impl<T: Element> List for Vec<T> {
     fn count(&self) -> usize {
         self.len()
@@ -55,6 +94,10 @@ impl<T: Element> List for Vec<T> {
 
     fn element<'a>(&'a self, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
         self[index].view(field)
+    }
+
+    fn generated(&self, index: usize) -> Option<&dyn Storage> {
+        self[index].as_storage()
     }
 }
 
@@ -101,8 +144,8 @@ numbers! {
 
 impl<E: ProtocolMessageEnum> Element for EnumOrUnknown<E> {
     #[inline(always)]
-    fn view<'a>(&'a self, _: &'a FieldDescriptor) -> ValueRef<'a> {
-        ValueRef::Enum(E::get_descriptor(), self.value())
+    fn view<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a> {
+        ValueRef::Enum(field.get_enum_type().unwrap_or_else(|| unchecked_call()), self.value())
     }
 
     fn take(_: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
@@ -128,6 +171,16 @@ impl Element for String {
             Input::Ref(ValueRef::String(text)) => Ok(text.to_owned()),
             _ => unchecked_call(),
         }
+    }
+
+    #[inline]
+    fn with_text(_: &FieldDescriptor, text: &str) -> Self {
+        text.to_owned()
+    }
+
+    #[inline(always)]
+    fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
+        ListRef { field, items: Items::Strings(list) }
     }
 }
 

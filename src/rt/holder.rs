@@ -6,23 +6,29 @@ use std::hash::Hash;
 use protobuf::well_known_types::struct_::Value as StructValue;
 use protobuf::{EnumOrUnknown, MessageField};
 
-use super::element::Element;
+use super::element::{Element, Plain};
 use super::map::Map;
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::input::Input;
 use crate::reflect::list::Items;
-use crate::reflect::seam::{Entries, Place, Slot, unchecked_call};
+use crate::reflect::seam::{Batch, Entries, Place, Slot, unchecked_call};
 use crate::reflect::{Builder, ListRef, ProtocolMessageEnum, ValueRef};
 use crate::wire::scalar::Number;
 
-/// The reading side of a struct field. [`Slot`] is its writing side.
+/// A struct field, for the quick routes. [`Slot`] has the other edits.
 pub trait Holder {
     /// Whether it holds a value of the field with this rank.
     fn holds(&self, rank: usize) -> bool;
 
     /// The value that it holds.
     fn held<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a>;
+
+    /// Stores a singular number or string.
+    #[inline(always)]
+    fn hold(&mut self, _: &FieldDescriptor, _: impl Plain) {
+        unchecked_call()
+    }
 }
 
 /// A field without presence is the bare value.
@@ -39,17 +45,16 @@ macro_rules! implicit {
             fn held<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a> {
                 self.view(field)
             }
+
+            #[inline(always)]
+            fn hold(&mut self, field: &FieldDescriptor, value: impl Plain) {
+                *self = Element::with_plain(field, value);
+            }
         }
 
         impl<$($generics)*> Slot for $type {
             fn set(&mut self, field: &FieldDescriptor, _: Place<'_>, value: Input<'_>) -> Result<()> {
                 Element::take(field, value).map(|value| *self = value)
-            }
-
-            #[inline]
-            fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
-                *self = Element::with_bits(field, bits);
-                Ok(())
             }
 
             fn remove(&mut self, _: &FieldDescriptor, _: Place<'_>) -> Result<()> {
@@ -87,17 +92,16 @@ impl<T: Element> Holder for Option<T> {
     fn held<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a> {
         self.as_ref().unwrap_or_else(|| unchecked_call()).view(field)
     }
+
+    #[inline(always)]
+    fn hold(&mut self, field: &FieldDescriptor, value: impl Plain) {
+        *self = Some(T::with_plain(field, value));
+    }
 }
 
 impl<T: Element> Slot for Option<T> {
     fn set(&mut self, field: &FieldDescriptor, _: Place<'_>, value: Input<'_>) -> Result<()> {
         T::take(field, value).map(|value| *self = Some(value))
-    }
-
-    #[inline]
-    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
-        *self = Some(T::with_bits(field, bits));
-        Ok(())
     }
 
     fn remove(&mut self, _: &FieldDescriptor, _: Place<'_>) -> Result<()> {
@@ -278,10 +282,18 @@ fn owned_key<K: Key>(field: &FieldDescriptor, key: ValueRef<'_>) -> Result<K> {
     K::take(field.entry_fields().0, Input::Ref(key))
 }
 
-/// A field's bit in a word of [`Shape::present_ranks`](super::Shape::present_ranks).
+/// Adds a field to `batch`, if it is set.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn present_bit(holder: &impl Holder, rank: usize, word: usize) -> u64 {
-    u64::from((rank / 64 == word) & holder.holds(rank)) << (rank % 64)
+pub fn read_field<'a>(
+    holder: &'a impl Holder,
+    rank: usize,
+    by_rank: &'a [FieldDescriptor],
+    batch: &mut Batch<'a>,
+) {
+    // Looking for room first lets the value be made in its final place.
+    if holder.holds(rank) && !batch.is_full() {
+        batch.push((&by_rank[rank], holder.held(&by_rank[rank])));
+    }
 }
 
 /// A field's value, if it is set.

@@ -16,20 +16,21 @@ mod stock_api;
 pub(crate) mod twins;
 mod typed;
 
-pub use element::{Element, take_message, view_message};
+pub use element::{Element, Plain, take_message, view_message};
 pub use file::{GeneratedFile, StockFile, StockTypes};
-pub use holder::{is_nonzero, present_bit, value_in};
+pub use holder::{Holder, is_nonzero, read_field, value_in};
 pub use once_cell::sync::Lazy;
 pub use parse::*;
 pub use shape::{
-    Shape, Typed, Wrapper, builder_of, builders_of, by_key, message_ref, rank, write_message,
+    Shape, Typed, Wrapper, builder_of, builders_of, message_ref, rank, write_message,
 };
 pub use stock_api::*;
 pub use typed::*;
 
 pub use crate::binary::Decoder;
 pub use crate::reflect::input::Input;
-pub use crate::reflect::seam::{Prototype, Slot, unchecked_call};
+pub use crate::reflect::list::by_key;
+pub use crate::reflect::seam::{BATCH, Batch, Prototype, Slot, Storage, unchecked_call};
 pub use crate::wire::scalar::{Encoding, Number, wire_type_of};
 pub use crate::wire::writer::Writer;
 pub use crate::{

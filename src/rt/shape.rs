@@ -2,15 +2,15 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use super::element::Plain;
 use super::special::Special;
 use crate::Result;
 use crate::binary::Decoder;
 use crate::binary::write::{Order, write_slowly};
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::extras::Extras;
-use crate::reflect::seam::{Prototype, Slot, Storage, StorageMut};
+use crate::reflect::seam::{BATCH, Batch, Prototype, Slot, Storage, StorageMut, rank_or_end};
 use crate::reflect::{Builder, GeneratedMessage, Message, MessageOrBuilder, MessageRef, ValueRef};
 use crate::wire::writer::Writer;
 
@@ -28,14 +28,17 @@ pub trait Shape: Default + Clone + Send + Sync + 'static {
     /// The `special_fields`.
     fn special_part_mut(&mut self) -> &mut Self::Special;
 
-    /// See `Storage::present`.
-    fn present_ranks(&self, word: usize) -> u64;
+    /// Adds to `batch` the set fields among the ranks from `BATCH * group` on.
+    fn read_group<'a>(&'a self, group: usize, by_rank: &'a [FieldDescriptor], batch: &mut Batch<'a>);
 
     /// See `Storage::get`.
     fn field_value<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>>;
 
     /// See `StorageMut::slot`.
     fn field_slot(&mut self, rank: usize) -> &mut dyn Slot;
+
+    /// See `StorageMut::set_bits` and `set_text`.
+    fn set_plain(&mut self, field: &FieldDescriptor, value: impl Plain);
 
     /// Merges the value after `tag`. `None` means either that the field is irregular and nothing has
     /// changed, or that a nested message has left its error in the decoder.
@@ -108,20 +111,19 @@ fn write_unknown(message: MessageRef<'_>, writer: &mut Writer) -> bool {
     !needs_rules
 }
 
-/// The entries of a `Struct`, in the order that reflection shows.
-pub fn by_key<V>(map: &HashMap<String, V>) -> std::vec::IntoIter<(&String, &V)> {
-    let mut entries: Vec<_> = map.iter().collect();
-    entries.sort_unstable_by_key(|(key, _)| *key);
-    entries.into_iter()
-}
-
 impl<M: GeneratedMessage> Storage for M {
-    #[inline]
-    fn present(&self, word: usize) -> u64 {
-        self.present_ranks(word)
+    fn read_fields<'a>(
+        &'a self,
+        by_rank: &'a [FieldDescriptor],
+        rank: usize,
+        batch: &mut Batch<'a>,
+    ) -> usize {
+        batch.clear();
+        self.read_group(rank / BATCH, by_rank, batch);
+        rank_or_end(by_rank, (rank / BATCH + 1) * BATCH)
     }
 
-    #[inline]
+    #[inline(always)]
     fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         self.field_value(field)
     }
@@ -174,6 +176,18 @@ impl<B: Wrapper> StorageMut for B {
     #[inline]
     fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot {
         self.message_mut().field_slot(field.rank())
+    }
+
+    #[inline]
+    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+        self.message_mut().set_plain(field, bits);
+        Ok(())
+    }
+
+    #[inline]
+    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+        self.message_mut().set_plain(field, text);
+        Ok(())
     }
 
     fn extras_mut(&mut self) -> Option<&mut Extras> {

@@ -59,7 +59,7 @@ impl fmt::Debug for SpecialFields {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = f.debug_struct("SpecialFields");
         if let Some(extras) = &self.0 {
-            for (field, value) in extras.extensions() {
+            for (field, value) in extras.extensions_from(0) {
                 parts.field(&field.path_step(None), &value);
             }
             parts.field("unknown_fields", &UnknownFieldSet::from_valid(extras.unknown()));

@@ -50,5 +50,5 @@ pub fn stock_write(
 pub fn stock_write_to_bytes(message: MessageRef<'_>) -> protobuf::Result<Vec<u8>> {
     let encoded =
         message.check_initialized().and_then(|()| message.encode_within_limit(Order::Arrival));
-    Ok(encoded.map_err(to_stock_error)?.into_vec())
+    Ok(encoded.map_err(to_stock_error)?.take_bytes())
 }

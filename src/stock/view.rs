@@ -88,10 +88,6 @@ fn show<'v, 'a>(
 }
 
 impl Storage for View<'_> {
-    fn present(&self, _word: usize) -> u64 {
-        u64::MAX
-    }
-
     fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
         let (access, rank) = (self.binding.find(field)?, field.rank());
         if field.is_map_field() {

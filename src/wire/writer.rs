@@ -55,7 +55,7 @@ impl Writer {
     }
 
     #[inline]
-    pub(crate) fn into_vec(mut self) -> Vec<u8> {
+    pub(crate) fn take_bytes(&mut self) -> Vec<u8> {
         if self.buffer.len() <= KEPT_CAPACITY {
             return self.as_bytes().to_vec();
         }
@@ -65,13 +65,15 @@ impl Writer {
         bytes
     }
 
-    /// The `len` free bytes just before those written.
+    /// Lends `fill` the `len` free bytes just before those written. It puts its own at their end,
+    /// and gives their count. Each call loads and stores `start`, so a field should take one.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn room(&mut self, len: usize) -> &mut [u8] {
+    fn put(&mut self, len: usize, fill: impl FnOnce(&mut [u8]) -> usize) {
         if self.start < len {
             self.grow(len);
         }
-        &mut self.buffer[self.start - len..self.start]
+        let start = self.start;
+        self.start = start - fill(&mut self.buffer[start - len..start]);
     }
 
     #[cold]
@@ -91,63 +93,61 @@ impl Writer {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn raw(&mut self, bytes: &[u8]) {
-        self.room(bytes.len()).copy_from_slice(bytes);
-        self.start -= bytes.len();
+        self.put(bytes.len(), |room| {
+            room.copy_from_slice(bytes);
+            bytes.len()
+        });
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self, value: u64) {
-        if value < 0x80 {
-            return self.raw(&[value as u8]);
-        }
         match value {
-            ..0x4000 => self.raw(&[value as u8 | 0x80, (value >> 7) as u8]),
+            ..0x80 => self.raw(&[value as u8]),
+            0x80..0x4000 => self.raw(&[value as u8 | 0x80, (value >> 7) as u8]),
             _ => self.long_varint(value),
         }
     }
 
     #[inline(never)]
     fn long_varint(&mut self, value: u64) {
-        let len = put_varint(self.window(), value);
-        self.start -= len;
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn window<const N: usize>(&mut self) -> &mut [u8; N] {
-        self.room(N).last_chunk_mut().expect("the room is as long as was asked")
+        self.put(MAX_VARINT_LEN, |room| put_varint(room, value));
     }
 
     /// Writes a run of varints, making room for many at a time.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) {
         for batch in values.rchunks(256) {
-            let room = self.room(MAX_VARINT_LEN * batch.len());
-            let (all, mut free) = (room.len(), room);
-            for value in batch.iter().rev() {
-                let Some(window) = free.last_chunk_mut() else { break };
-                let used = put_varint(window, encoding.encode(value.bits()));
-                let len = free.len() - used;
-                free = &mut free[..len];
-            }
-            let used = all - free.len();
-            self.start -= used;
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn untagged(&mut self, encoding: Encoding, bits: u64) {
-        match encoding {
-            Encoding::Fixed32 => self.raw(&(bits as u32).to_le_bytes()),
-            Encoding::Fixed64 => self.raw(&bits.to_le_bytes()),
-            _ => self.varint(encoding.encode(bits)),
+            self.put(MAX_VARINT_LEN * batch.len(), |room| {
+                let mut free = room.len();
+                for value in batch.iter().rev() {
+                    free -= put_varint(&mut room[..free], encoding.encode(value.bits()));
+                }
+                room.len() - free
+            });
         }
     }
 
     /// Writes a numeric field.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn number(&mut self, tag: u32, encoding: Encoding, value: impl Number) {
-        self.untagged(encoding, value.bits());
-        self.varint(tag.into());
+        match encoding {
+            Encoding::Fixed32 => self.tagged(tag, &(value.bits() as u32).to_le_bytes()),
+            Encoding::Fixed64 => self.tagged(tag, &value.bits().to_le_bytes()),
+            _ => self.header(tag, encoding.encode(value.bits())),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn tagged(&mut self, tag: u32, value: &[u8]) {
+        if tag >= 0x80 {
+            self.raw(value);
+            return self.varint(tag.into());
+        }
+        self.put(1 + value.len(), |room| {
+            room[0] = tag as u8;
+            room[1..].copy_from_slice(value);
+            room.len()
+        });
     }
 
     /// Writes a list of numbers, packed if that is what `tag` says. An empty one writes nothing.
@@ -165,21 +165,29 @@ impl Writer {
             Encoding::Fixed64 => self.fixed(values, u64::to_le_bytes),
             _ => self.varints(encoding, values),
         }
-        self.header(tag, self.len() - after);
+        self.header(tag, (self.len() - after) as u64);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fixed<T: Number, const N: usize>(&mut self, values: &[T], bytes: impl Fn(u64) -> [u8; N]) {
-        let (words, _) = self.room(N * values.len()).as_chunks_mut();
-        words.iter_mut().zip(values).for_each(|(word, value)| *word = bytes(value.bits()));
-        self.start -= N * values.len();
+        self.put(N * values.len(), |room| {
+            let words = room.as_chunks_mut().0.iter_mut();
+            words.zip(values).for_each(|(word, value)| *word = bytes(value.bits()));
+            room.len()
+        });
     }
 
     /// Writes a string or bytes field.
     pub fn bytes(&mut self, tag: u32, bytes: &[u8]) {
-        copy(self.room(bytes.len()), bytes);
-        self.start -= bytes.len();
-        self.header(tag, bytes.len());
+        if (tag as usize | bytes.len()) >= 0x80 {
+            self.raw(bytes);
+            return self.long_header(tag, bytes.len() as u64);
+        }
+        self.put(2 + bytes.len(), |room| {
+            room[..2].copy_from_slice(&[tag as u8, bytes.len() as u8]);
+            copy(&mut room[2..], bytes);
+            room.len()
+        });
     }
 
     /// Writes a message field, as a group if that is what `tag` says.
@@ -198,7 +206,7 @@ impl Writer {
     pub(crate) fn delimited(&mut self, tag: u32, fields: impl FnOnce(&mut Self)) {
         let after = self.len();
         self.descend(fields);
-        self.header(tag, self.len() - after);
+        self.header(tag, (self.len() - after) as u64);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -208,19 +216,23 @@ impl Writer {
         self.depth -= 1;
     }
 
+    /// Writes a tag and a varint, which is a value or a length.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn header(&mut self, tag: u32, len: usize) {
-        if (tag as usize | len) < 0x80 {
-            self.raw(&[tag as u8, len as u8]);
+    fn header(&mut self, tag: u32, value: u64) {
+        if (u64::from(tag) | value) < 0x80 {
+            self.raw(&[tag as u8, value as u8]);
         } else {
-            self.long_header(tag, len);
+            self.long_header(tag, value);
         }
     }
 
     #[inline(never)]
-    fn long_header(&mut self, tag: u32, len: usize) {
-        self.varint(len as u64);
-        self.varint(tag.into());
+    fn long_header(&mut self, tag: u32, value: u64) {
+        self.put(2 * MAX_VARINT_LEN, |room| {
+            let used = put_varint(room, value);
+            let free = room.len() - used;
+            used + put_varint(&mut room[..free], tag.into())
+        });
     }
 }
 
@@ -239,9 +251,10 @@ pub(crate) const fn varint_len(value: u64) -> usize {
     ((value | 1).ilog2() as usize * 9 + 73) / 64
 }
 
-/// Puts a varint at the end of `window`, and gives its length. The bytes before it are spoiled.
+/// Puts a varint at the end of `room`, and gives its length. The bytes before it are spoiled.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn put_varint(window: &mut [u8; MAX_VARINT_LEN], value: u64) -> usize {
+fn put_varint(room: &mut [u8], value: u64) -> usize {
+    let window = room.last_chunk_mut::<MAX_VARINT_LEN>().expect("there is room for any varint");
     if value < 0x4000 {
         // One and two bytes are too often mixed for a branch between them to be predicted.
         let is_long = value >= 0x80;

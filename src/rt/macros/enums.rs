@@ -56,9 +56,12 @@ macro_rules! __oneof {
                 }
             }
 
-            fn with_bits(field: &$crate::descriptor::FieldDescriptor, bits: u64) -> Self {
+            fn with_plain(
+                field: &$crate::descriptor::FieldDescriptor,
+                value: impl $crate::rt::Plain,
+            ) -> Self {
                 match $crate::rt::rank(field) {
-                    $($rank => Self::$variant($crate::rt::Element::with_bits(field, bits)),)*
+                    $($rank => Self::$variant($crate::rt::Element::with_plain(field, value)),)*
                     _ => $crate::rt::unchecked_call(),
                 }
             }

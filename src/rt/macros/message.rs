@@ -1,10 +1,11 @@
 //! A message's accessor table and traits.
 
-/// The accessor table, inside `impl Shape`: the struct field that holds each rank.
+/// The accessor table, inside `impl Shape`: the struct field that holds each rank, in numbered
+/// groups of [`BATCH`](crate::rt::BATCH).
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __fields {
-    ($special:ty; $($rank:literal $name:ident,)*) => {
+    ($special:ty; $($group:literal: [$($rank:literal $name:ident),*])*) => {
         type Special = $special;
 
         #[inline]
@@ -17,11 +18,16 @@ macro_rules! __fields {
         }
 
         #[inline]
-        fn present_ranks(&self, _word: usize) -> u64 {
-            #[allow(unused_mut)]
-            let mut bits = 0;
-            $(bits |= $crate::rt::present_bit(&self.$name, $rank, _word);)*
-            bits
+        fn read_group<'a>(
+            &'a self,
+            group: usize,
+            _by_rank: &'a [$crate::descriptor::FieldDescriptor],
+            _batch: &mut $crate::rt::Batch<'a>,
+        ) {
+            match group {
+                $($group => { $($crate::rt::read_field(&self.$name, $rank, _by_rank, _batch);)* })*
+                _ => {}
+            }
         }
 
         #[inline]
@@ -30,7 +36,7 @@ macro_rules! __fields {
             field: &'a $crate::descriptor::FieldDescriptor,
         ) -> ::core::option::Option<$crate::reflect::ValueRef<'a>> {
             match $crate::rt::rank(field) {
-                $($rank => $crate::rt::value_in(&self.$name, $rank, field),)*
+                $($($rank => $crate::rt::value_in(&self.$name, $rank, field),)*)*
                 _ => ::core::option::Option::None,
             }
         }
@@ -38,7 +44,19 @@ macro_rules! __fields {
         #[inline]
         fn field_slot(&mut self, rank: usize) -> &mut dyn $crate::rt::Slot {
             match rank {
-                $($rank => &mut self.$name,)*
+                $($($rank => &mut self.$name,)*)*
+                _ => $crate::rt::unchecked_call(),
+            }
+        }
+
+        #[inline]
+        fn set_plain(
+            &mut self,
+            field: &$crate::descriptor::FieldDescriptor,
+            _value: impl $crate::rt::Plain,
+        ) {
+            match $crate::rt::rank(field) {
+                $($($rank => $crate::rt::Holder::hold(&mut self.$name, field, _value),)*)*
                 _ => $crate::rt::unchecked_call(),
             }
         }
@@ -115,6 +133,11 @@ macro_rules! __message {
             #[inline]
             fn empty(_: &$crate::descriptor::FieldDescriptor) -> Self {
                 ::core::default::Default::default()
+            }
+
+            #[inline]
+            fn as_storage(&self) -> ::core::option::Option<&dyn $crate::rt::Storage> {
+                ::core::option::Option::Some(self)
             }
 
             #[inline]

@@ -8,8 +8,7 @@ pub use ::protomirror::protobuf::well_known_types::any::Any;
 impl ::protomirror::rt::Shape for Any {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 type_url,
-        1 value,
+        0: [0 type_url, 1 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

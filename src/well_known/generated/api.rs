@@ -297,14 +297,7 @@ impl Api {
 impl ::protomirror::rt::Shape for Api {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 methods,
-        2 options,
-        3 version,
-        4 source_context,
-        5 mixins,
-        6 syntax,
-        7 edition,
+        0: [0 name, 1 methods, 2 options, 3 version, 4 source_context, 5 mixins, 6 syntax, 7 edition]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -1103,14 +1096,7 @@ impl Method {
 impl ::protomirror::rt::Shape for Method {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 request_type_url,
-        2 request_streaming,
-        3 response_type_url,
-        4 response_streaming,
-        5 options,
-        6 syntax,
-        7 edition,
+        0: [0 name, 1 request_type_url, 2 request_streaming, 3 response_type_url, 4 response_streaming, 5 options, 6 syntax, 7 edition]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -1548,8 +1534,7 @@ impl Mixin {
 impl ::protomirror::rt::Shape for Mixin {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 root,
+        0: [0 name, 1 root]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

@@ -94,7 +94,7 @@ impl FileDescriptorSet {
 impl ::protomirror::rt::Shape for FileDescriptorSet {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 file,
+        0: [0 file]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -866,20 +866,7 @@ impl FileDescriptorProto {
 impl ::protomirror::rt::Shape for FileDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 package,
-        2 dependency,
-        3 message_type,
-        4 enum_type,
-        5 service,
-        6 extension,
-        7 options,
-        8 source_code_info,
-        9 public_dependency,
-        10 weak_dependency,
-        11 syntax,
-        12 edition,
-        13 option_dependency,
+        0: [0 name, 1 package, 2 dependency, 3 message_type, 4 enum_type, 5 service, 6 extension, 7 options, 8 source_code_info, 9 public_dependency, 10 weak_dependency, 11 syntax, 12 edition, 13 option_dependency]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -2297,17 +2284,7 @@ impl DescriptorProto {
 impl ::protomirror::rt::Shape for DescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 field,
-        2 nested_type,
-        3 enum_type,
-        4 extension_range,
-        5 extension,
-        6 options,
-        7 oneof_decl,
-        8 reserved_range,
-        9 reserved_name,
-        10 visibility,
+        0: [0 name, 1 field, 2 nested_type, 3 enum_type, 4 extension_range, 5 extension, 6 options, 7 oneof_decl, 8 reserved_range, 9 reserved_name, 10 visibility]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -3422,9 +3399,7 @@ pub mod descriptor_proto {
     impl ::protomirror::rt::Shape for ExtensionRange {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 start,
-            1 end,
-            2 options,
+            0: [0 start, 1 end, 2 options]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -3667,8 +3642,7 @@ pub mod descriptor_proto {
     impl ::protomirror::rt::Shape for ReservedRange {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 start,
-            1 end,
+            0: [0 start, 1 end]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -3955,10 +3929,7 @@ impl ExtensionRangeOptions {
 impl ::protomirror::rt::Shape for ExtensionRangeOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 declaration,
-        1 verification,
-        2 features,
-        3 uninterpreted_option,
+        0: [0 declaration, 1 verification, 2 features, 3 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -4547,11 +4518,7 @@ pub mod extension_range_options {
     impl ::protomirror::rt::Shape for Declaration {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 number,
-            1 full_name,
-            2 type_,
-            3 reserved,
-            4 repeated,
+            0: [0 number, 1 full_name, 2 type_, 3 reserved, 4 repeated]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -5334,17 +5301,7 @@ impl FieldDescriptorProto {
 impl ::protomirror::rt::Shape for FieldDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 extendee,
-        2 number,
-        3 label,
-        4 type_,
-        5 type_name,
-        6 default_value,
-        7 options,
-        8 oneof_index,
-        9 json_name,
-        10 proto3_optional,
+        0: [0 name, 1 extendee, 2 number, 3 label, 4 type_, 5 type_name, 6 default_value, 7 options, 8 oneof_index, 9 json_name, 10 proto3_optional]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -6099,8 +6056,7 @@ impl OneofDescriptorProto {
 impl ::protomirror::rt::Shape for OneofDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 options,
+        0: [0 name, 1 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -6516,12 +6472,7 @@ impl EnumDescriptorProto {
 impl ::protomirror::rt::Shape for EnumDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 value,
-        2 options,
-        3 reserved_range,
-        4 reserved_name,
-        5 visibility,
+        0: [0 name, 1 value, 2 options, 3 reserved_range, 4 reserved_name, 5 visibility]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -7056,8 +7007,7 @@ pub mod enum_descriptor_proto {
     impl ::protomirror::rt::Shape for EnumReservedRange {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 start,
-            1 end,
+            0: [0 start, 1 end]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -7304,9 +7254,7 @@ impl EnumValueDescriptorProto {
 impl ::protomirror::rt::Shape for EnumValueDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 number,
-        2 options,
+        0: [0 name, 1 number, 2 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -7622,9 +7570,7 @@ impl ServiceDescriptorProto {
 impl ::protomirror::rt::Shape for ServiceDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 method,
-        2 options,
+        0: [0 name, 1 method, 2 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -8160,12 +8106,7 @@ impl MethodDescriptorProto {
 impl ::protomirror::rt::Shape for MethodDescriptorProto {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 input_type,
-        2 output_type,
-        3 options,
-        4 client_streaming,
-        5 server_streaming,
+        0: [0 name, 1 input_type, 2 output_type, 3 options, 4 client_streaming, 5 server_streaming]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -9406,27 +9347,8 @@ impl FileOptions {
 impl ::protomirror::rt::Shape for FileOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 java_package,
-        1 java_outer_classname,
-        2 optimize_for,
-        3 java_multiple_files,
-        4 go_package,
-        5 cc_generic_services,
-        6 java_generic_services,
-        7 py_generic_services,
-        8 java_generate_equals_and_hash,
-        9 deprecated,
-        10 java_string_check_utf8,
-        11 cc_enable_arenas,
-        12 objc_class_prefix,
-        13 csharp_namespace,
-        14 swift_prefix,
-        15 php_class_prefix,
-        16 php_namespace,
-        17 php_metadata_namespace,
-        18 ruby_package,
-        19 features,
-        20 uninterpreted_option,
+        0: [0 java_package, 1 java_outer_classname, 2 optimize_for, 3 java_multiple_files, 4 go_package, 5 cc_generic_services, 6 java_generic_services, 7 py_generic_services, 8 java_generate_equals_and_hash, 9 deprecated, 10 java_string_check_utf8, 11 cc_enable_arenas, 12 objc_class_prefix, 13 csharp_namespace, 14 swift_prefix, 15 php_class_prefix]
+        1: [16 php_namespace, 17 php_metadata_namespace, 18 ruby_package, 19 features, 20 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -10585,13 +10507,7 @@ impl MessageOptions {
 impl ::protomirror::rt::Shape for MessageOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 message_set_wire_format,
-        1 no_standard_descriptor_accessor,
-        2 deprecated,
-        3 map_entry,
-        4 deprecated_legacy_json_field_conflicts,
-        5 features,
-        6 uninterpreted_option,
+        0: [0 message_set_wire_format, 1 no_standard_descriptor_accessor, 2 deprecated, 3 map_entry, 4 deprecated_legacy_json_field_conflicts, 5 features, 6 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -11473,20 +11389,7 @@ impl FieldOptions {
 impl ::protomirror::rt::Shape for FieldOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 ctype,
-        1 packed,
-        2 deprecated,
-        3 lazy,
-        4 jstype,
-        5 weak,
-        6 unverified_lazy,
-        7 debug_redact,
-        8 retention,
-        9 targets,
-        10 edition_defaults,
-        11 features,
-        12 feature_support,
-        13 uninterpreted_option,
+        0: [0 ctype, 1 packed, 2 deprecated, 3 lazy, 4 jstype, 5 weak, 6 unverified_lazy, 7 debug_redact, 8 retention, 9 targets, 10 edition_defaults, 11 features, 12 feature_support, 13 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -12243,8 +12146,7 @@ pub mod field_options {
     impl ::protomirror::rt::Shape for EditionDefault {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 value,
-            1 edition,
+            0: [0 value, 1 edition]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -12620,11 +12522,7 @@ pub mod field_options {
     impl ::protomirror::rt::Shape for FeatureSupport {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 edition_introduced,
-            1 edition_deprecated,
-            2 deprecation_warning,
-            3 edition_removed,
-            4 removal_error,
+            0: [0 edition_introduced, 1 edition_deprecated, 2 deprecation_warning, 3 edition_removed, 4 removal_error]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -13263,8 +13161,7 @@ impl OneofOptions {
 impl ::protomirror::rt::Shape for OneofOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 features,
-        1 uninterpreted_option,
+        0: [0 features, 1 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -13687,11 +13584,7 @@ impl EnumOptions {
 impl ::protomirror::rt::Shape for EnumOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 allow_alias,
-        1 deprecated,
-        2 deprecated_legacy_json_field_conflicts,
-        3 features,
-        4 uninterpreted_option,
+        0: [0 allow_alias, 1 deprecated, 2 deprecated_legacy_json_field_conflicts, 3 features, 4 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -14185,11 +14078,7 @@ impl EnumValueOptions {
 impl ::protomirror::rt::Shape for EnumValueOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 deprecated,
-        1 features,
-        2 debug_redact,
-        3 feature_support,
-        4 uninterpreted_option,
+        0: [0 deprecated, 1 features, 2 debug_redact, 3 feature_support, 4 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -14634,9 +14523,7 @@ impl ServiceOptions {
 impl ::protomirror::rt::Shape for ServiceOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 deprecated,
-        1 features,
-        2 uninterpreted_option,
+        0: [0 deprecated, 1 features, 2 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -15048,10 +14935,7 @@ impl MethodOptions {
 impl ::protomirror::rt::Shape for MethodOptions {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 deprecated,
-        1 idempotency_level,
-        2 features,
-        3 uninterpreted_option,
+        0: [0 deprecated, 1 idempotency_level, 2 features, 3 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -15721,13 +15605,7 @@ impl UninterpretedOption {
 impl ::protomirror::rt::Shape for UninterpretedOption {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 identifier_value,
-        2 positive_int_value,
-        3 negative_int_value,
-        4 double_value,
-        5 string_value,
-        6 aggregate_value,
+        0: [0 name, 1 identifier_value, 2 positive_int_value, 3 negative_int_value, 4 double_value, 5 string_value, 6 aggregate_value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -16176,8 +16054,7 @@ pub mod uninterpreted_option {
         const HAS_REQUIRED: bool = true;
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 name_part,
-            1 is_extension,
+            0: [0 name_part, 1 is_extension]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -16682,14 +16559,7 @@ impl FeatureSet {
 impl ::protomirror::rt::Shape for FeatureSet {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 field_presence,
-        1 enum_type,
-        2 repeated_field_encoding,
-        3 utf8_validation,
-        4 message_encoding,
-        5 json_format,
-        6 enforce_naming_style,
-        7 default_symbol_visibility,
+        0: [0 field_presence, 1 enum_type, 2 repeated_field_encoding, 3 utf8_validation, 4 message_encoding, 5 json_format, 6 enforce_naming_style, 7 default_symbol_visibility]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -17797,9 +17667,7 @@ impl FeatureSetDefaults {
 impl ::protomirror::rt::Shape for FeatureSetDefaults {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 defaults,
-        1 minimum_edition,
-        2 maximum_edition,
+        0: [0 defaults, 1 minimum_edition, 2 maximum_edition]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -18144,9 +18012,7 @@ pub mod feature_set_defaults {
     impl ::protomirror::rt::Shape for FeatureSetEditionDefault {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 edition,
-            1 overridable_features,
-            2 fixed_features,
+            0: [0 edition, 1 overridable_features, 2 fixed_features]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -18388,7 +18254,7 @@ impl SourceCodeInfo {
 impl ::protomirror::rt::Shape for SourceCodeInfo {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 location,
+        0: [0 location]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -18786,11 +18652,7 @@ pub mod source_code_info {
     impl ::protomirror::rt::Shape for Location {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 path,
-            1 span,
-            2 leading_comments,
-            3 trailing_comments,
-            4 leading_detached_comments,
+            0: [0 path, 1 span, 2 leading_comments, 3 trailing_comments, 4 leading_detached_comments]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -19127,7 +18989,7 @@ impl GeneratedCodeInfo {
 impl ::protomirror::rt::Shape for GeneratedCodeInfo {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 annotation,
+        0: [0 annotation]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -19514,11 +19376,7 @@ pub mod generated_code_info {
     impl ::protomirror::rt::Shape for Annotation {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 path,
-            1 source_file,
-            2 begin,
-            3 end,
-            4 semantic,
+            0: [0 path, 1 source_file, 2 begin, 3 end, 4 semantic]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

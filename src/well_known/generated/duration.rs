@@ -8,8 +8,7 @@ pub use ::protomirror::protobuf::well_known_types::duration::Duration;
 impl ::protomirror::rt::Shape for Duration {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 seconds,
-        1 nanos,
+        0: [0 seconds, 1 nanos]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

@@ -8,7 +8,7 @@ pub use ::protomirror::protobuf::well_known_types::field_mask::FieldMask;
 impl ::protomirror::rt::Shape for FieldMask {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 paths,
+        0: [0 paths]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

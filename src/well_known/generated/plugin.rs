@@ -209,10 +209,7 @@ impl Version {
 impl ::protomirror::rt::Shape for Version {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 major,
-        1 minor,
-        2 patch,
-        3 suffix,
+        0: [0 major, 1 minor, 2 patch, 3 suffix]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -614,11 +611,7 @@ impl CodeGeneratorRequest {
 impl ::protomirror::rt::Shape for CodeGeneratorRequest {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 file_to_generate,
-        1 parameter,
-        2 compiler_version,
-        3 proto_file,
-        4 source_file_descriptors,
+        0: [0 file_to_generate, 1 parameter, 2 compiler_version, 3 proto_file, 4 source_file_descriptors]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -1258,11 +1251,7 @@ impl CodeGeneratorResponse {
 impl ::protomirror::rt::Shape for CodeGeneratorResponse {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 error,
-        1 supported_features,
-        2 minimum_edition,
-        3 maximum_edition,
-        4 file,
+        0: [0 error, 1 supported_features, 2 minimum_edition, 3 maximum_edition, 4 file]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -1754,10 +1743,7 @@ pub mod code_generator_response {
     impl ::protomirror::rt::Shape for File {
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
-            0 name,
-            1 insertion_point,
-            2 content,
-            3 generated_code_info,
+            0: [0 name, 1 insertion_point, 2 content, 3 generated_code_info]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

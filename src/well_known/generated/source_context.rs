@@ -8,7 +8,7 @@ pub use ::protomirror::protobuf::well_known_types::source_context::SourceContext
 impl ::protomirror::rt::Shape for SourceContext {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 file_name,
+        0: [0 file_name]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

@@ -8,7 +8,7 @@ pub use ::protomirror::protobuf::well_known_types::struct_::Struct;
 impl ::protomirror::rt::Shape for Struct {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 fields,
+        0: [0 fields]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -20,7 +20,7 @@ impl ::protomirror::rt::Shape for Struct {
     }
     #[inline]
     fn write_fields(&self, writer: &mut ::protomirror::rt::Writer) {
-        for (key, value) in ::protomirror::rt::by_key(&self.fields).rev() { writer.nested(10, |writer| { ::protomirror::rt::write_message::<Value>(writer, 18, value); writer.bytes(10, key.as_bytes()) }) }
+        for (key, value) in ::protomirror::rt::by_key(&self.fields).into_iter().rev() { writer.nested(10, |writer| { ::protomirror::rt::write_message::<Value>(writer, 18, value); writer.bytes(10, key.as_bytes()) }) }
     }
 }
 
@@ -111,12 +111,7 @@ pub use ::protomirror::protobuf::well_known_types::struct_::Value;
 impl ::protomirror::rt::Shape for Value {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 kind,
-        1 kind,
-        2 kind,
-        3 kind,
-        4 kind,
-        5 kind,
+        0: [0 kind, 1 kind, 2 kind, 3 kind, 4 kind, 5 kind]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -411,7 +406,7 @@ pub use ::protomirror::protobuf::well_known_types::struct_::ListValue;
 impl ::protomirror::rt::Shape for ListValue {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 values,
+        0: [0 values]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

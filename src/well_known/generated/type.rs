@@ -274,13 +274,7 @@ impl Type {
 impl ::protomirror::rt::Shape for Type {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 fields,
-        2 oneofs,
-        3 options,
-        4 source_context,
-        5 syntax,
-        6 edition,
+        0: [0 name, 1 fields, 2 oneofs, 3 options, 4 source_context, 5 syntax, 6 edition]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -1019,16 +1013,7 @@ impl Field {
 impl ::protomirror::rt::Shape for Field {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 kind,
-        1 cardinality,
-        2 number,
-        3 name,
-        4 type_url,
-        5 oneof_index,
-        6 packed,
-        7 options,
-        8 json_name,
-        9 default_value,
+        0: [0 kind, 1 cardinality, 2 number, 3 name, 4 type_url, 5 oneof_index, 6 packed, 7 options, 8 json_name, 9 default_value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -1889,12 +1874,7 @@ impl Enum {
 impl ::protomirror::rt::Shape for Enum {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 enumvalue,
-        2 options,
-        3 source_context,
-        4 syntax,
-        5 edition,
+        0: [0 name, 1 enumvalue, 2 options, 3 source_context, 4 syntax, 5 edition]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -2423,9 +2403,7 @@ impl EnumValue {
 impl ::protomirror::rt::Shape for EnumValue {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 number,
-        2 options,
+        0: [0 name, 1 number, 2 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -2714,8 +2692,7 @@ impl Option {
 impl ::protomirror::rt::Shape for Option {
     ::protomirror::rt::fields! {
         ::protomirror::SpecialFields;
-        0 name,
-        1 value,
+        0: [0 name, 1 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

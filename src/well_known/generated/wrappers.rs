@@ -8,7 +8,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::DoubleValue;
 impl ::protomirror::rt::Shape for DoubleValue {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -63,7 +63,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::FloatValue;
 impl ::protomirror::rt::Shape for FloatValue {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -118,7 +118,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::Int64Value;
 impl ::protomirror::rt::Shape for Int64Value {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -173,7 +173,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::UInt64Value;
 impl ::protomirror::rt::Shape for UInt64Value {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -228,7 +228,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::Int32Value;
 impl ::protomirror::rt::Shape for Int32Value {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -283,7 +283,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::UInt32Value;
 impl ::protomirror::rt::Shape for UInt32Value {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -338,7 +338,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::BoolValue;
 impl ::protomirror::rt::Shape for BoolValue {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -393,7 +393,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::StringValue;
 impl ::protomirror::rt::Shape for StringValue {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
@@ -460,7 +460,7 @@ pub use ::protomirror::protobuf::well_known_types::wrappers::BytesValue;
 impl ::protomirror::rt::Shape for BytesValue {
     ::protomirror::rt::fields! {
         ::protomirror::protobuf::SpecialFields;
-        0 value,
+        0: [0 value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {

@@ -93,19 +93,22 @@ fn print_text(message: &impl Message) -> String {
 }
 
 fn count_values(message: MessageRef<'_>) -> u64 {
-    let counts = message.get_all_fields().map(|(_, value)| match &value {
-        ValueRef::List(list) => list.iter().map(|element| count_in(&element)).sum(),
-        single => count_in(single),
-    });
-    counts.sum()
+    let mut count = 0;
+    for (_, value) in message.get_all_fields() {
+        match value {
+            ValueRef::List(list) => list.iter().for_each(|element| count += count_in(element)),
+            single => count += count_in(single),
+        }
+    }
+    count
 }
 
 #[inline(always)]
-fn count_in(value: &ValueRef<'_>) -> u64 {
+fn count_in(value: ValueRef<'_>) -> u64 {
     if let ValueRef::Message(message) = value {
-        return count_values(*message);
+        return count_values(message);
     }
-    black_box(value);
+    black_box(&{ value });
     1
 }
 

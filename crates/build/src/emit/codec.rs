@@ -1,7 +1,7 @@
 //! A message's accessor table, parser and writer.
 
 use protomirror::descriptor::{FieldDescriptor, FieldType};
-use protomirror::rt::{Encoding, tag_of, wire_type_of};
+use protomirror::rt::{BATCH, Encoding, tag_of, wire_type_of};
 use protomirror::wire::WireType;
 
 use super::holder::Holder;
@@ -21,11 +21,11 @@ impl MessagePlan<'_> {
                 code.block(format_args!("{RT}::fields!"), |code| {
                     let module = if self.is_shipped() { "::protobuf" } else { "" };
                     code.line(format_args!("::protomirror{module}::SpecialFields;"));
-                    for (rank, field) in by_rank.iter().enumerate() {
-                        code.line(format_args!(
-                            "{rank} {},",
-                            self.members[field.get_index()].field
-                        ));
+                    for (group, fields) in by_rank.chunks(BATCH).enumerate() {
+                        let names = fields.iter().map(|it| &self.members[it.get_index()].field);
+                        let ranked = (BATCH * group..).zip(names);
+                        let ranked: Vec<_> = ranked.map(|(rank, it)| format!("{rank} {it}")).collect();
+                        code.line(format_args!("{group}: [{}]", ranked.join(", ")));
                     }
                 });
                 code.line("#[inline]");
@@ -108,7 +108,7 @@ impl MessagePlan<'_> {
         let name = &member.field;
         if let Some((key, value)) = entry_fields(field) {
             let entries = match self.is_shipped() {
-                true => format!("{RT}::by_key(&self.{name})"),
+                true => format!("{RT}::by_key(&self.{name}).into_iter()"),
                 false => format!("self.{name}.iter()"),
             };
             let parts = format!("{}; {}", self.write(value, "*value"), self.write(key, "*key"));
