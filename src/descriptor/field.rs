@@ -25,6 +25,7 @@ pub(super) struct FieldNode {
     pub(super) rank: u32,
     pub(super) index: u32,
     pub(super) field_type: FieldType,
+    pub(super) singular_class: Option<JavaType>,
     pub(super) is_repeated: bool,
     pub(super) is_required: bool,
     pub(super) is_map: bool,
@@ -266,6 +267,12 @@ impl FieldDescriptor {
     #[inline]
     pub(crate) fn rank(&self) -> usize {
         self.0.rank as usize
+    }
+
+    /// The class of the field's value, unless it is repeated or an extension.
+    #[inline]
+    pub(crate) fn singular_class(&self) -> Option<JavaType> {
+        self.0.singular_class
     }
 
     /// The default of a number, bool or enum as its bit pattern, zero-extended.

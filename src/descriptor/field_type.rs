@@ -90,7 +90,32 @@ const TYPES: [(FieldType, Type, &str); 18] = [
     (FieldType::Sint64, Type::TYPE_SINT64, "sint64"),
 ];
 
+/// A constant array with `$make` of each type at its [`FieldType::index`]. In a hot path a load from
+/// it costs less than the jump that a `match` becomes.
+macro_rules! by_field_type {
+    ($make:path) => {{
+        let (mut table, mut index) = ([None; FieldType::COUNT], 0);
+        while index < table.len() {
+            table[index] = $make(FieldType::at(index));
+            index += 1;
+        }
+        table
+    }};
+}
+pub(crate) use by_field_type;
+
 impl FieldType {
+    pub(crate) const COUNT: usize = TYPES.len();
+
+    #[inline(always)]
+    pub(crate) const fn index(self) -> usize {
+        self as usize - 1
+    }
+
+    pub(crate) const fn at(index: usize) -> Self {
+        TYPES[index].0
+    }
+
     /// The class of value that a field of this type holds.
     #[doc(alias = "getJavaType")]
     #[inline]
@@ -122,7 +147,7 @@ impl FieldType {
     /// The same type as `descriptor.proto` spells it.
     #[doc(alias = "toProto")]
     pub fn to_proto(self) -> Type {
-        TYPES[self as usize - 1].1
+        TYPES[self.index()].1
     }
 
     /// The type that `descriptor.proto` spells `proto`.
@@ -133,7 +158,7 @@ impl FieldType {
 
     /// The type's keyword in a `.proto` file, such as `sint32`.
     pub fn keyword(self) -> &'static str {
-        TYPES[self as usize - 1].2
+        TYPES[self.index()].2
     }
 
     /// Whether a field of this type names a message or enum.

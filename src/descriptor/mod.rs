@@ -32,6 +32,7 @@ pub use enum_type::EnumDescriptor;
 pub use enum_value::EnumValueDescriptor;
 pub use field::FieldDescriptor;
 pub(crate) use field::default_json_name;
+pub(crate) use field_type::by_field_type;
 pub use field_type::{FieldType, JavaType};
 pub use file::{FileDescriptor, Syntax};
 pub use generic::GenericDescriptor;

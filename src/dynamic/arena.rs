@@ -123,8 +123,16 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub(crate) fn fields<'a>(self: &'a Arc<Self>, node: Span, of: &'a Descriptor) -> FrozenFields<'a> {
-        FrozenFields { arena: self, by_rank: of.fields_by_rank(), records: &self.records[node.range()] }
+    pub(crate) fn fields<'a>(
+        self: &'a Arc<Self>,
+        node: Span,
+        of: &'a Descriptor,
+    ) -> FrozenFields<'a> {
+        FrozenFields {
+            arena: self,
+            by_rank: of.fields_by_rank(),
+            records: &self.records[node.range()],
+        }
     }
 
     /// Replaces `batch` with a message's fields from the record at `position` on, and gives the
@@ -210,13 +218,8 @@ impl Arena {
         }
     }
 
-    /// The value under `key` in a map.
-    pub(crate) fn find<'a>(
-        self: &'a Arc<Self>,
-        map: Span,
-        key: ValueRef<'_>,
-        value_field: &'a FieldDescriptor,
-    ) -> Option<ValueRef<'a>> {
+    /// The index of `key` in a map.
+    pub(crate) fn find(&self, map: Span, key: ValueRef<'_>) -> Option<usize> {
         let key = KeyRef::new(key);
         let is_match = |position: &u32| self.key(&self.input, map, *position) == key;
         let position = if map.len() <= UNINDEXED_ENTRIES {
@@ -225,8 +228,17 @@ impl Arena {
             let rare = self.rare();
             *rare.indexes[&map.start].find(rare.hasher.hash_one(key), is_match)?
         };
-        let entry = self.records[(map.start + position) as usize];
-        self.get(entry.span, value_field)
+        Some(position as usize)
+    }
+
+    /// The key or the value of the entry at `index` of a map. An entry always has both.
+    pub(crate) fn entry_part<'a>(
+        self: &'a Arc<Self>,
+        map: Span,
+        index: usize,
+        part: &'a FieldDescriptor,
+    ) -> Option<ValueRef<'a>> {
+        self.get(self.records[map.range()][index].span, part)
     }
 }
 
@@ -253,7 +265,11 @@ impl<'a> FrozenFields<'a> {
     /// Hands `visit` the value of `field`, which is first. A call in each arm lets the value be made
     /// in its final place.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take_field<R>(&mut self, field: &'a FieldDescriptor, visit: impl FnOnce(ValueRef<'a>) -> R) -> R {
+    fn take_field<R>(
+        &mut self,
+        field: &'a FieldDescriptor,
+        visit: impl FnOnce(ValueRef<'a>) -> R,
+    ) -> R {
         let list = |items| ValueRef::List(ListRef { field, items });
         let (arena, all) = (self.arena, self.records);
         let Record { head, span } = all[0];

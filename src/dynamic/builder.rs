@@ -99,7 +99,8 @@ impl DynamicBuilder {
     pub(super) fn over(descriptor: &Descriptor, arena: &Arc<Arena>, node: Span) -> Self {
         let mut builder = Self::new(descriptor);
         for (rank, records) in arena.runs(node) {
-            *builder.field_cell(&descriptor.fields_by_rank()[rank]) = Cell::Frozen(arena.clone(), records);
+            *builder.field_cell(&descriptor.fields_by_rank()[rank]) =
+                Cell::Frozen(arena.clone(), records);
         }
         if let unknown @ [_, ..] = arena.unknown(node) {
             builder.extras.get_or_insert_default().put_unknown(unknown, true);
@@ -186,9 +187,9 @@ impl Drop for DynamicBuilder {
     #[inline]
     fn drop(&mut self) {
         if let (Cells::Dense(cells), None) = (&mut self.cells, &self.extras)
-            && cells.iter_mut().all(Cell::drop_if_leaf)
+            && cells.iter().all(Cell::is_plain)
         {
-            // Nothing is left in the cells, and going through them again takes as long.
+            // Dropping each cell would be a call that does nothing.
             return Vec::from(std::mem::take(cells)).into_iter().for_each(std::mem::forget);
         }
         // The children are dropped here, where the stack can be watched.
@@ -270,7 +271,7 @@ impl StorageMut for DynamicBuilder {
     }
 
     fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
-        self.field_cell(field).put(|| Item::Text(text.into()));
+        self.field_cell(field).set_text(text);
         Ok(())
     }
 

@@ -34,7 +34,7 @@ impl Cell {
         match self {
             Self::Unset => None,
             Self::One(Item::Bits(bits)) => Some(ValueRef::from_bits(field, *bits)),
-            Self::One(Item::Text(text)) => Some(ValueRef::String(text)),
+            Self::One(Item::ShortText(text)) => Some(ValueRef::String(text)),
             _ => apart(self.get_uncommon(field)),
         }
     }
@@ -51,15 +51,10 @@ impl Cell {
         }
     }
 
-    /// Frees what the cell owns, unless that may be a message. Gives whether it owns nothing now.
+    /// Whether there is nothing to free.
     #[inline(always)]
-    pub(super) fn drop_if_leaf(&mut self) -> bool {
-        match self {
-            Self::Unset | Self::One(Item::Bits(_)) => {}
-            Self::One(Item::Text(text)) => *text = Default::default(),
-            _ => return false,
-        }
-        true
+    pub(super) fn is_plain(&self) -> bool {
+        matches!(self, Self::Unset | Self::One(Item::Bits(_) | Item::ShortText(_)))
     }
 
     #[inline(always)]
@@ -70,9 +65,20 @@ impl Cell {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn set_text(&mut self, text: &str) {
+        // Copying the text straight to its place avoids a second copy that would stall.
+        self.put(|| Item::ShortText(Default::default()));
+        if let Self::One(Item::ShortText(short)) = self
+            && short.try_push_str(text).is_err()
+        {
+            self.put(|| Item::Text(text.into()));
+        }
+    }
+
     /// Makes the item in its place, and spares an unset cell the call that would drop it.
     #[inline(always)]
-    pub(super) fn put(&mut self, item: impl FnOnce() -> Item) {
+    fn put(&mut self, item: impl FnOnce() -> Item) {
         if !matches!(self, Self::Unset) {
             *self = Self::Unset;
         }
@@ -94,12 +100,11 @@ impl Cell {
             return Self::One(value.map_or_else(|| Item::empty_message(field), Item::copy_of));
         }
         let list = value.and_then(ValueRef::as_list).unwrap_or(ListRef::empty(field));
-        if let Some(frozen) = list.as_map() {
-            let mut map = ItemMap::default();
-            frozen.iter().for_each(|(key, value)| map.insert(key, Item::copy_of(value)));
-            return Self::Map(Arc::new(map));
-        }
         match (list.items, Encoding::of(field.get_type())) {
+            (Items::Frozen(arena, run), _) if field.is_map_field() => {
+                Self::Map(ItemMap::over(arena.clone(), run).into())
+            }
+            _ if field.is_map_field() => Self::Map(Arc::default()),
             (Items::Frozen(arena, run), _) => Self::List(ItemList::over(arena.clone(), run).into()),
             (_, None) => Self::List(Arc::default()),
             (Items::Wide(numbers), _) => Self::Wide(numbers.to_vec().into()),
@@ -158,19 +163,20 @@ impl Slot for Cell {
             (Self::Narrow(numbers), Place::At(index)) => _ = Arc::make_mut(numbers).remove(index),
             (Self::Wide(numbers), Place::At(index)) => _ = Arc::make_mut(numbers).remove(index),
             (Self::List(list), Place::At(index)) => Arc::make_mut(list).remove(field, index),
-            (Self::Map(map), Place::Key(key)) => Arc::make_mut(map).remove(key),
+            (Self::Map(map), Place::Key(key)) => Arc::make_mut(map).remove(field, key),
             _ => unchecked_call(),
         }
         Ok(())
     }
 
     fn child(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<&mut dyn Builder> {
-        let empty = || Item::empty_message(field.value_field(place));
         let item = match (self.open(field), place) {
             (Self::One(item), _) => item,
             (Self::List(list), Place::At(index)) => Arc::make_mut(list).get_mut(field, index),
-            (Self::List(list), _) => Arc::make_mut(list).push(empty()),
-            (Self::Map(map), Place::Key(key)) => Arc::make_mut(map).get_or_insert(key, empty),
+            (Self::List(list), _) => Arc::make_mut(list).push(Item::empty_message(field)),
+            (Self::Map(map), Place::Key(key)) => {
+                Arc::make_mut(map).child(field.value_field(place), key)
+            }
             _ => unchecked_call(),
         };
         Ok(item.as_builder())

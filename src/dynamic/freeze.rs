@@ -14,13 +14,15 @@ use hashbrown::hash_table::Entry as Bucket;
 
 use super::DynamicBuilder;
 use super::arena::{Arena, Record, Span, UNINDEXED_ENTRIES, run_len};
-use super::layout::{Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, ONEOFS, Op};
+use super::layout::{
+    Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, ONEOFS, Op,
+};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::MessageOrBuilder;
 use crate::wire::scalar::{Encoding, Number};
-use crate::{Error, Result};
 use crate::wire::{WireType, get_tag_field_number, raw, read, utf8};
+use crate::{Error, Result};
 
 /// Parses `body` into a new arena, or gives `None` if the message at its root is irregular. The
 /// caller must then give the arena `body` as its input.
@@ -228,8 +230,8 @@ impl<'i> Freezer<'i> {
         let mut oneofs: Vec<_> =
             records.iter().filter_map(oneof).map(|it| it.get_index()).collect();
         oneofs.sort_unstable();
-        let is_regular = !records.windows(2).any(repeats)
-            && oneofs.windows(2).all(|pair| pair[0] != pair[1]);
+        let is_regular =
+            !records.windows(2).any(repeats) && oneofs.windows(2).all(|pair| pair[0] != pair[1]);
         is_regular.then_some(())
     }
 
@@ -339,7 +341,12 @@ impl<'i> Freezer<'i> {
     }
 
     #[inline(never)]
-    fn entry(&mut self, map: &FieldDescriptor, entry: Span, decoder: &mut Decoder<'_>) -> Result<u64> {
+    fn entry(
+        &mut self,
+        map: &FieldDescriptor,
+        entry: Span,
+        decoder: &mut Decoder<'_>,
+    ) -> Result<u64> {
         decoder.nested(self.input, |decoder| self.children(map.message_type(), entry, decoder))?;
         Ok(entry.bits())
     }
@@ -380,7 +387,11 @@ fn rarely() {}
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn number(descriptor: &Descriptor, head: Head, input: &mut &[u8]) -> Option<u64> {
     if head.op >= Op::Fixed32 {
-        return if head.op == Op::Fixed32 { Encoding::Fixed32.read(input) } else { Encoding::Fixed64.read(input) };
+        return if head.op == Op::Fixed32 {
+            Encoding::Fixed32.read(input)
+        } else {
+            Encoding::Fixed64.read(input)
+        };
     }
     let word = read::varint(input)?;
     if head.op <= Op::Int64 {
@@ -390,7 +401,9 @@ fn number(descriptor: &Descriptor, head: Head, input: &mut &[u8]) -> Option<u64>
         Op::Sint32 => Some(Encoding::Sint32.decode(word)),
         Op::Sint64 => Some(Encoding::Sint64.decode(word)),
         Op::Bool => Some(Encoding::Bool.decode(word)),
-        _ => field_of(descriptor, head).holds_enum_number(word as i32).then_some(Encoding::Int32.decode(word)),
+        _ => field_of(descriptor, head)
+            .holds_enum_number(word as i32)
+            .then_some(Encoding::Int32.decode(word)),
     }
 }
 

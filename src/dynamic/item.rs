@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use smol_str::SmolStr;
+use arrayvec::ArrayString;
 
 use super::DynamicMessage;
 use crate::Result;
@@ -14,10 +14,12 @@ use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageRef, ValueRef
 
 /// A singular value, an element or a map's value. Cloning one copies no more than a generated message.
 #[derive(Clone)]
-#[repr(u64)]
+#[repr(u32)]
 pub(crate) enum Item {
     Bits(u64),
-    Text(SmolStr),
+    /// Long enough for most names, keys and times, which then need no allocation.
+    ShortText(ArrayString<32>),
+    Text(Arc<str>),
     Bytes(Arc<[u8]>),
     Dynamic(DynamicMessage),
     /// An extension's message whose type is generated, kept so for the typed accessors.
@@ -48,7 +50,9 @@ impl Item {
     #[inline]
     pub(super) fn copy_of(value: ValueRef<'_>) -> Self {
         match value {
-            ValueRef::String(text) => Self::Text(text.into()),
+            ValueRef::String(text) => {
+                ArrayString::from(text).map_or_else(|_| Self::Text(text.into()), Self::ShortText)
+            }
             ValueRef::Bytes(bytes) => Self::Bytes(bytes.into()),
             ValueRef::Message(message) => Self::Dynamic(message.into()),
             number => Self::Bits(number.bits().unwrap_or_else(|| unchecked_call())),
@@ -66,6 +70,7 @@ impl Item {
     pub(super) fn get<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a> {
         match self {
             Self::Bits(bits) => ValueRef::from_bits(field, *bits),
+            Self::ShortText(text) => ValueRef::String(text),
             Self::Text(text) => ValueRef::String(text),
             Self::Bytes(bytes) => ValueRef::Bytes(bytes),
             Self::Dynamic(message) => ValueRef::Message(message.as_message_ref()),

@@ -71,8 +71,14 @@ pub(super) const NEEDS_TIDYING: u32 = 4;
 pub(super) const ONEOFS: u32 = !7;
 
 /// Stands for a number that has no field. Its tag is one that a look-up by number cannot bring here.
-const ABSENT: Entry =
-    Entry { tag: u32::MAX, other_tag: u32::MAX, head: Head::UNKNOWN, marks: 0, next_rank: 0, keeps_zero: 0 };
+const ABSENT: Entry = Entry {
+    tag: u32::MAX,
+    other_tag: u32::MAX,
+    head: Head::UNKNOWN,
+    marks: 0,
+    next_rank: 0,
+    keeps_zero: 0,
+};
 
 /// A type's fields as the arena sees them.
 #[derive(Default)]

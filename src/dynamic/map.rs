@@ -1,10 +1,13 @@
 //! A builder's map.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
 
+use super::arena::{Arena, Span};
 use super::item::Item;
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::ValueRef;
@@ -32,6 +35,7 @@ struct Key(Item);
 impl Key {
     fn borrowed(&self) -> KeyRef<'_> {
         match &self.0 {
+            Item::ShortText(text) => KeyRef::Text(text.as_bytes()),
             Item::Text(text) => KeyRef::Text(text.as_bytes()),
             Item::Bits(bits) => KeyRef::Bits(*bits),
             _ => unchecked_call(),
@@ -59,42 +63,91 @@ impl Equivalent<Key> for KeyRef<'_> {
     }
 }
 
-/// Entries in insertion order.
+/// Entries in insertion order, which may begin with a frozen run. Editing or adding an entry leaves
+/// the run's others where they are, so the cost does not grow with the map.
 #[derive(Clone, Default)]
-pub(crate) struct ItemMap(IndexMap<Key, Item, RandomState>);
+pub(crate) struct ItemMap {
+    frozen: Option<(Arc<Arena>, Span)>,
+    /// By index, the values that stand in for frozen ones.
+    edited: BTreeMap<usize, Item>,
+    added: IndexMap<Key, Item, RandomState>,
+}
 
 impl ItemMap {
+    pub(super) fn over(arena: Arc<Arena>, run: Span) -> Self {
+        Self { frozen: Some((arena, run)), ..Self::default() }
+    }
+
+    fn frozen_len(&self) -> usize {
+        self.frozen.as_ref().map_or(0, |(_, run)| run.len())
+    }
+
+    fn find_frozen(&self, key: ValueRef<'_>) -> Option<usize> {
+        self.frozen.as_ref().and_then(|(arena, run)| arena.find(*run, key))
+    }
+
+    /// The key or the value that was parsed at `index`, if the run reaches that far.
+    fn frozen_part<'a>(&'a self, part: &'a FieldDescriptor, index: usize) -> Option<ValueRef<'a>> {
+        let (arena, run) = self.frozen.as_ref().filter(|(_, run)| index < run.len())?;
+        arena.entry_part(*run, index, part)
+    }
+
     pub(super) fn insert(&mut self, key: ValueRef<'_>, value: Item) {
-        self.0.insert(Key(Item::copy_of(key)), value);
+        match self.find_frozen(key) {
+            Some(index) => self.edited.insert(index, value),
+            None => self.added.insert(Key(Item::copy_of(key)), value),
+        };
     }
 
-    pub(super) fn get_or_insert(
-        &mut self,
-        key: ValueRef<'_>,
-        value: impl FnOnce() -> Item,
-    ) -> &mut Item {
-        self.0.entry(Key(Item::copy_of(key))).or_insert_with(value)
+    /// The message under `key`, made empty if there is none.
+    pub(super) fn child(&mut self, value_field: &FieldDescriptor, key: ValueRef<'_>) -> &mut Item {
+        let Some(index) = self.find_frozen(key) else {
+            let entry = self.added.entry(Key(Item::copy_of(key)));
+            return entry.or_insert_with(|| Item::empty_message(value_field));
+        };
+        if !self.edited.contains_key(&index) {
+            self.edited.insert(index, Item::copy_of(self.value(value_field, index)));
+        }
+        self.edited.get_mut(&index).unwrap_or_else(|| unchecked_call())
     }
 
-    pub(super) fn remove(&mut self, key: ValueRef<'_>) {
-        self.0.shift_remove(&KeyRef::new(key));
+    pub(super) fn remove(&mut self, field: &FieldDescriptor, key: ValueRef<'_>) {
+        if self.find_frozen(key).is_some() {
+            let (key_field, value_field) = field.entry_fields();
+            let copy = |index| {
+                (
+                    Key(Item::copy_of(self.key(key_field, index))),
+                    Item::copy_of(self.value(value_field, index)),
+                )
+            };
+            *self = Self { added: (0..self.count()).map(copy).collect(), ..Self::default() };
+        }
+        self.added.shift_remove(&KeyRef::new(key));
+    }
+
+    fn added_at(&self, index: usize) -> (&Key, &Item) {
+        self.added.get_index(index - self.frozen_len()).unwrap_or_else(|| unchecked_call())
     }
 }
 
 impl Entries for ItemMap {
     fn count(&self) -> usize {
-        self.0.len()
+        self.frozen_len() + self.added.len()
     }
 
     fn key<'a>(&'a self, key_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
-        self.0.get_index(index).unwrap_or_else(|| unchecked_call()).0.0.get(key_field)
+        self.frozen_part(key_field, index)
+            .unwrap_or_else(|| self.added_at(index).0.0.get(key_field))
     }
 
     fn value<'a>(&'a self, value_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
-        self.0[index].get(value_field)
+        (self.edited.get(&index).map(|item| item.get(value_field)))
+            .or_else(|| self.frozen_part(value_field, index))
+            .unwrap_or_else(|| self.added_at(index).1.get(value_field))
     }
 
     fn find(&self, key: ValueRef<'_>) -> Option<usize> {
-        self.0.get_index_of(&KeyRef::new(key))
+        let added = || Some(self.frozen_len() + self.added.get_index_of(&KeyRef::new(key))?);
+        self.find_frozen(key).or_else(added)
     }
 }

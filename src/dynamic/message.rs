@@ -163,7 +163,10 @@ impl DynamicMessage {
             let is_initialized = arena.is_initialized();
             let arena = Arc::new(Arena { input: bytes, ..arena });
             if !is_initialized {
-                options.check_required(MessageRef { descriptor, source: Source::Frozen(&arena, root) })?;
+                options.check_required(MessageRef {
+                    descriptor,
+                    source: Source::Frozen(&arena, root),
+                })?;
             }
             return Ok(Self(Node::Frozen(descriptor.clone(), arena, root)));
         }
@@ -171,7 +174,11 @@ impl DynamicMessage {
     }
 
     #[inline(never)]
-    fn parse_irregular(descriptor: &Descriptor, bytes: &[u8], decoder: &mut Decoder<'_>) -> Result<Self> {
+    fn parse_irregular(
+        descriptor: &Descriptor,
+        bytes: &[u8],
+        decoder: &mut Decoder<'_>,
+    ) -> Result<Self> {
         let mut builder = DynamicBuilder::new(descriptor);
         decoder.note_irregular(bytes);
         decoder.merge(&mut builder, bytes)?;

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::decimal::Decimal;
 use super::escape;
-use crate::readable::{Cursor, Depth};
+use crate::readable::{Buffer, Cursor, Depth};
 use crate::wire::utf8;
 use crate::{Result, stack};
 
@@ -20,6 +20,7 @@ pub(super) struct Members {
 }
 
 impl<'i> Lexer<'i> {
+    #[inline]
     pub(super) fn new(input: &'i [u8]) -> Self {
         let mut lexer = Self(Cursor::new(input));
         lexer.advance(0);
@@ -38,15 +39,23 @@ impl<'i> Lexer<'i> {
     /// Takes `len` bytes and the blanks after them.
     #[inline(always)]
     pub(super) fn advance(&mut self, len: usize) {
-        self.take(len);
-        while let Some(byte @ ..=b' ') = self.peek() {
-            match byte {
-                b' ' | b'\t' | b'\r' => drop(self.take(1)),
-                b'\n' => {
-                    self.take(1);
-                    self.skip_spaces();
-                }
-                _ => return,
+        self.resume(&self.rest[len..]);
+    }
+
+    /// Goes on at the first token of `rest`.
+    #[inline(always)]
+    pub(super) fn resume(&mut self, rest: &'i [u8]) {
+        self.rest = rest;
+        if let [..=b' ', ..] = rest {
+            self.skip_blanks();
+        }
+    }
+
+    fn skip_blanks(&mut self) {
+        while let Some(byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.peek() {
+            self.take(1);
+            if byte == b'\n' {
+                self.skip_spaces();
             }
         }
     }
@@ -109,9 +118,9 @@ impl<'i> Lexer<'i> {
         match self.plain_string() {
             Some(plain) => Ok(utf8::to_str(plain).unwrap_or_default().into()),
             None => {
-                let mut bytes = Vec::new();
+                let mut bytes = Buffer::new();
                 self.append_string(what, &mut bytes)?;
-                Ok(String::from_utf8(bytes).unwrap_or_default().into())
+                Ok(String::from_utf8(bytes.take()).unwrap_or_default().into())
             }
         }
     }
@@ -121,14 +130,13 @@ impl<'i> Lexer<'i> {
     pub(super) fn plain_string(&mut self) -> Option<&'i [u8]> {
         let inside = self.rest.strip_prefix(b"\"")?;
         let len = escape::SPECIAL.run_len(inside);
-        (*inside.get(len)? == b'"').then(|| {
-            self.advance(len + 2);
-            &inside[..len]
-        })
+        let (text, rest) = inside.split_at(len);
+        self.resume(rest.strip_prefix(b"\"")?);
+        Some(text)
     }
 
     /// Takes a string, and appends its bytes to `out`.
-    pub(super) fn append_string(&mut self, what: &str, out: &mut Vec<u8>) -> Result<()> {
+    pub(super) fn append_string(&mut self, what: &str, out: &mut Buffer) -> Result<()> {
         let start = self.rest;
         self.rest = start.strip_prefix(b"\"").ok_or_else(|| self.expected(what))?;
         loop {
@@ -182,7 +190,7 @@ impl<'i> Lexer<'i> {
         if self.plain_string().is_some() {
             Ok(())
         } else {
-            self.append_string(what, &mut Vec::new())
+            self.append_string(what, &mut Buffer::new())
         }
     }
 }

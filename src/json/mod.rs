@@ -33,11 +33,13 @@ pub use printer::Printer;
 pub use crate::readable::TypeRegistry;
 
 /// The printer with Java's defaults.
+#[inline]
 pub const fn printer<'r>() -> Printer<'r> {
     Printer::new()
 }
 
 /// The parser with Java's defaults.
+#[inline]
 pub const fn parser<'r>() -> Parser<'r> {
     Parser::new()
 }

@@ -3,10 +3,10 @@
 use std::io::Read;
 
 use super::TypeRegistry;
-use super::read::translate;
+use super::read::Reader;
 use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
-use crate::readable::{Depth, Seen};
+use crate::readable::{Depth, Seen, Source};
 use crate::reflect::{Builder, ExtensionRegistry, GeneratedMessage, ParseOptions};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 use crate::{Result, binary};
@@ -25,6 +25,7 @@ pub struct Parser<'r> {
 }
 
 impl<'r> Parser<'r> {
+    #[inline]
     pub(super) const fn new() -> Self {
         Self {
             types: None,
@@ -36,23 +37,27 @@ impl<'r> Parser<'r> {
 
     /// Reads an `Any` that holds one of these types. One that holds another is an error.
     #[doc(alias = "usingTypeRegistry")]
+    #[inline]
     pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
         Self { types: Some(types), ..self }
     }
 
     /// Reads `"[pkg.extension]"` for these extensions.
+    #[inline]
     pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
         Self { extensions: Some(extensions), ..self }
     }
 
     /// Skips unknown fields and unknown enum values instead of failing.
     #[doc(alias = "ignoringUnknownFields")]
+    #[inline]
     pub const fn ignoring_unknown_fields(self) -> Self {
         Self { ignore_unknown: true, ..self }
     }
 
     /// How many levels of messages may lie below the root: 100 by default.
     #[doc(alias = "usingRecursionLimit")]
+    #[inline]
     pub const fn recursion_limit(self, levels: u32) -> Self {
         Self { recursion_limit: levels, ..self }
     }
@@ -61,8 +66,8 @@ impl<'r> Parser<'r> {
     ///
     /// The top-level fields before a fault stay, and required fields are not checked until `build`.
     pub fn merge(&self, json: impl AsRef<[u8]>, builder: &mut dyn Builder) -> Result<()> {
-        let before = builder.as_message_ref();
-        translate(self, json.as_ref(), before.descriptor, Seen::of(before)).merge_into(builder)
+        let seen = Seen::of(builder.as_message_ref());
+        Reader::new(self, json.as_ref()).merge_into(builder, seen)
     }
 
     /// Merges in all that the reader has.
@@ -77,7 +82,7 @@ impl<'r> Parser<'r> {
 
     /// Parses a generated message. Fails if a required field is missing.
     pub fn parse<M: GeneratedMessage>(&self, json: impl AsRef<[u8]>) -> Result<M> {
-        translate(self, json.as_ref(), M::get_descriptor(), Seen::default()).into_generated()
+        Reader::new(self, json.as_ref()).parse_generated()
     }
 
     /// Parses a dynamic message. Fails if a required field is missing.
@@ -86,7 +91,7 @@ impl<'r> Parser<'r> {
         message_type: &Descriptor,
         json: impl AsRef<[u8]>,
     ) -> Result<DynamicMessage> {
-        translate(self, json.as_ref(), message_type, Seen::default()).into_dynamic(message_type)
+        Reader::new(self, json.as_ref()).parse_dynamic(message_type)
     }
 
     /// The limit on brackets, for JSON that is passed over without a schema. A level of messages

@@ -51,6 +51,7 @@ impl Defaults<'_> {
 }
 
 impl<'r> Printer<'r> {
+    #[inline]
     pub(super) const fn new() -> Self {
         Self {
             types: None,
@@ -66,11 +67,13 @@ impl<'r> Printer<'r> {
 
     /// Prints an `Any` that holds one of these types.
     #[doc(alias = "usingTypeRegistry")]
+    #[inline]
     pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
         Self { types: Some(types), ..self }
     }
 
     /// Prints these extensions inside an `Any`, where they would otherwise be unknown fields.
+    #[inline]
     pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
         Self { extensions: Some(extensions), ..self }
     }
@@ -78,6 +81,7 @@ impl<'r> Printer<'r> {
     /// Also prints unset fields, with their defaults. Optional messages, members of a oneof, proto3
     /// `optional` fields and extensions are still left out.
     #[doc(alias = "includingDefaultValueFields")]
+    #[inline]
     pub const fn including_default_value_fields(self) -> Self {
         Self { defaults: Defaults::All, ..self }
     }
@@ -85,30 +89,35 @@ impl<'r> Printer<'r> {
     /// Like [`including_default_value_fields`](Self::including_default_value_fields), for these
     /// fields only.
     #[doc(alias = "includingDefaultValueFields")]
+    #[inline]
     pub const fn including_default_value_fields_of(self, fields: &'r [FieldDescriptor]) -> Self {
         Self { defaults: Defaults::Of(fields), ..self }
     }
 
     /// Also prints the unset fields that have no presence, so that parsing gives an equal message.
     #[doc(alias = "alwaysPrintFieldsWithNoPresence")]
+    #[inline]
     pub const fn always_print_fields_with_no_presence(self) -> Self {
         Self { defaults: Defaults::WithoutPresence, ..self }
     }
 
     /// Names fields as the schema does, not in lower camel case.
     #[doc(alias = "preservingProtoFieldNames")]
+    #[inline]
     pub const fn preserving_proto_field_names(self) -> Self {
         Self { proto_names: true, ..self }
     }
 
     /// Prints enum values as numbers.
     #[doc(alias = "printingEnumsAsInts")]
+    #[inline]
     pub const fn printing_enums_as_ints(self) -> Self {
         Self { enums_as_ints: true, ..self }
     }
 
     /// Prints one line with no spaces outside strings.
     #[doc(alias = "omittingInsignificantWhitespace")]
+    #[inline]
     pub const fn omitting_insignificant_whitespace(self) -> Self {
         Self { compact: true, ..self }
     }
@@ -116,24 +125,26 @@ impl<'r> Printer<'r> {
     /// Prints maps in the order of their keys, not of insertion. As in Java, strings compare by
     /// their UTF-8 bytes and all integers as signed.
     #[doc(alias = "sortingMapKeys")]
+    #[inline]
     pub const fn sorting_map_keys(self) -> Self {
         Self { sort_maps: true, ..self }
     }
 
     /// How many levels of messages may lie below the root: 100 by default.
+    #[inline]
     pub const fn recursion_limit(self, levels: u32) -> Self {
         Self { recursion_limit: levels, ..self }
     }
 
     /// A message as JSON, with no newline at its end.
     pub fn print(&self, message: impl MessageOrBuilder) -> Result<String> {
-        Output::collect(|out| Writer::new(self, out).message(message.as_message_ref()))
+        Output::collect(|out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 
     /// Writes a message, in large pieces. After an error, some of it may have been written.
     #[doc(alias = "appendTo")]
     pub fn append_to(&self, message: impl MessageOrBuilder, mut writer: impl Write) -> Result<()> {
-        Output::stream(&mut writer, |out| Writer::new(self, out).message(message.as_message_ref()))
+        Output::stream(&mut writer, |out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 }
 

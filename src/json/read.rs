@@ -4,26 +4,10 @@ use super::lexer::Lexer;
 use super::write::labels;
 use super::{Parser, binary_levels};
 use crate::descriptor::{Descriptor, FieldDescriptor};
-use crate::readable::{Depth, Encoder, Label, Seen, Translation, quote, unknown_name};
+use crate::readable::{Depth, Encoder, Label, Seen, Source, quote, unknown_name};
 use crate::well_known::shape::{Shape, is_null_value};
 use crate::wire::scalar::Encoding;
 use crate::{ErrorKind, Result, stack};
-
-pub(super) fn translate<'r>(
-    options: &Parser<'r>,
-    json: &[u8],
-    message_type: &Descriptor,
-    seen: Seen,
-) -> Translation<'r> {
-    let mut reader = Reader {
-        options,
-        lexer: Lexer::new(json),
-        out: Encoder::new(json.len(), options.extensions, binary_levels(options.recursion_limit)),
-        depth: Depth::root(options.recursion_limit),
-    };
-    let outcome = reader.document(message_type, seen);
-    reader.out.finish(outcome, ErrorKind::InvalidProtocolBuffer)
-}
 
 pub(super) struct Reader<'a, 'r> {
     pub(super) options: &'a Parser<'r>,
@@ -32,12 +16,14 @@ pub(super) struct Reader<'a, 'r> {
     depth: Depth,
 }
 
-impl<'r> Reader<'_, 'r> {
-    fn document(&mut self, message_type: &Descriptor, mut seen: Seen) -> Result<()> {
+impl<'r> Source<'r> for Reader<'_, 'r> {
+    const KIND: ErrorKind = ErrorKind::InvalidProtocolBuffer;
+
+    fn translate(&mut self, message_type: &Descriptor, mut seen: Seen) -> Result<()> {
         self.lexer.check_utf8()?;
         match Shape::of(message_type) {
             Some(shape) => {
-                self.well_known(shape, message_type).inspect_err(|_| self.out.bytes.clear())?
+                self.well_known(shape, message_type).inspect_err(|_| self.out.bytes.truncate(0))?
             }
             None => self.object(message_type, &mut seen, None)?,
         }
@@ -45,6 +31,22 @@ impl<'r> Reader<'_, 'r> {
             Ok(())
         } else {
             Err(self.lexer.expected("the end of the input"))
+        }
+    }
+
+    fn encoder(&mut self) -> &mut Encoder<'r> {
+        &mut self.out
+    }
+}
+
+impl<'a, 'r> Reader<'a, 'r> {
+    #[inline]
+    pub(super) fn new(options: &'a Parser<'r>, json: &'a [u8]) -> Self {
+        Self {
+            options,
+            lexer: Lexer::new(json),
+            out: Encoder::new(options.extensions, binary_levels(options.recursion_limit)),
+            depth: Depth::root(options.recursion_limit),
         }
     }
 
@@ -72,7 +74,6 @@ impl<'r> Reader<'_, 'r> {
                 None
             } else if let Some((rank, len)) = Label::guess(labels, next_rank, place, |_| true) {
                 self.lexer.advance(len);
-                self.lexer.colon()?;
                 next_rank = rank + 1;
                 Some(&by_rank[rank])
             } else {
@@ -135,7 +136,16 @@ impl<'r> Reader<'_, 'r> {
     }
 
     /// Reads a list or a map.
+    #[inline(always)]
     pub(super) fn repeated(&mut self, field: &FieldDescriptor) -> Result<()> {
+        if let Some(rest) = self.out.plain_list(field, self.lexer.rest, true) {
+            self.lexer.resume(rest);
+            return Ok(());
+        }
+        self.any_repeated(field)
+    }
+
+    fn any_repeated(&mut self, field: &FieldDescriptor) -> Result<()> {
         if field.is_map_field() {
             return self.map(field);
         }

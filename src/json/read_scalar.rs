@@ -23,6 +23,19 @@ impl<'a> Reader<'a, '_> {
     /// Reads a value that is no message. Gives `false` if it is ignored.
     #[inline(always)]
     pub(super) fn scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
+        if let Some(rest) = self.out.plain(field, self.lexer.rest, true) {
+            self.lexer.resume(rest);
+        } else if field.get_type() == FieldType::String
+            && let Some(text) = self.lexer.plain_string()
+        {
+            self.out.delimited(field.get_number(), text);
+        } else {
+            return self.any_scalar(field);
+        }
+        Ok(true)
+    }
+
+    fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
         match field.get_type() {
             FieldType::String => {
                 let open = self.out.open_delimited(field.get_number());
@@ -42,19 +55,16 @@ impl<'a> Reader<'a, '_> {
         const BASE64: &str = "bytes in base64";
         let (place, text) = (self.lexer.rest, self.lexer.string(BASE64)?);
         let open = self.out.open_delimited(field.get_number());
-        let decodes = |alphabet: &GeneralPurpose| {
-            self.out.bytes.truncate(open.0);
-            alphabet.decode_vec(&*text, &mut self.out.bytes).is_ok()
-        };
-        if !ALPHABETS.iter().any(decodes) {
-            return Err(self.lexer.expected_at(place, BASE64));
-        }
+        let most = base64::decoded_len_estimate(text.len());
+        let mut pen = self.out.bytes.pen(most);
+        let len = ALPHABETS.iter().find_map(|it| it.decode_slice(&*text, pen.room(most)).ok());
+        pen.advance(len.ok_or_else(|| self.lexer.expected_at(place, BASE64))?);
+        drop(pen);
         self.out.close_delimited(open);
         Ok(())
     }
 
     /// Reads a number, a bool or an enum value, and gives its bits unless it is ignored.
-    #[inline(always)]
     pub(super) fn number(&mut self, field: &FieldDescriptor) -> Result<Option<u64>> {
         match field.get_type() {
             FieldType::Float | FieldType::Double => self.float(field.get_type()).map(Some),
@@ -76,37 +86,13 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    #[inline(always)]
     fn integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
-        let place = self.lexer.rest;
-        if let Some((value, len)) = plain_integer(place)
-            && let Some(bits) = number::integer_bits(field.get_type(), value)
-        {
-            self.lexer.advance(len);
-            return Ok(bits);
-        }
-        self.any_integer(field)
-    }
-
-    #[inline(never)]
-    fn any_integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
         let place = self.lexer.rest;
         let bits = self.number_text()?.and_then(|text| integer_bits(field, &text));
         bits.ok_or_else(|| self.lexer.expected_at(place, number::integer_of(field)))
     }
 
-    #[inline(always)]
     fn float(&mut self, field_type: FieldType) -> Result<u64> {
-        match number::plain_float(field_type, self.lexer.rest) {
-            Some((bits, len)) if self.lexer.rest.get(len).is_some_and(|&next| ends_value(next)) => {
-                self.lexer.advance(len);
-                Ok(bits)
-            }
-            _ => self.any_float(field_type),
-        }
-    }
-
-    fn any_float(&mut self, field_type: FieldType) -> Result<u64> {
         let place = self.lexer.rest;
         let bits = self.number_text()?.and_then(|text| {
             let (bits, is_finite) = number::float_bits(field_type, &text)?;
@@ -169,22 +155,4 @@ impl<'a> Reader<'a, '_> {
 
 fn integer_bits(field: &FieldDescriptor, text: &str) -> Option<u64> {
     number::integer_bits(field.get_type(), Decimal::parse(text.as_bytes())?.to_integer()?)
-}
-
-/// The value and the length of an integer in its usual spelling, bare or in quotes.
-#[inline(always)]
-fn plain_integer(text: &[u8]) -> Option<(i128, usize)> {
-    let is_quoted = *text.first()? == b'"';
-    let is_negative = *text.get(usize::from(is_quoted))? == b'-';
-    let start = usize::from(is_quoted) + usize::from(is_negative);
-    let (magnitude, len) = number::plain_digits(&text[start..])?;
-    let next = *text.get(start + len)?;
-    let value = if is_negative { -i128::from(magnitude) } else { magnitude.into() };
-    let ends = if is_quoted { next == b'"' } else { ends_value(next) };
-    ends.then_some((value, start + len + usize::from(is_quoted)))
-}
-
-#[inline(always)]
-fn ends_value(next: u8) -> bool {
-    (next == b',') | (next == b']') | (next == b'}') | (next <= b' ')
 }

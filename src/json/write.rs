@@ -5,10 +5,10 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::printer::Defaults;
 use super::{Printer, escape};
-use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
-use crate::readable::numeral::{Float, write_float, write_integer};
-use crate::readable::{Depth, Label, Labels, Output, Payload, put_padded, quote};
-use crate::reflect::list::Items;
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor};
+use crate::readable::numeral::{self, Numeral, Quotes};
+use crate::readable::{Buffer, Depth, Label, Labels, Output, Payload, Pen, quote};
+use crate::reflect::list::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
 use crate::{Result, stack};
@@ -24,12 +24,13 @@ pub(super) struct Writer<'a, 'w> {
     is_empty: bool,
 }
 
-/// The quoted JSON names of a type's fields. A name that an earlier field shares has no label.
+/// The quoted JSON names of a type's fields, each with its colon. A name that an earlier field shares has no label.
 #[inline(always)]
 pub(super) fn labels(message_type: &Descriptor) -> &Labels {
     let label = |field: &FieldDescriptor| {
-        let (name, mut quoted) = (field.get_json_name(), Vec::new());
+        let (name, mut quoted) = (field.get_json_name(), Buffer::new());
         escape::write_plainly(&mut quoted, name);
+        quoted.push(b':');
         Label::new(&quoted).filter(|_| message_type.find_field_by_json_name(name) == Some(field))
     };
     message_type
@@ -39,26 +40,33 @@ pub(super) fn labels(message_type: &Descriptor) -> &Labels {
 }
 
 impl<'a, 'w> Writer<'a, 'w> {
+    #[inline]
     pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
         let depth = Depth::root(options.recursion_limit);
         Self { options, out, payload: Payload::default(), depth, indentation: 0, is_empty: true }
     }
 
-    #[inline(always)]
-    fn new_line(&mut self) {
+    /// Writes a comma if there is need, and starts a line unless the output is compact. The pen has
+    /// room left for a label and a number.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn line(&mut self, needs_comma: bool) -> Pen<'_> {
+        let spaces = 2 * self.indentation as usize;
+        let mut pen = self.out.pen(spaces + Label::MAX_LEN + numeral::MAX_LEN);
+        pen.byte_if(b',', needs_comma);
         if !self.options.compact {
-            self.out.push(b'\n');
-            self.out.indent(self.indentation);
+            pen.byte(b'\n');
+            pen.spaces(spaces);
         }
+        pen
     }
 
     /// Writes `mark`, and a space unless those are left out.
     #[inline(always)]
     fn separator(&mut self, mark: u8) {
-        put_padded(self.out, &[mark, b' '], 2 - usize::from(self.options.compact));
+        self.out.pen(2).padded(&[mark, b' '], 2 - usize::from(self.options.compact));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn object(&mut self, members: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.out.push(b'{');
         self.indentation += 1;
@@ -66,19 +74,21 @@ impl<'a, 'w> Writer<'a, 'w> {
         members(self)?;
         self.is_empty = false;
         self.indentation -= 1;
-        self.new_line();
-        self.out.push(b'}');
+        self.line(false).byte(b'}');
         Ok(())
     }
 
-    /// Starts a member of the innermost object, with the name that `name` writes.
-    #[inline(always)]
-    pub(super) fn key(&mut self, name: impl FnOnce(&mut Self)) -> Result<()> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn start_member(&mut self) -> Result<Pen<'_>> {
         self.out.spill_if_full()?;
-        if !std::mem::replace(&mut self.is_empty, false) {
-            self.out.push(b',');
-        }
-        self.new_line();
+        let is_first = std::mem::replace(&mut self.is_empty, false);
+        Ok(self.line(!is_first))
+    }
+
+    /// Starts a member of the innermost object, with the name that `name` writes.
+    #[inline(never)]
+    pub(super) fn key(&mut self, name: impl FnOnce(&mut Self)) -> Result<()> {
+        drop(self.start_member()?);
         name(self);
         self.separator(b':');
         Ok(())
@@ -93,23 +103,23 @@ impl<'a, 'w> Writer<'a, 'w> {
         Ok(())
     }
 
-    pub(super) fn message(&mut self, message: MessageRef<'_>) -> Result<()> {
+    pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
         match Shape::of(message.descriptor) {
-            Some(shape) => self.well_known(shape, message),
+            Some(shape) => self.well_known(shape, *message),
             None => self.object(|writer| writer.members(message)),
         }
     }
 
-    #[inline(always)]
-    pub(super) fn members(&mut self, message: MessageRef<'_>) -> Result<()> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn members(&mut self, message: &MessageRef<'_>) -> Result<()> {
         if !matches!(self.options.defaults, Defaults::None) {
-            return self.members_with_defaults(message);
+            return self.members_with_defaults(*message);
         }
         let labels = if self.options.proto_names { &[] } else { labels(message.descriptor) };
-        for (field, value) in message.get_all_fields() {
-            self.member(labels, field, value)?;
-        }
-        Ok(())
+        message.try_each_field(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |(field, value)| self.member(labels, field, value),
+        )
     }
 
     #[inline(never)]
@@ -119,7 +129,7 @@ impl<'a, 'w> Writer<'a, 'w> {
             .map(|field| (field, message.read(field)));
         let mut fields: Vec<_> = message.get_all_fields().chain(unset).collect();
         fields.sort_by_key(|(field, _)| field.get_number());
-        fields.into_iter().try_for_each(|(field, value)| self.member(&[], field, value))
+        fields.iter().try_for_each(|(field, value)| self.member(&[], field, value))
     }
 
     #[inline(always)]
@@ -127,15 +137,18 @@ impl<'a, 'w> Writer<'a, 'w> {
         &mut self,
         labels: &Labels,
         field: &FieldDescriptor,
-        value: ValueRef<'_>,
+        value: &ValueRef<'_>,
     ) -> Result<()> {
+        let has_space = !self.options.compact;
         match labels.get(field.rank()) {
-            Some(Some(label)) if self.options.compact => {
-                self.out.spill_if_full()?;
-                let is_first = std::mem::replace(&mut self.is_empty, false);
-                label.write_between(self.out, (!is_first).then_some(b','), b':');
+            Some(Some(label)) => {
+                let mut pen = self.start_member()?;
+                label.write(&mut pen);
+                pen.byte_if(b' ', has_space);
+                if numeral::write_if_number(&mut pen, value, Quotes::AsInJson) {
+                    return Ok(());
+                }
             }
-            Some(Some(label)) => self.key(|writer| label.write(writer.out))?,
             _ => self.key(|writer| writer.field_name(field))?,
         }
         match value {
@@ -149,49 +162,63 @@ impl<'a, 'w> Writer<'a, 'w> {
         if field.is_extension() {
             ["\"[", field.printed_name(), "]\""].into_iter().for_each(|part| self.out.put(part));
         } else if self.options.proto_names {
-            self.quoted(|out| out.extend_from_slice(field.get_name().as_bytes()));
+            self.quoted(field.get_name());
         } else {
             escape::write_plainly(self.out, field.get_json_name());
         }
     }
 
     #[inline(always)]
-    fn repeated(&mut self, list: ListRef<'_>) -> Result<()> {
-        use FieldType as T;
-        // Deciding the type once a list makes the loop over a parsed list of integers tight.
-        match (list.items, list.field.get_type()) {
-            (Items::Narrow(bits), T::Int32 | T::Sint32 | T::Sfixed32) => {
-                self.array(bits, |writer, _, &bits| writer.value(ValueRef::I32(bits as i32)))
-            }
-            (Items::Wide(bits), T::Int64 | T::Sint64 | T::Sfixed64) => {
-                self.array(bits, |writer, _, &bits| writer.value(ValueRef::I64(bits as i64)))
-            }
-            _ => self.any_list(list),
+    fn repeated(&mut self, list: &ListRef<'_>) -> Result<()> {
+        match list.as_numbers() {
+            Some(Numbers::I32(numbers)) => self.numbers(numbers),
+            Some(Numbers::U32(numbers)) => self.numbers(numbers),
+            Some(Numbers::F32(numbers)) => self.numbers(numbers),
+            Some(Numbers::I64(numbers)) => self.numbers(numbers),
+            Some(Numbers::U64(numbers)) => self.numbers(numbers),
+            Some(Numbers::F64(numbers)) => self.numbers(numbers),
+            None => self.any_list(list),
         }
     }
 
-    fn any_list(&mut self, list: ListRef<'_>) -> Result<()> {
+    #[inline(never)]
+    fn numbers(&mut self, numbers: &[impl Numeral]) -> Result<()> {
+        let comma = ([b',', b' '], 2 - usize::from(self.options.compact));
+        let (mut before, mut rest) = (([b'[', b' '], 1), numbers);
+        while !rest.is_empty() {
+            let batch = rest.split_off(..rest.len().min(numeral::AT_A_TIME)).unwrap_or_default();
+            self.out.spill_if_full()?;
+            let mut pen = self.out.pen(batch.len() * numeral::MAX_LEN);
+            for &number in batch {
+                pen.padded(&before.0, before.1);
+                number.write_with(&mut pen, Quotes::AsInJson);
+                before = comma;
+            }
+            pen.byte_if(b']', rest.is_empty());
+        }
+        Ok(())
+    }
+
+    fn any_list(&mut self, list: &ListRef<'_>) -> Result<()> {
         if let Some(map) = list.as_map() {
             return self.map(list.field, map);
         }
-        self.array(list, |writer, index, element| {
-            writer.value(element).map_err(|error| error.within(list.field.path_step(Some(index))))
-        })
-    }
-
-    #[inline(always)]
-    fn array<T>(
-        &mut self,
-        elements: impl IntoIterator<Item = T>,
-        write: impl Fn(&mut Self, usize, T) -> Result<()>,
-    ) -> Result<()> {
         self.out.push(b'[');
-        for (index, element) in elements.into_iter().enumerate() {
+        for (index, element) in list.iter().enumerate() {
             if index > 0 {
                 self.out.spill_if_full()?;
                 self.separator(b',');
             }
-            write(self, index, element)?;
+            // Matching here keeps the usual elements in registers.
+            let written = match element {
+                ValueRef::String(text) => {
+                    escape::write_string(self.out, text);
+                    continue;
+                }
+                ValueRef::Message(message) => self.nested(|writer| writer.message(&message)),
+                other => self.value(&{ other }),
+            };
+            written.map_err(|error| error.within(list.field.path_step(Some(index))))?;
         }
         self.out.push(b']');
         Ok(())
@@ -218,53 +245,52 @@ impl<'a, 'w> Writer<'a, 'w> {
         key: ValueRef<'_>,
         value: ValueRef<'_>,
     ) -> Result<()> {
+        let spelled = || key.as_str().map_or_else(|| key.to_string(), str::to_owned);
         self.key(|writer| match key {
             ValueRef::String(text) => escape::write_string(writer.out, text),
-            _ => writer.quoted(|out| write_bare(out, key)),
+            ValueRef::I32(number) => writer.number(i64::from(number)),
+            ValueRef::U32(number) => writer.number(u64::from(number)),
+            ValueRef::I64(number) => writer.number(number),
+            ValueRef::U64(number) => writer.number(number),
+            _ => writer.quoted(&spelled()),
         })?;
-        self.value(value).map_err(|error| {
-            let mut text = key.as_str().unwrap_or_default().as_bytes().to_vec();
-            write_bare(&mut text, key);
-            error.within(format!("{}[{}]", field.get_name(), quote(text)))
-        })
+        self.value(&value)
+            .map_err(|error| error.within(format!("{}[{}]", field.get_name(), quote(spelled()))))
     }
 
-    #[inline(always)]
-    pub(super) fn value(&mut self, value: ValueRef<'_>) -> Result<()> {
-        match value {
-            ValueRef::Bool(_) | ValueRef::I32(_) | ValueRef::U32(_) => write_bare(self.out, value),
-            ValueRef::I64(_) | ValueRef::U64(_) => self.quoted(|out| write_bare(out, value)),
-            ValueRef::F32(number) => self.float(number),
-            ValueRef::F64(number) => self.float(number),
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn value(&mut self, value: &ValueRef<'_>) -> Result<()> {
+        match *value {
             ValueRef::String(text) => escape::write_string(self.out, text),
             ValueRef::Bytes(bytes) => self.bytes(bytes)?,
             ValueRef::Enum(enum_type, number) => self.enum_value(enum_type, number),
-            ValueRef::Message(message) => self.nested(|writer| writer.message(message))?,
-            ValueRef::List(list) => self.any_list(list)?,
+            ValueRef::Message(ref message) => self.nested(|writer| writer.message(message))?,
+            ValueRef::List(ref list) => self.any_list(list)?,
+            _ => numeral::append_number(self.out, value, Quotes::AsInJson),
         }
         Ok(())
     }
 
-    #[inline(always)]
-    pub(super) fn quoted(&mut self, contents: impl FnOnce(&mut Vec<u8>)) {
-        self.out.push(b'"');
-        contents(self.out);
-        self.out.push(b'"');
+    fn number(&mut self, number: impl Numeral) {
+        number.write_with(&mut self.out.pen(numeral::MAX_LEN), Quotes::AsInJson);
     }
 
-    fn float(&mut self, number: impl Float) {
-        match number.into().is_finite() {
-            true => write_float(self.out, number),
-            false => self.quoted(|out| write_float(out, number)),
-        }
+    /// Writes text that needs no escapes.
+    fn quoted(&mut self, text: &str) {
+        let mut pen = self.out.pen(text.len() + 2);
+        pen.byte(b'"');
+        pen.put(text.as_bytes());
+        pen.byte(b'"');
     }
 
     fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
         self.out.push(b'"');
         for piece in bytes.chunks(Output::PIECE) {
-            let start = self.out.len();
-            self.out.resize(start + 4 * piece.len().div_ceil(3), 0);
-            STANDARD.encode_slice(piece, &mut self.out[start..]).expect("there is room");
+            let len = 4 * piece.len().div_ceil(3);
+            let mut pen = self.out.pen(len);
+            STANDARD.encode_slice(piece, pen.room(len)).expect("there is room");
+            pen.advance(len);
+            drop(pen);
             self.out.spill_if_full()?;
         }
         self.out.push(b'"');
@@ -274,23 +300,8 @@ impl<'a, 'w> Writer<'a, 'w> {
     fn enum_value(&mut self, enum_type: &EnumDescriptor, number: i32) {
         match enum_type.find_value_by_number(number) {
             _ if is_null_value(enum_type) => self.out.put("null"),
-            Some(named) if !self.options.enums_as_ints => {
-                self.quoted(|out| out.extend_from_slice(named.get_name().as_bytes()));
-            }
-            _ => write_integer(self.out, number),
+            Some(named) if !self.options.enums_as_ints => self.quoted(named.get_name()),
+            _ => self.number(number),
         }
-    }
-}
-
-/// Writes a bool or an integer without quotes, and nothing for any other value.
-#[inline(always)]
-fn write_bare(out: &mut Vec<u8>, value: ValueRef<'_>) {
-    match value {
-        ValueRef::Bool(flag) => out.extend_from_slice(if flag { b"true" } else { b"false" }),
-        ValueRef::I32(number) => write_integer(out, number),
-        ValueRef::I64(number) => write_integer(out, number),
-        ValueRef::U32(number) => write_integer(out, number),
-        ValueRef::U64(number) => write_integer(out, number),
-        _ => {}
     }
 }

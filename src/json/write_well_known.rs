@@ -2,7 +2,7 @@
 
 use super::write::Writer;
 use super::{TypeRegistry, escape, field_mask};
-use crate::readable::quote;
+use crate::readable::{Buffer, quote};
 use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, any_parts, part};
 use crate::well_known::time_text;
@@ -16,14 +16,14 @@ impl Writer<'_, '_> {
             Shape::Duration => self.time(message, time_text::write_duration),
             Shape::FieldMask => self.field_mask(message),
             Shape::Value => self.any_value(message),
-            Shape::Transparent => self.value(part(message, 1)),
+            Shape::Transparent => self.value(&part(message, 1)),
         }
     }
 
     fn time(
         &mut self,
         message: MessageRef<'_>,
-        write: fn(&mut Vec<u8>, i64, i32) -> Result<()>,
+        write: fn(&mut Buffer, i64, i32) -> Result<()>,
     ) -> Result<()> {
         let (seconds, nanos) = (part(message, 1).as_i64(), part(message, 2).as_i32());
         self.out.push(b'"');
@@ -55,8 +55,8 @@ impl Writer<'_, '_> {
                     format!("a Value cannot hold {number}, which would come back as a string");
                 return Err(Error::illegal_argument(problem));
             }
-            Some((_, ValueRef::Message(inner))) => self.message(inner)?,
-            Some((_, other)) => self.value(other)?,
+            Some((_, ValueRef::Message(inner))) => self.message(&inner)?,
+            Some((_, other)) => self.value(&other)?,
         }
         Ok(())
     }
@@ -80,7 +80,7 @@ impl Writer<'_, '_> {
             writer.key(|writer| writer.out.put("\"@type\""))?;
             escape::write_string(writer.out, type_url);
             writer.nested(|writer| {
-                let Some(shape) = Shape::of(content_type) else { return writer.members(content) };
+                let Some(shape) = Shape::of(content_type) else { return writer.members(&content) };
                 writer.key(|writer| writer.out.put("\"value\""))?;
                 writer.well_known(shape, content).map_err(|error| error.within("value"))
             })

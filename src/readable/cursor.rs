@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::Stops;
+use super::{Buffer, Stops};
 use crate::Error;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -41,7 +41,7 @@ impl<'i> Cursor<'i> {
     }
 
     #[inline(always)]
-    pub(crate) fn copy_until<const N: usize>(&mut self, stops: Stops<N>, out: &mut Vec<u8>) {
+    pub(crate) fn copy_until<const N: usize>(&mut self, stops: Stops<N>, out: &mut Buffer) {
         self.rest = stops.copy_run(self.rest, out);
     }
 

@@ -1,18 +1,21 @@
 //! Writes the binary format front to back, as a parser meets the values.
 
+use super::{Buffer, Plain};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::dynamic::DynamicMessage;
-use crate::reflect::{
-    Builder, ExtensionRegistry, GeneratedMessage, MessageOrBuilder, ParseOptions,
-};
+use crate::reflect::{ExtensionRegistry, MessageOrBuilder, ParseOptions};
 use crate::wire::WireType;
-use crate::wire::raw::{self, RawValue, append_varint};
+use crate::wire::raw::{self, RawValue};
+use crate::wire::read::MAX_VARINT_LEN;
 use crate::wire::scalar::Encoding;
-use crate::{Error, ErrorKind, Result, binary};
+use crate::{Result, binary};
+
+/// The most bytes that a tag and a number take.
+const HEADER: usize = 2 * MAX_VARINT_LEN;
 
 /// The fields read so far, encoded, with what it takes to decode them.
 pub(crate) struct Encoder<'r> {
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) bytes: Buffer,
     registry: Option<&'r ExtensionRegistry>,
     /// Where there is no registry, the extensions that were found some other way.
     found: Option<ExtensionRegistry>,
@@ -24,13 +27,9 @@ pub(crate) struct Encoder<'r> {
 pub(crate) struct Open(pub(crate) usize);
 
 impl<'r> Encoder<'r> {
-    pub(crate) fn new(
-        input_len: usize,
-        registry: Option<&'r ExtensionRegistry>,
-        recursion_limit: u32,
-    ) -> Self {
-        let bytes = Vec::with_capacity((input_len / 2).min(1 << 20) + 16);
-        Self { bytes, registry, found: None, recursion_limit }
+    #[inline]
+    pub(crate) fn new(registry: Option<&'r ExtensionRegistry>, recursion_limit: u32) -> Self {
+        Self { bytes: Buffer::new(), registry, found: None, recursion_limit }
     }
 
     /// Makes sure that `extension` is decoded as a field.
@@ -41,40 +40,81 @@ impl<'r> Encoder<'r> {
         Ok(())
     }
 
-    #[inline(always)]
     pub(crate) fn tag(&mut self, number: u32, wire_type: WireType) {
-        append_varint(wire_type.tag(number).into(), &mut self.bytes);
+        self.bytes.pen(HEADER).varint(wire_type.tag(number).into());
     }
 
     /// Writes a field of a numeric, bool or enum type.
-    #[inline(always)]
     pub(crate) fn number(&mut self, field: &FieldDescriptor, bits: u64) {
         let encoding = Encoding::of(field.get_type()).unwrap_or(Encoding::Int64);
         self.tag(field.get_number(), encoding.wire_type());
         self.packed_number(encoding, bits);
     }
 
-    #[inline(always)]
     pub(crate) fn packed_number(&mut self, encoding: Encoding, bits: u64) {
         match encoding {
-            Encoding::Fixed32 => self.bytes.extend_from_slice(&(bits as u32).to_le_bytes()),
-            Encoding::Fixed64 => self.bytes.extend_from_slice(&bits.to_le_bytes()),
-            _ => append_varint(encoding.encode(bits), &mut self.bytes),
+            Encoding::Fixed32 => self.bytes.put((bits as u32).to_le_bytes()),
+            Encoding::Fixed64 => self.bytes.put(bits.to_le_bytes()),
+            _ => self.bytes.pen(HEADER).varint(encoding.encode(bits)),
         }
     }
 
-    #[inline(always)]
+    pub(crate) fn raw(&mut self, number: u32, value: RawValue<'_>) {
+        let mut field = Vec::new();
+        value.append(number, &mut field);
+        self.bytes.put(field);
+    }
+
+    /// Writes the value that starts `text`, if it is [`Plain`], and gives the text after it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn plain<'t>(
+        &mut self,
+        field: &FieldDescriptor,
+        text: &'t [u8],
+        may_quote: bool,
+    ) -> Option<&'t [u8]> {
+        let plain = Plain::of(field.get_type())?;
+        let (word, rest) = plain.read(text, may_quote)?;
+        let mut pen = self.bytes.pen(HEADER);
+        pen.varint(plain.wire_type.tag(field.get_number()).into());
+        plain.write(&mut pen, word);
+        Some(rest)
+    }
+
+    /// Writes the list in square brackets that starts `text`, if all of it is [`Plain`], and gives
+    /// the text after it.
+    #[inline]
+    pub(crate) fn plain_list<'t>(
+        &mut self,
+        field: &FieldDescriptor,
+        text: &'t [u8],
+        may_quote: bool,
+    ) -> Option<&'t [u8]> {
+        let (plain, elements) = (Plain::of(field.get_type())?, text.strip_prefix(b"[")?);
+        let (before, open) = (self.bytes.len(), self.open_delimited(field.get_number()));
+        let rest = plain.list(elements, may_quote, &mut self.bytes);
+        match rest {
+            Some(_) => self.close_delimited(open),
+            None => self.bytes.truncate(before),
+        }
+        rest
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn delimited(&mut self, number: u32, value: &[u8]) {
-        self.tag(number, WireType::LengthDelimited);
-        append_varint(value.len() as u64, &mut self.bytes);
-        self.bytes.extend_from_slice(value);
+        let mut pen = self.bytes.pen(HEADER + value.len());
+        pen.varint(WireType::LengthDelimited.tag(number).into());
+        pen.varint(value.len() as u64);
+        pen.put(value);
     }
 
     /// Starts a value whose length is not yet known, guessing that one byte will hold it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn open_delimited(&mut self, number: u32) -> Open {
-        self.tag(number, WireType::LengthDelimited);
-        self.bytes.push(0);
+        let mut pen = self.bytes.pen(HEADER);
+        pen.varint(WireType::LengthDelimited.tag(number).into());
+        pen.byte(0);
+        drop(pen);
         Open(self.bytes.len())
     }
 
@@ -89,13 +129,13 @@ impl<'r> Encoder<'r> {
     /// Moves a long value up to make room for its length. A byte moves once for each level above.
     fn widen_length(&mut self, start: usize, len: usize) {
         let end = self.bytes.len();
-        append_varint(len as u64, &mut self.bytes);
-        let mut length = [0; 10];
+        self.bytes.pen(HEADER).varint(len as u64);
+        let mut length = [0; MAX_VARINT_LEN];
         let length = &mut length[..self.bytes.len() - end];
         length.copy_from_slice(&self.bytes[end..]);
         self.bytes.copy_within(start..end, start - 1 + length.len());
         self.bytes[start - 1..][..length.len()].copy_from_slice(length);
-        self.bytes.pop();
+        self.bytes.truncate(end - 1 + length.len());
     }
 
     /// Starts a value of a message or group field.
@@ -104,7 +144,7 @@ impl<'r> Encoder<'r> {
         if is_message_set_item(field) {
             self.tag(binary::message_set::ITEM.0, WireType::StartGroup);
             let type_id = RawValue::Varint(field.get_number().into());
-            type_id.append(binary::message_set::TYPE_ID, &mut self.bytes);
+            self.raw(binary::message_set::TYPE_ID, type_id);
             self.open_delimited(binary::message_set::MESSAGE)
         } else if field.get_type() == FieldType::Group {
             self.tag(field.get_number(), WireType::StartGroup);
@@ -135,7 +175,13 @@ impl<'r> Encoder<'r> {
             open -= i32::from(matches!(value, RawValue::EndGroup));
             open == 0 && number == field.get_number()
         };
-        raw::pieces(&self.bytes[start..]).filter(ends_a_value).count()
+        let values = |(_, value)| match (value, Encoding::of(field.get_type())) {
+            (RawValue::Delimited(mut run), Some(encoding)) => {
+                std::iter::from_fn(|| encoding.read(&mut run)).count()
+            }
+            _ => 1,
+        };
+        raw::pieces(&self.bytes[start..]).filter(ends_a_value).map(values).sum()
     }
 
     /// Turns the fields from `start` on into an `Any` that holds them. They are written afresh, so
@@ -146,7 +192,8 @@ impl<'r> Encoder<'r> {
         type_url: &str,
         content_type: &Descriptor,
     ) -> Result<()> {
-        let fields = self.bytes.split_off(start);
+        let fields = self.bytes[start..].to_vec();
+        self.bytes.truncate(start);
         let content = DynamicMessage::parse_from_with(content_type, fields, self.options())?;
         self.delimited(1, type_url.as_bytes());
         self.delimited(2, &content.as_message_ref().to_byte_array());
@@ -159,60 +206,14 @@ impl<'r> Encoder<'r> {
         binary::merge_bytes(&mut scratch, &self.bytes[start..], self.options())
     }
 
-    fn options(&self) -> ParseOptions<'_> {
+    #[inline]
+    pub(super) fn options(&self) -> ParseOptions<'_> {
         let registry = self.registry.or(self.found.as_ref());
         ParseOptions { registry, ..ParseOptions::new() }.recursion_limit(self.recursion_limit)
-    }
-
-    /// Ends the translation. After a fault, `bytes` must hold only the fields that were complete.
-    pub(crate) fn finish(self, outcome: Result<()>, kind: ErrorKind) -> Translation<'r> {
-        Translation { encoder: self, outcome, kind }
     }
 }
 
 #[inline(always)]
 fn is_message_set_item(field: &FieldDescriptor) -> bool {
     field.is_extension() && field.get_containing_type().is_message_set()
-}
-
-/// Text or JSON in the binary format, up to its first fault.
-pub(crate) struct Translation<'r> {
-    encoder: Encoder<'r>,
-    outcome: Result<()>,
-    /// The kind of error that the format gives for bad input.
-    kind: ErrorKind,
-}
-
-impl Translation<'_> {
-    /// As in Java, the fields before a fault are merged.
-    pub(crate) fn merge_into(self, builder: &mut dyn Builder) -> Result<()> {
-        let merged = binary::merge_bytes(builder, &self.encoder.bytes, self.encoder.options());
-        self.outcome.and(merged).map_err(|error| match error.kind() {
-            ErrorKind::InvalidProtocolBuffer => error.with_kind(self.kind),
-            _ => error,
-        })
-    }
-
-    pub(crate) fn into_generated<M: GeneratedMessage>(self) -> Result<M> {
-        self.build(|bytes, options| M::parse_from_with(bytes, options))
-    }
-
-    pub(crate) fn into_dynamic(self, message_type: &Descriptor) -> Result<DynamicMessage> {
-        self.build(|mut bytes, options| {
-            // The message keeps the buffer.
-            if bytes.capacity() > 2 * bytes.len() + 64 {
-                bytes.shrink_to_fit();
-            }
-            DynamicMessage::parse_from_with(message_type, bytes, options)
-        })
-    }
-
-    fn build<M>(mut self, parse: impl FnOnce(Vec<u8>, ParseOptions<'_>) -> Result<M>) -> Result<M> {
-        self.outcome.map_err(|error| error.with_kind(self.kind))?;
-        let bytes = std::mem::take(&mut self.encoder.bytes);
-        parse(bytes, self.encoder.options()).map_err(|error: Error| match error.missing_fields() {
-            [] => error.with_kind(self.kind),
-            _ => error.with_kind(ErrorKind::UninitializedMessage),
-        })
-    }
 }

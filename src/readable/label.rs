@@ -3,7 +3,10 @@
 //! A label is padded to a fixed size, so writing or matching one takes a few instructions where a
 //! name of any length would take a call.
 
-const SIZE: usize = 32;
+use wide::u8x16;
+
+use super::Pen;
+use super::buffer::PADDING as SIZE;
 
 /// A parser tries this many labels in order before it looks a name up.
 const GUESSES: usize = 16;
@@ -19,6 +22,8 @@ pub(crate) struct Label {
 pub(crate) type Labels = [Option<Label>];
 
 impl Label {
+    pub(crate) const MAX_LEN: usize = SIZE;
+
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
         let mut padded = [0; SIZE];
         padded.get_mut(..text.len())?.copy_from_slice(text);
@@ -31,19 +36,8 @@ impl Label {
     }
 
     #[inline(always)]
-    pub(crate) fn write(&self, out: &mut Vec<u8>) {
-        super::put_padded(out, &self.padded, self.len());
-    }
-
-    /// Writes the label between two bytes, of which the first may be left out, all in one step.
-    #[inline(always)]
-    pub(crate) fn write_between(&self, out: &mut Vec<u8>, before: Option<u8>, after: u8) {
-        let (start, skip) = (out.len(), usize::from(before.is_some()));
-        out.extend_from_slice(&[before.unwrap_or_default(); SIZE + 2]);
-        let room = &mut out[start + skip..][..=SIZE];
-        room[..SIZE].copy_from_slice(&self.padded);
-        room[self.len()] = after;
-        out.truncate(start + skip + self.len() + 1);
+    pub(crate) fn write(&self, pen: &mut Pen<'_>) {
+        pen.padded(&self.padded, self.len());
     }
 
     /// The rank and the length of a label that starts `input` and that `accepts` takes. Fields
@@ -55,10 +49,8 @@ impl Label {
         input: &[u8],
         accepts: impl Fn(usize) -> bool,
     ) -> Option<(usize, usize)> {
-        let lead = *input.first_chunk::<2>()?;
-        for (label, rank) in labels.get(first..)?.iter().take(GUESSES).zip(first..) {
-            if let Some(label) = label
-                && (label.padded.starts_with(&lead) || label.len() == 1)
+        for rank in first..labels.len().min(first + GUESSES) {
+            if let Some(label) = &labels[rank]
                 && label.starts(input)
                 && accepts(label.len())
             {
@@ -68,21 +60,19 @@ impl Label {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn starts(&self, input: &[u8]) -> bool {
-        let Some(window) = input.first_chunk::<SIZE>() else {
-            return input.starts_with(&self.padded[..self.len()]);
+        let ours: &[[u8; 16]] = self.padded.as_chunks().0;
+        let alike = |ours: &[u8; 16], theirs: &[u8; 16]| {
+            u8x16::from(*ours).simd_eq(u8x16::from(*theirs)).to_bitmask().trailing_ones() as usize
         };
-        let mut left = self.len();
-        for (ours, theirs) in self.padded.as_chunks().0.iter().zip(window.as_chunks().0) {
-            let difference = u64::from_le_bytes(*ours) ^ u64::from_le_bytes(*theirs);
-            if left <= 8 {
-                return difference << (64 - 8 * left) == 0;
-            } else if difference != 0 {
-                break;
-            }
-            left -= 8;
+        match input.first_chunk().map(|first| alike(&ours[0], first)) {
+            Some(len) if len >= self.len() => true,
+            Some(..16) => false,
+            _ => match input.first_chunk::<SIZE>() {
+                Some(window) => 16 + alike(&ours[1], &window.as_chunks().0[1]) >= self.len(),
+                None => input.starts_with(&self.padded[..self.len()]),
+            },
         }
-        false
     }
 }

@@ -4,6 +4,7 @@
 //! the binary parser. That is faster than editing a builder field by field, since it allocates
 //! nothing per value, and it leaves merging, oneofs and maps to the code that owns those rules.
 
+mod buffer;
 mod cursor;
 mod depth;
 mod encoder;
@@ -13,16 +14,21 @@ pub(crate) mod number;
 pub(crate) mod numeral;
 mod output;
 mod payload;
+mod plain;
 mod scan;
 mod seen;
+mod source;
 mod type_registry;
 
+pub(crate) use buffer::{Buffer, Pen};
 pub(crate) use cursor::{Cursor, quote, unknown_name};
 pub(crate) use depth::Depth;
-pub(crate) use encoder::{Encoder, Translation};
+pub(crate) use encoder::Encoder;
 pub(crate) use label::{Label, Labels};
 pub(crate) use output::Output;
 pub(crate) use payload::Payload;
-pub(crate) use scan::{Stops, only, put_padded};
+pub(crate) use plain::Plain;
+pub(crate) use scan::{Stops, only};
 pub(crate) use seen::Seen;
+pub(crate) use source::Source;
 pub use type_registry::TypeRegistry;

@@ -1,8 +1,129 @@
 //! Writes numbers.
 
 use std::fmt::LowerExp;
+use std::io::Write;
 
-use super::put_padded;
+use super::number::POWERS_OF_TEN;
+use super::{Buffer, Pen};
+use crate::reflect::ValueRef;
+use crate::wire::writer::copy;
+
+/// No number takes more bytes than this, with its quotes and the marks around it.
+pub(crate) const MAX_LEN: usize = 32;
+
+/// A long list is written in parts of this many numbers, so that the buffer stays small.
+pub(crate) const AT_A_TIME: usize = 64;
+
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Quotes {
+    Never,
+    AsInJson,
+}
+
+/// A number that the readable formats write as Java does.
+pub(crate) trait Numeral: Copy {
+    fn write(self, pen: &mut Pen<'_>);
+
+    /// Whether JSON has no bare number that is sure to keep this one.
+    fn needs_quotes(self) -> bool;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_with(self, pen: &mut Pen<'_>, quotes: Quotes) {
+        let is_quoted = quotes == Quotes::AsInJson && self.needs_quotes();
+        if is_quoted {
+            pen.byte(b'"');
+        }
+        self.write(pen);
+        if is_quoted {
+            pen.byte(b'"');
+        }
+    }
+
+    fn append_to(self, out: &mut Buffer) {
+        self.write(&mut out.pen(MAX_LEN));
+    }
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        impl Numeral for $type {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn write(self, pen: &mut Pen<'_>) {
+                if self < Self::default() {
+                    pen.byte(b'-');
+                }
+                write_whole(pen, self.abs_diff(0).into());
+            }
+
+            #[inline(always)]
+            fn needs_quotes(self) -> bool {
+                Self::BITS == 64
+            }
+        }
+    )*};
+}
+
+integers!(i32, u32, i64, u64);
+
+impl Numeral for f32 {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(self, pen: &mut Pen<'_>) {
+        match (1e-3..1e7).contains(&self.abs()) {
+            true => write_plain_f32(pen, self),
+            false => write_any_float(pen, self),
+        }
+    }
+
+    #[inline(always)]
+    fn needs_quotes(self) -> bool {
+        !self.is_finite()
+    }
+}
+
+impl Numeral for f64 {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write(self, pen: &mut Pen<'_>) {
+        // Many doubles were typed as decimals. If one of up to 15 digits reads back as this number,
+        // no other does, so it is the shortest.
+        const SCALE: u64 = 100_000_000;
+        let scaled = (self.abs() * SCALE as f64 + 0.5) as i64;
+        if !(1e-3..1e7).contains(&self.abs()) || scaled as f64 / SCALE as f64 != self.abs() {
+            return write_any_float(pen, self);
+        }
+        let (whole, fraction) = (scaled as u64 / SCALE, scaled as u64 % SCALE);
+        write_decimal(pen, self.is_sign_negative(), whole, eight_digits(fraction).into());
+    }
+
+    #[inline(always)]
+    fn needs_quotes(self) -> bool {
+        !self.is_finite()
+    }
+}
+
+/// Writes a number or a bool, or gives `false` for any other value.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn write_if_number(pen: &mut Pen<'_>, value: &ValueRef<'_>, quotes: Quotes) -> bool {
+    match *value {
+        ValueRef::Bool(true) => pen.padded(b"true", 4),
+        ValueRef::Bool(false) => pen.padded(b"false", 5),
+        ValueRef::I32(number) => number.write_with(pen, quotes),
+        ValueRef::U32(number) => number.write_with(pen, quotes),
+        ValueRef::I64(number) => number.write_with(pen, quotes),
+        ValueRef::U64(number) => number.write_with(pen, quotes),
+        ValueRef::F32(number) => number.write_with(pen, quotes),
+        ValueRef::F64(number) => number.write_with(pen, quotes),
+        _ => return false,
+    }
+    true
+}
+
+/// [`write_if_number`], for the places that are not worth a copy of it.
+#[inline(never)]
+pub(crate) fn append_number(out: &mut Buffer, value: &ValueRef<'_>, quotes: Quotes) {
+    write_if_number(&mut out.pen(MAX_LEN), value, quotes);
+}
 
 /// The digits of each number below 1,000, and in the last byte their count.
 static SMALL: [[u8; 4]; 1000] = {
@@ -20,37 +141,38 @@ static SMALL: [[u8; 4]; 1000] = {
     table
 };
 
-/// Writes any integer of up to 64 bits. `itoa` would copy by a call, which takes as long again.
-#[inline(always)]
-pub(crate) fn write_integer(out: &mut Vec<u8>, value: impl Into<i128>) {
-    let value: i128 = value.into();
-    if value < 0 {
-        out.push(b'-');
-    }
-    let magnitude = value.unsigned_abs() as u64;
-    match usize::try_from(magnitude).ok().and_then(|small| SMALL.get(small)) {
-        Some(digits) => put_padded(out, digits, digits[3].into()),
-        None => write_large(out, magnitude),
+/// `itoa` would copy by a call, which takes as long again.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_whole(pen: &mut Pen<'_>, value: u64) {
+    match usize::try_from(value).ok().and_then(|small| SMALL.get(small)) {
+        Some(digits) => pen.padded(digits, digits[3].into()),
+        None => {
+            let len = spell_large(pen.room(24), value);
+            pen.advance(len);
+        }
     }
 }
 
-fn write_large(out: &mut Vec<u8>, value: u64) {
+#[inline(never)]
+fn spell_large(room: &mut [u8], value: u64) -> usize {
     const GROUP: u64 = 100_000_000;
-    const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+    let mut put =
+        |at: usize, digits: u64| room[at..at + 8].copy_from_slice(&(digits | ZEROS).to_le_bytes());
     let (lead, groups) = match value {
         ..GROUP => (value, 0),
         _ if value < GROUP * GROUP => (value / GROUP, 1),
         _ => (value / GROUP / GROUP, 2),
     };
     let digits = eight_digits(lead);
-    let zeros = digits.trailing_zeros() / 8;
-    put_padded(out, &((digits | ZEROS) >> (8 * zeros)).to_le_bytes(), 8 - zeros as usize);
+    let lead_len = 8 - digits.trailing_zeros() as usize / 8;
+    put(0, digits >> (64 - 8 * lead_len));
     if groups == 2 {
-        out.extend_from_slice(&(eight_digits(value / GROUP % GROUP) | ZEROS).to_le_bytes());
+        put(lead_len, eight_digits(value / GROUP % GROUP));
     }
     if groups > 0 {
-        out.extend_from_slice(&(eight_digits(value % GROUP) | ZEROS).to_le_bytes());
+        put(lead_len + 8 * (groups - 1), eight_digits(value % GROUP));
     }
+    lead_len + 8 * groups
 }
 
 /// One decimal digit a byte, the first lowest. Each step divides all lanes by one multiplication.
@@ -63,45 +185,126 @@ fn eight_digits(value: u64) -> u64 {
     tens | (twos - 10 * tens) << 8
 }
 
-/// An `f32` or `f64`.
-pub(crate) trait Float: zmij::Float + Into<f64> + LowerExp {}
-impl Float for f32 {}
-impl Float for f64 {}
+/// Writes the shortest digits that read back as a `value` from 0.001 to ten million. In that range
+/// every step is exact in 64 bits, which makes this three times as fast as the general method.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_plain_f32(pen: &mut Pen<'_>, value: f32) {
+    let bits = value.to_bits();
+    // The value is `mantissa / 2^shift`, and its neighbours are `1 / 2^shift` away.
+    let (mantissa, shift) = (u64::from(bits & 0x7f_ffff | 0x80_0000), 150 - (bits >> 23 & 0xff));
+    let (whole, fraction) = (mantissa >> shift, mantissa & ((1 << shift) - 1));
+    // With this many places, they are from one to ten steps of the last place away.
+    let places = ((shift * 1233).div_ceil(4096)) as usize;
+    let scale = POWERS_OF_TEN[places];
+    // In halves of the distance to a neighbour, all within `scale` of this reads back as the value.
+    let exact = 2 * fraction * scale;
+    let shorter = ((exact + scale) >> (shift + 1)) / 10 * 10;
+    let nearest = (exact + (1 << shift) - 1 + (exact >> (shift + 1) & 1)) >> (shift + 1);
+    let fits = (shorter << (shift + 1)) + scale >= exact;
+    let ten_places =
+        std::hint::select_unpredictable(fits, shorter, nearest) * POWERS_OF_TEN[10 - places];
 
-/// Writes the shortest digits that read back as `value`, in the layout of Java's `toString`.
-#[inline]
-pub(crate) fn write_float(out: &mut Vec<u8>, value: impl Float) {
-    let wide: f64 = value.into();
-    if wide == 0.0 || (1e-3..1e7).contains(&wide.abs()) {
-        out.extend_from_slice(zmij::Buffer::new().format_finite(value).as_bytes());
-    } else if wide.is_nan() {
-        out.extend_from_slice(b"NaN");
-    } else if wide.is_infinite() {
-        out.extend_from_slice(if wide < 0.0 { b"-Infinity" } else { b"Infinity" });
-    } else {
-        write_scientific(out, value);
-    }
+    let last = ten_places % 100;
+    let digits = u128::from(eight_digits(ten_places / 100))
+        | u128::from((last / 10) | (last % 10) << 8) << 64;
+    write_decimal(pen, value.is_sign_negative(), whole, digits);
 }
 
-fn write_scientific(out: &mut Vec<u8>, value: impl Float) {
-    let mut buffer = zmij::Buffer::new();
-    let text = buffer.format_finite(value);
-    let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+/// `digits` are those after the point, one a byte. Zeros at their end are left out.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_decimal(pen: &mut Pen<'_>, is_negative: bool, whole: u64, digits: u128) {
+    pen.byte_if(b'-', is_negative);
+    write_whole(pen, whole);
+    pen.byte(b'.');
+    let text = digits | u128::from_le_bytes([b'0'; 16]);
+    pen.padded(&text.to_le_bytes(), 16 - (digits | 1).leading_zeros() as usize / 8);
+}
+
+#[inline(always)]
+fn write_any_float(pen: &mut Pen<'_>, value: impl zmij::Float + Into<f64> + LowerExp) {
+    let len = spell_float(pen.room(MAX_LEN), value);
+    pen.advance(len);
+}
+
+/// Spells the shortest digits that read back as `value`, in the layout of Java's `toString`.
+#[inline(never)]
+fn spell_float<F: zmij::Float + Into<f64> + LowerExp>(room: &mut [u8], value: F) -> usize {
+    let (wide, mut buffer): (f64, _) = (value.into(), zmij::Buffer::new());
+    let text = match wide {
+        _ if wide == 0.0 || (1e-3..1e7).contains(&wide.abs()) => buffer.format_finite(value),
+        _ if wide.is_nan() => "NaN",
+        f64::INFINITY => "Infinity",
+        f64::NEG_INFINITY => "-Infinity",
+        _ => return spell_scientific(room, value, buffer.format_finite(value)),
+    };
+    copy(&mut room[..text.len()], text.as_bytes());
+    text.len()
+}
+
+/// Lays out `shortest`, which has the digits of `value`.
+fn spell_scientific(room: &mut [u8], value: impl LowerExp, shortest: &str) -> usize {
+    let (mantissa, exponent) = shortest.split_once('e').unwrap_or((shortest, "0"));
     let is_significant = |digit| matches!(digit, '1'..='9');
     let first = mantissa.find(is_significant).unwrap_or(0);
     let last = mantissa.rfind(is_significant).unwrap_or(0);
     let point = mantissa.find('.').unwrap_or(mantissa.len());
     let exponent = exponent.parse().unwrap_or(0) + point as i32 - first as i32;
     let exponent = exponent - i32::from(first < point);
+    let (len, mut rest) = (room.len(), room);
     // Java always shows two digits. Only where precision runs out is the second not 0: 4.9E-324.
-    if first == last && exponent < -37 {
-        return out.extend_from_slice(format!("{value:.1e}").to_uppercase().as_bytes());
+    let written = if first == last && exponent < -37 {
+        rest.write_all(format!("{value:.1e}").to_uppercase().as_bytes())
+    } else {
+        let sign = if mantissa.starts_with('-') { "-" } else { "" };
+        let others = if first == last { "0" } else { &mantissa[first + 1..=last] };
+        let (before, after) = others.split_once('.').unwrap_or((others, ""));
+        write!(rest, "{sign}{}.{before}{after}E{exponent}", &mantissa[first..=first])
+    };
+    written.expect("there is room for any number");
+    len - rest.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_spelled_as_by_zmij(all_bits: impl Iterator<Item = u32>) {
+        let mut out = Buffer::new();
+        for value in all_bits.map(f32::from_bits) {
+            out.truncate(0);
+            value.append_to(&mut out);
+            assert_eq!(&*out, zmij::Buffer::new().format(value).as_bytes(), "{value}");
+        }
     }
-    let mantissa = mantissa.as_bytes();
-    out.extend(mantissa.first().filter(|&&sign| sign == b'-'));
-    out.extend_from_slice(&[mantissa[first], b'.']);
-    out.extend(mantissa[first + 1..=last].iter().filter(|&&digit| digit != b'.'));
-    out.extend((first == last).then_some(b'0'));
-    out.push(b'E');
-    write_integer(out, exponent);
+
+    const PLAIN: std::ops::Range<u32> = 1e-3_f32.to_bits()..1e7_f32.to_bits();
+
+    #[test]
+    fn plain_floats_have_the_shortest_digits() {
+        assert_spelled_as_by_zmij(PLAIN.step_by(4099).flat_map(|bits| [bits, bits | 1 << 31]));
+        let round = PLAIN.step_by(1 << 14).skip(1).map(|bits| bits >> 14 << 14);
+        assert_spelled_as_by_zmij(round.flat_map(|bits| [bits - 1, bits, bits + 1]));
+    }
+
+    #[test]
+    fn doubles_near_short_decimals_have_the_shortest_digits() {
+        let mut out = Buffer::new();
+        for digits in
+            (1..2000_u64).map(|seed| seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (seed % 64))
+        {
+            let decimals = (0..22).map(|places| digits as f64 / 10_f64.powi(places));
+            let near = decimals.flat_map(|it| [it, -it, it.next_up(), it.next_down()]);
+            for value in near.filter(|it| (1e-3..1e7).contains(&it.abs())) {
+                out.truncate(0);
+                value.append_to(&mut out);
+                assert_eq!(&*out, zmij::Buffer::new().format(value).as_bytes(), "{value}");
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "280 million values: run it with --release after a change"]
+    fn every_plain_float_has_the_shortest_digits() {
+        assert_spelled_as_by_zmij(PLAIN);
+    }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::ops::{Deref, DerefMut};
 
-use super::put_padded;
+use super::Buffer;
 use crate::Result;
 use crate::wire::utf8;
 
@@ -12,7 +12,7 @@ const SPILL_AT: usize = 64 * 1024;
 
 /// Bytes on their way to a writer or into a string.
 pub(crate) struct Output<'w> {
-    buffer: Vec<u8>,
+    buffer: Buffer,
     writer: Option<&'w mut dyn Write>,
     spill_at: usize,
 }
@@ -22,18 +22,20 @@ impl<'w> Output<'w> {
     /// needs a multiple of three.
     pub(crate) const PIECE: usize = 3 * 4096;
 
+    #[inline]
     fn new(writer: Option<&'w mut dyn Write>) -> Self {
         let spill_at = if writer.is_some() { SPILL_AT } else { usize::MAX };
-        Self { buffer: Vec::with_capacity(1024), writer, spill_at }
+        Self { buffer: Buffer::new(), writer, spill_at }
     }
 
     /// All that `print` writes.
     pub(crate) fn collect(print: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
         let mut output = Self::new(None);
         print(&mut output)?;
-        assert!(utf8::is_valid(&output.buffer), "printers write whole characters");
+        let bytes = output.buffer.take();
+        assert!(utf8::is_valid(&bytes), "printers write whole characters");
         // SAFETY: checked just above, several times faster than `String::from_utf8` would.
-        Ok(unsafe { String::from_utf8_unchecked(output.buffer) })
+        Ok(unsafe { String::from_utf8_unchecked(bytes) })
     }
 
     /// Sends all that `print` writes to `writer`.
@@ -47,20 +49,6 @@ impl<'w> Output<'w> {
     }
 
     #[inline(always)]
-    pub(crate) fn put(&mut self, text: &str) {
-        self.buffer.extend_from_slice(text.as_bytes());
-    }
-
-    /// Writes two spaces for each level.
-    #[inline(always)]
-    pub(crate) fn indent(&mut self, levels: u32) {
-        match 2 * levels as usize {
-            len @ ..=32 => put_padded(&mut self.buffer, &[b' '; 32], len),
-            len => self.buffer.resize(self.buffer.len() + len, b' '),
-        }
-    }
-
-    #[inline(always)]
     pub(crate) fn spill_if_full(&mut self) -> Result<()> {
         if self.buffer.len() >= self.spill_at { self.spill() } else { Ok(()) }
     }
@@ -69,24 +57,24 @@ impl<'w> Output<'w> {
     fn spill(&mut self) -> Result<()> {
         if let Some(writer) = &mut self.writer {
             writer.write_all(&self.buffer)?;
-            self.buffer.clear();
+            self.buffer.truncate(0);
         }
         Ok(())
     }
 }
 
 impl Deref for Output<'_> {
-    type Target = Vec<u8>;
+    type Target = Buffer;
 
     #[inline(always)]
-    fn deref(&self) -> &Vec<u8> {
+    fn deref(&self) -> &Buffer {
         &self.buffer
     }
 }
 
 impl DerefMut for Output<'_> {
     #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Vec<u8> {
+    fn deref_mut(&mut self) -> &mut Buffer {
         &mut self.buffer
     }
 }

@@ -99,9 +99,9 @@ pub(crate) fn out_of_bounds(field: &FieldDescriptor, index: usize, len: usize) -
     Error::new(ErrorKind::IndexOutOfBounds, problem).for_field(field.get_full_name())
 }
 
-/// The bits of `value` if Java would hold it in the same class as `field`'s own values.
+/// The bits of `value`, if it is a number that Java would hold in this class.
 #[inline(always)]
-pub(crate) fn exact_number(field: &FieldDescriptor, value: ValueRef<'_>) -> Option<u64> {
+pub(crate) fn exact_number(expected: Option<JavaType>, value: ValueRef<'_>) -> Option<u64> {
     let (class, bits) = match value {
         ValueRef::Bool(flag) => (JavaType::Boolean, flag.bits()),
         ValueRef::I32(number) => (JavaType::Int, number.bits()),
@@ -112,7 +112,7 @@ pub(crate) fn exact_number(field: &FieldDescriptor, value: ValueRef<'_>) -> Opti
         ValueRef::F64(number) => (JavaType::Double, number.bits()),
         _ => return None,
     };
-    (class == field.get_java_type()).then_some(bits)
+    (Some(class) == expected).then_some(bits)
 }
 
 /// Java's widening conversions, which its generated builders apply to declared fields only.
@@ -160,7 +160,8 @@ pub(crate) fn element<'a>(field: &'a FieldDescriptor, input: Input<'a>) -> Resul
             }
         }
         _ => {
-            let bits = exact_number(field, value).or_else(|| widened_number(field, value));
+            let bits = exact_number(Some(field.get_java_type()), value)
+                .or_else(|| widened_number(field, value));
             let bits = bits.ok_or_else(|| wrong_type(field, Some(value)))?;
             return Ok(Input::Ref(ValueRef::from_bits(field, bits)));
         }
@@ -237,7 +238,7 @@ pub(crate) fn type_name(field: &FieldDescriptor) -> String {
     match (field.get_message_type(), field.get_enum_type()) {
         (Some(message_type), _) => format!("message {}", message_type.get_full_name()),
         (_, Some(enum_type)) => format!("enum {}", enum_type.get_full_name()),
-        _ => format!("{:?}", field.get_type()).to_lowercase(),
+        _ => field.get_type().keyword().to_owned(),
     }
 }
 

@@ -35,11 +35,11 @@ pub trait BuilderExt: Builder {
         let input = value.into_input();
         // The common cases need no conversion, and are worth not moving an `Input` about for.
         match input {
-            Input::Ref(value) if !field.is_repeated() => {
+            Input::Ref(value) => {
                 // It owns nothing, and saying so saves a call.
                 std::mem::forget(input);
-                match (value, admit::exact_number(field, value)) {
-                    (_, Some(bits)) => store::set_bits(self, field, bits)?,
+                match (value, admit::exact_number(field.singular_class(), value)) {
+                    (_, Some(bits)) => store::set_declared_bits(self, field, bits)?,
                     (ValueRef::String(text), _) if store::is_plain_text(self, field, text) => {
                         self.set_text(field, text)?;
                     }

@@ -44,7 +44,9 @@ impl Extras {
 
     /// The extensions that are set, from the number `first` on.
     pub(crate) fn extensions_from(&self, first: u32) -> impl Iterator<Item = SetField<'_>> {
-        self.extensions.range(first..).filter_map(|(_, (field, cell))| Some((field, cell.get(field)?)))
+        self.extensions
+            .range(first..)
+            .filter_map(|(_, (field, cell))| Some((field, cell.get(field)?)))
     }
 
     pub(crate) fn extension(&self, field: &FieldDescriptor) -> Option<ValueRef<'_>> {

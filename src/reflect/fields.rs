@@ -24,7 +24,12 @@ pub struct Fields<'a> {
 enum State<'a> {
     Frozen(FrozenFields<'a>),
     /// `start` and `end` are the positions of the batch, of which so many fields are `taken`.
-    Batched { message: MessageRef<'a>, start: usize, end: usize, taken: usize },
+    Batched {
+        message: MessageRef<'a>,
+        start: usize,
+        end: usize,
+        taken: usize,
+    },
 }
 
 impl<'a> MessageRef<'a> {

@@ -37,6 +37,16 @@ pub(crate) enum Items<'a> {
     Struct(&'a HashMap<String, StructValue>),
 }
 
+/// A list's numbers, side by side.
+pub(crate) enum Numbers<'a> {
+    I32(&'a [i32]),
+    U32(&'a [u32]),
+    F32(&'a [f32]),
+    I64(&'a [i64]),
+    U64(&'a [u64]),
+    F64(&'a [f64]),
+}
+
 impl<'a> ListRef<'a> {
     #[inline]
     pub(crate) fn empty(field: &'a FieldDescriptor) -> Self {
@@ -90,6 +100,22 @@ impl<'a> ListRef<'a> {
         self.field.is_map_field().then(|| MapRef::new(self))
     }
 
+    /// The elements, if there are any and the storage has them as a slice of numbers.
+    #[inline(always)]
+    pub(crate) fn as_numbers(&self) -> Option<Numbers<'a>> {
+        use bytemuck::cast_slice;
+        Some(match (self.items, NumberKind::of(self.field.get_type())?) {
+            (Items::Narrow([]) | Items::Wide([]), _) => return None,
+            (Items::Narrow(bits), NumberKind::I32) => Numbers::I32(cast_slice(bits)),
+            (Items::Narrow(bits), NumberKind::U32) => Numbers::U32(bits),
+            (Items::Narrow(bits), NumberKind::F32) => Numbers::F32(cast_slice(bits)),
+            (Items::Wide(bits), NumberKind::I64) => Numbers::I64(cast_slice(bits)),
+            (Items::Wide(bits), NumberKind::U64) => Numbers::U64(bits),
+            (Items::Wide(bits), NumberKind::F64) => Numbers::F64(cast_slice(bits)),
+            _ => return None,
+        })
+    }
+
     #[inline(always)]
     fn element(self, index: usize) -> ValueRef<'a> {
         match self.items {
@@ -110,7 +136,11 @@ impl<'a> ListRef<'a> {
 }
 
 #[inline(always)]
-fn object_element<'a>(list: &'a dyn List, field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
+fn object_element<'a>(
+    list: &'a dyn List,
+    field: &'a FieldDescriptor,
+    index: usize,
+) -> ValueRef<'a> {
     match field.get_message_type().and_then(|it| Some((it, list.generated(index)?))) {
         Some((descriptor, storage)) => ValueRef::Message(MessageRef::object(descriptor, storage)),
         None => apart(list.element(field, index)),

@@ -64,7 +64,7 @@ impl<'a> MapRef<'a> {
         let (_, value_field) = self.0.field.entry_fields();
         match self.0.items {
             Items::Map(map) => map.value_under(value_field, key),
-            Items::Frozen(arena, run) => arena.find(run, key, value_field),
+            Items::Frozen(arena, run) => arena.entry_part(run, arena.find(run, key)?, value_field),
             Items::Struct(map) => Some(ValueRef::Message(map.get(key.as_str()?)?.as_message_ref())),
             _ => None,
         }

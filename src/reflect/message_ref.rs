@@ -56,24 +56,24 @@ impl<'a> MessageRef<'a> {
     /// The value of one of this message's fields or extensions, or `None` if it is unset or empty.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn get(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
+        // No call here takes `self`, which can so stay in registers and show its storage's type.
         match self.source {
-            Source::Object(storage) if !field.is_extension() => storage.get(field),
-            Source::Frozen(arena, node) if !field.is_extension() => apart(arena.get(node, field)),
-            _ => apart(self.get_uncommon(field)),
+            Source::Object(storage) if field.is_extension() => {
+                apart(storage.extras()?.extension(field))
+            }
+            Source::Object(storage) => storage.get(field),
+            _ if field.is_extension() => None,
+            Source::Frozen(arena, node) => apart(arena.get(node, field)),
+            Source::Entry(index, map) => Some(apart(match field.rank() {
+                0 => map.key(field, index as usize),
+                _ => map.value(field, index as usize),
+            })),
+            Source::StructEntry(key, _) if field.rank() == 0 => Some(ValueRef::String(key)),
+            Source::StructEntry(_, value) => {
+                Some(ValueRef::Message(Self::object(field.message_type(), value)))
+            }
+            Source::Empty => None,
         }
-    }
-
-    fn get_uncommon(self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
-        if field.is_extension() {
-            return self.extras()?.extension(field);
-        }
-        Some(match (self.source, field.rank()) {
-            (Source::Entry(index, map), 0) => map.key(field, index as usize),
-            (Source::Entry(index, map), _) => map.value(field, index as usize),
-            (Source::StructEntry(key, _), 0) => ValueRef::String(key),
-            (Source::StructEntry(_, value), _) => ValueRef::Message(value.as_message_ref()),
-            _ => return None,
-        })
     }
 
     /// The value of one of this message's fields or extensions, or its default.
@@ -81,17 +81,8 @@ impl<'a> MessageRef<'a> {
     pub(crate) fn read(self, field: &'a FieldDescriptor) -> ValueRef<'a> {
         match self.get(field) {
             Some(value) => value,
-            None => apart(self.unset(field)),
+            None => apart(unset(field, self.storage())),
         }
-    }
-
-    fn unset(self, field: &'a FieldDescriptor) -> ValueRef<'a> {
-        ValueRef::unset(field, field.get_message_type().is_some() && self.has_generated_child(field))
-    }
-
-    /// Typed accessors must find generated messages in a generated one, and in any extension.
-    fn has_generated_child(self, field: &FieldDescriptor) -> bool {
-        field.is_extension() || self.as_generated().is_some()
     }
 
     /// `value`, found at `index` of `field`, in the form that loses nothing when it is stored.
@@ -270,7 +261,7 @@ impl<'a> MessageRef<'a> {
 
     /// An empty builder of the kind that this message keeps in `field`.
     pub(crate) fn new_child(self, field: &FieldDescriptor, of: &Descriptor) -> Box<dyn Builder> {
-        MessageRef::empty(of, self.has_generated_child(field)).to_builder()
+        MessageRef::empty(of, has_generated_child(field, self.storage())).to_builder()
     }
 
     /// An owned message with these contents: a copy of a generated one, else a dynamic one.
@@ -280,6 +271,15 @@ impl<'a> MessageRef<'a> {
             None => Box::new(DynamicMessage::from(self)),
         }
     }
+}
+
+fn unset<'a>(field: &'a FieldDescriptor, owner: Option<&dyn Storage>) -> ValueRef<'a> {
+    ValueRef::unset(field, has_generated_child(field, owner))
+}
+
+/// Typed accessors must find generated messages in a generated one, and in any extension.
+fn has_generated_child(field: &FieldDescriptor, owner: Option<&dyn Storage>) -> bool {
+    field.is_extension() || owner.is_some_and(|it| it.as_generated().is_some())
 }
 
 impl MessageOrBuilder for MessageRef<'_> {

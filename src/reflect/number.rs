@@ -7,7 +7,7 @@ use std::mem::MaybeUninit;
 
 use super::ValueRef;
 use super::seam::unchecked_call;
-use crate::descriptor::{FieldDescriptor, FieldType};
+use crate::descriptor::{FieldDescriptor, FieldType, by_field_type};
 use crate::wire::scalar::Number;
 
 /// The variants of [`ValueRef`] that hold only a number, in the same order.
@@ -26,20 +26,22 @@ pub(crate) enum NumberKind {
 impl NumberKind {
     #[inline(always)]
     pub(crate) fn of(field_type: FieldType) -> Option<Self> {
-        // A `match` would become the very jump that this module avoids.
-        const BY_TYPE: [Option<NumberKind>; 19] = {
-            use {FieldType as T, NumberKind::*};
-            let mut kinds = [None; 19];
-            kinds[T::Bool as usize] = Some(Bool);
-            [kinds[T::Int32 as usize], kinds[T::Sint32 as usize], kinds[T::Sfixed32 as usize]] = [Some(I32); 3];
-            [kinds[T::Int64 as usize], kinds[T::Sint64 as usize], kinds[T::Sfixed64 as usize]] = [Some(I64); 3];
-            [kinds[T::Uint32 as usize], kinds[T::Fixed32 as usize]] = [Some(U32); 2];
-            [kinds[T::Uint64 as usize], kinds[T::Fixed64 as usize]] = [Some(U64); 2];
-            kinds[T::Float as usize] = Some(F32);
-            kinds[T::Double as usize] = Some(F64);
-            kinds
-        };
-        BY_TYPE[field_type as usize]
+        const BY_TYPE: [Option<NumberKind>; FieldType::COUNT] = by_field_type!(NumberKind::new);
+        BY_TYPE[field_type.index()]
+    }
+
+    const fn new(field_type: FieldType) -> Option<Self> {
+        use FieldType as T;
+        Some(match field_type {
+            T::Bool => Self::Bool,
+            T::Int32 | T::Sint32 | T::Sfixed32 => Self::I32,
+            T::Int64 | T::Sint64 | T::Sfixed64 => Self::I64,
+            T::Uint32 | T::Fixed32 => Self::U32,
+            T::Uint64 | T::Fixed64 => Self::U64,
+            T::Float => Self::F32,
+            T::Double => Self::F64,
+            T::String | T::Bytes | T::Enum | T::Message | T::Group => return None,
+        })
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ use super::input::Input;
 use super::seam::{Place, Slot};
 use super::{Builder, ListRef, ValueRef, admit};
 use crate::Result;
-use crate::descriptor::{FieldDescriptor, FieldType};
+use crate::descriptor::{FieldDescriptor, FieldType, JavaType};
 use crate::wire::utf8;
 
 #[inline(always)]
@@ -32,33 +32,40 @@ fn extension_slot<'b>(
     }
 }
 
-/// Sets a singular number.
+/// Sets a singular number that is no extension.
 #[inline(always)]
-pub(crate) fn set_bits<B: Builder + ?Sized>(
+pub(crate) fn set_declared_bits<B: Builder + ?Sized>(
     builder: &mut B,
     field: &FieldDescriptor,
     bits: u64,
 ) -> Result<()> {
-    if field.is_extension() || (bits == 0 && field.drops_zero()) {
-        return set_bits_by_rule(builder.as_builder(), field, bits);
+    if bits == 0 && field.drops_zero() {
+        return remove(builder.as_builder(), field, Place::Whole);
     }
     builder.set_bits(field, bits)
 }
 
-#[inline(never)]
-fn set_bits_by_rule(builder: &mut dyn Builder, field: &FieldDescriptor, bits: u64) -> Result<()> {
-    set(builder, field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
+/// Sets a singular number.
+#[inline(always)]
+pub(crate) fn set_bits(
+    builder: &mut dyn Builder,
+    field: &FieldDescriptor,
+    bits: u64,
+) -> Result<()> {
+    match field.is_extension() {
+        true => set(builder, field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits))),
+        false => set_declared_bits(builder, field, bits),
+    }
 }
 
-/// Whether no rule bears on putting `text` in a singular field.
+/// Whether no rule bears on putting `text` in the field.
 #[inline(always)]
 pub(crate) fn is_plain_text<B: Builder + ?Sized>(
     builder: &B,
     field: &FieldDescriptor,
     text: &str,
 ) -> bool {
-    field.get_type() == FieldType::String
-        && !field.is_extension()
+    field.singular_class() == Some(JavaType::String)
         && !text.is_empty()
         && builder.as_message_ref().extras().is_none()
 }

@@ -21,9 +21,7 @@ pub use file::{GeneratedFile, StockFile, StockTypes};
 pub use holder::{Holder, is_nonzero, read_field, value_in};
 pub use once_cell::sync::Lazy;
 pub use parse::*;
-pub use shape::{
-    Shape, Typed, Wrapper, builder_of, builders_of, message_ref, rank, write_message,
-};
+pub use shape::{Shape, Typed, Wrapper, builder_of, builders_of, message_ref, rank, write_message};
 pub use stock_api::*;
 pub use typed::*;
 

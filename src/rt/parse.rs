@@ -150,14 +150,38 @@ fn merge_nested<M: GeneratedMessage>(
     result.map_err(|error| decoder.failure = Some(error)).ok()
 }
 
+/// Appends a message that came with `tag`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_element<M: GeneratedMessage>(
+    input: &mut &[u8],
+    decoder: &mut Decoder<'_>,
+    tag: u32,
+    list: &mut Vec<M>,
+) -> Option<()> {
+    let body = read::delimited(input)?;
+    (decoder.levels_left() > 0).then_some(())?;
+    if list.len() == list.capacity() {
+        // Elements mostly come together, and counting them costs less than moving them as they grow.
+        let count = 1 + count_leading(tag, input);
+        list.reserve_exact(count.max(list.len()));
+    }
+    merge_nested(push_default(list), body, decoder)
+}
+
+/// How many length-delimited values with this tag start `input`.
+#[inline]
+fn count_leading(tag: u32, mut input: &[u8]) -> usize {
+    let mut count = 0;
+    while read::tag(&mut input) == Some(tag) && read::delimited(&mut input).is_some() {
+        count += 1;
+    }
+    count
+}
+
 /// Appends an empty message, and gives it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn push_default<M: Default>(list: &mut Vec<M>) -> &mut M {
     let index = list.len();
-    // Most lists of messages stay short, and a `Vec` would start with room for four.
-    if list.capacity() == 0 {
-        list.reserve_exact(1);
-    }
     list.resize_with(index + 1, M::default);
     &mut list[index]
 }

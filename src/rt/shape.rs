@@ -29,7 +29,12 @@ pub trait Shape: Default + Clone + Send + Sync + 'static {
     fn special_part_mut(&mut self) -> &mut Self::Special;
 
     /// Adds to `batch` the set fields among the ranks from `BATCH * group` on.
-    fn read_group<'a>(&'a self, group: usize, by_rank: &'a [FieldDescriptor], batch: &mut Batch<'a>);
+    fn read_group<'a>(
+        &'a self,
+        group: usize,
+        by_rank: &'a [FieldDescriptor],
+        batch: &mut Batch<'a>,
+    );
 
     /// See `Storage::get`.
     fn field_value<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>>;

@@ -1,15 +1,15 @@
 //! The escapes of string literals.
 
 use crate::descriptor::build::default_value::{simple_escape, take_digits};
-use crate::readable::{Cursor, Stops, only, put_padded};
+use crate::readable::{Buffer, Cursor, Stops, only};
 use crate::{ErrorKind, Result};
 
 /// Bytes as they stand between quotes: printable ASCII, C's letter escapes, and octal for the rest.
 #[doc(alias = "escapeBytes")]
 pub fn escape_bytes(bytes: impl AsRef<[u8]>) -> String {
-    let mut escaped = Vec::new();
+    let mut escaped = Buffer::new();
     write_ascii(&mut escaped, bytes.as_ref());
-    escaped.into_iter().map(char::from).collect()
+    escaped.iter().copied().map(char::from).collect()
 }
 
 /// `text` with a backslash before each double quote and backslash.
@@ -23,11 +23,12 @@ pub fn escape_double_quotes_and_backslashes(text: &str) -> String {
 pub fn unescape_bytes(text: &str) -> Result<Vec<u8>> {
     let mut cursor = Cursor::new(text.as_bytes());
     // Inside a literal, a byte order mark is a character like any other.
-    let mut bytes = text.as_bytes()[..text.len() - cursor.rest.len()].to_vec();
+    let mut bytes = Buffer::new();
+    bytes.put(&text[..text.len() - cursor.rest.len()]);
     loop {
         cursor.copy_until(Stops([only(b'\\')]), &mut bytes);
         if cursor.rest.is_empty() {
-            return Ok(bytes);
+            return Ok(bytes.take());
         }
         read_escape(&mut cursor, &mut bytes).map_err(|error| error.with_kind(ErrorKind::Parse))?;
     }
@@ -51,9 +52,22 @@ static SPELLINGS: [([u8; 4], u8); 256] = {
 
 const ESCAPED: Stops<5> = Stops([(0, 0x1f), only(b'"'), only(b'\''), only(b'\\'), (0x7f, 0xff)]);
 
-/// Writes `bytes` with all but printable ASCII escaped.
+/// Writes `bytes` in quotes and gives `true`, if they are few and need no escapes.
 #[inline]
-pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
+pub(super) fn write_if_plain(out: &mut Buffer, bytes: &[u8]) -> bool {
+    if bytes.len() > 64 {
+        return false;
+    }
+    let mut pen = out.pen(bytes.len() + 2);
+    let room = pen.room(bytes.len() + 2);
+    (room[0], room[bytes.len() + 1]) = (b'"', b'"');
+    let is_plain = ESCAPED.copy_and_count(bytes, &mut room[1..=bytes.len()]) == bytes.len();
+    pen.advance(if is_plain { bytes.len() + 2 } else { 0 });
+    is_plain
+}
+
+/// Writes `bytes` with all but printable ASCII escaped.
+pub(super) fn write_ascii(out: &mut Buffer, mut bytes: &[u8]) {
     // Escapes other than a newline come in crowds, so the table takes this many bytes at a go.
     const CROWD: usize = 16;
     loop {
@@ -62,35 +76,33 @@ pub(super) fn write_ascii(out: &mut Vec<u8>, mut bytes: &[u8]) {
             return;
         }
         if let [b'\n', after @ ..] = rest {
-            out.extend_from_slice(b"\\n");
+            out.put(b"\\n");
             bytes = after;
             continue;
         }
         let (crowd, rest) = rest.split_at(rest.len().min(CROWD));
-        let (mut spelled, mut len) = ([0; 4 * CROWD], 0);
+        let mut pen = out.pen(4 * CROWD);
         for &byte in crowd {
-            let (spelling, spelling_len) = SPELLINGS[usize::from(byte)];
-            spelled[len..len + 4].copy_from_slice(&spelling);
-            len += usize::from(spelling_len);
+            let (spelling, len) = &SPELLINGS[usize::from(byte)];
+            pen.padded(spelling, (*len).into());
         }
-        put_padded(out, &spelled, len);
         bytes = rest;
     }
 }
 
 /// Writes `text` with only what would end the literal escaped.
-pub(super) fn write_unicode(out: &mut Vec<u8>, mut text: &[u8]) {
+pub(super) fn write_unicode(out: &mut Buffer, mut text: &[u8]) {
     loop {
         let rest = Stops([only(b'"'), only(b'\\'), only(b'\n')]).copy_run(text, out);
         let Some((&byte, rest)) = rest.split_first() else { return };
-        out.extend_from_slice(&SPELLINGS[usize::from(byte)].0[..2]);
+        out.put(&SPELLINGS[usize::from(byte)].0[..2]);
         text = rest;
     }
 }
 
 /// Reads the escape whose backslash is next, and appends what it stands for.
 #[inline(always)]
-pub(super) fn read_escape(cursor: &mut Cursor<'_>, out: &mut Vec<u8>) -> Result<()> {
+pub(super) fn read_escape(cursor: &mut Cursor<'_>, out: &mut Buffer) -> Result<()> {
     if let [_, high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', ..] = *cursor.rest {
         out.push((high & 7) << 6 | (middle & 7) << 3 | low & 7);
         cursor.take(4);
@@ -104,7 +116,7 @@ pub(super) fn read_escape(cursor: &mut Cursor<'_>, out: &mut Vec<u8>) -> Result<
     Ok(())
 }
 
-fn decode(rest: &mut &[u8], out: &mut Vec<u8>) -> Result<(), &'static str> {
+fn decode(rest: &mut &[u8], out: &mut Buffer) -> Result<(), &'static str> {
     const ESCAPE: &str = "an escape such as \\n, \\101 or \\x41";
     // Java and protoc both keep the low eight bits of \400 and above.
     if let Some(octal) = take_digits(rest, 8, 1, 3) {
@@ -118,7 +130,7 @@ fn decode(rest: &mut &[u8], out: &mut Vec<u8>) -> Result<(), &'static str> {
             let code =
                 take_digits(rest, 16, len, len).ok_or("4 hex digits after \\u, or 8 after \\U")?;
             let character = char::from_u32(code).ok_or("a code point that is not a surrogate")?;
-            out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+            out.put(character.encode_utf8(&mut [0; 4]).as_bytes());
         }
         letter => out.push(simple_escape(letter).ok_or(ESCAPE)?),
     }

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use super::escape;
 use crate::Result;
 use crate::descriptor::{FieldDescriptor, FieldType};
-use crate::readable::{Cursor, Stops, number, only};
+use crate::readable::{Buffer, Cursor, Stops, number, only};
 use crate::wire::utf8;
 
 pub(super) struct Lexer<'i>(Cursor<'i>);
@@ -26,13 +26,13 @@ fn in_type_url(byte: u8) -> bool {
 }
 
 impl<'i> Lexer<'i> {
+    #[inline]
     pub(super) fn new(input: &'i [u8]) -> Self {
         let mut lexer = Self(Cursor::new(input));
-        lexer.skip_blanks();
+        lexer.advance(0);
         lexer
     }
 
-    #[inline(always)]
     fn skip_blanks(&mut self) {
         while let Some(byte @ ..=b'#') = self.peek() {
             match byte {
@@ -54,8 +54,16 @@ impl<'i> Lexer<'i> {
 
     #[inline(always)]
     pub(super) fn advance(&mut self, len: usize) {
-        self.take(len);
-        self.skip_blanks();
+        self.resume(&self.rest[len..]);
+    }
+
+    /// Goes on at the first token of `rest`.
+    #[inline(always)]
+    pub(super) fn resume(&mut self, rest: &'i [u8]) {
+        self.rest = rest.strip_prefix(b" ").unwrap_or(rest);
+        if let [..=b' ' | b'#', ..] = self.rest {
+            self.skip_blanks();
+        }
     }
 
     /// Takes `mark` if it is next.
@@ -120,30 +128,14 @@ impl<'i> Lexer<'i> {
         (is_negative, utf8::to_str(word).unwrap_or_default())
     }
 
-    /// Takes a decimal, octal or hex integer that fits the field, and gives its bits.
-    #[inline(always)]
+    /// Takes an integer that fits the field, and gives its bits.
     pub(super) fn integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
         let start = self.rest;
-        let sign_len = usize::from(self.peek() == Some(b'-'));
-        let value = match number::plain_digits(&start[sign_len..]) {
-            Some((value, len)) if self.ends_at(sign_len + len) => {
-                self.advance(sign_len + len);
-                Some(if sign_len == 0 { value.into() } else { -i128::from(value) })
-            }
-            _ => self.any_integer(),
-        };
-        (value.and_then(|value| number::integer_bits(field.get_type(), value)))
+        (self.any_integer().and_then(|value| number::integer_bits(field.get_type(), value)))
             .ok_or_else(|| self.expected_at(start, number::integer_of(field)))
     }
 
-    /// Whether a number that is next ends after `len` bytes, in one of the usual ways.
-    #[inline(always)]
-    fn ends_at(&self, len: usize) -> bool {
-        self.rest
-            .get(len)
-            .is_none_or(|&next| (next <= b' ') | (next == b',') | (next == b']') | (next == b'}'))
-    }
-
+    /// Takes a decimal, octal or hex integer.
     pub(super) fn any_integer(&mut self) -> Option<i128> {
         let (is_negative, word) = self.signed_word();
         let (digits, radix) = match word.as_bytes() {
@@ -157,18 +149,7 @@ impl<'i> Lexer<'i> {
     }
 
     /// Takes a `float` or `double`, and gives its bits. One that is too large is infinite.
-    #[inline(always)]
     pub(super) fn float(&mut self, field_type: FieldType) -> Result<u64> {
-        match number::plain_float(field_type, self.rest) {
-            Some((bits, len)) if self.ends_at(len) => {
-                self.advance(len);
-                Ok(bits)
-            }
-            _ => self.any_float(field_type),
-        }
-    }
-
-    fn any_float(&mut self, field_type: FieldType) -> Result<u64> {
         let start = self.rest;
         let (is_negative, word) = self.signed_word();
         let magnitude = match word.as_bytes() {
@@ -196,8 +177,22 @@ impl<'i> Lexer<'i> {
         matches!(self.peek(), Some(b'"' | b'\''))
     }
 
+    /// Takes a string, if one is next that is ASCII with no escapes and is not continued by another.
+    #[inline(always)]
+    pub(super) fn plain_string(&mut self) -> Option<&'i [u8]> {
+        const UNUSUAL: Stops<4> = Stops([only(b'"'), only(b'\\'), only(b'\n'), (0x80, 0xff)]);
+        let (start, inside) = (self.rest, self.rest.strip_prefix(b"\"")?);
+        let (text, rest) = inside.split_at(UNUSUAL.run_len(inside));
+        self.resume(rest.strip_prefix(b"\"")?);
+        if self.is_at_string() {
+            self.rest = start;
+            return None;
+        }
+        Some(text)
+    }
+
     /// Takes one or more adjacent string literals, and appends their bytes to `out`.
-    pub(super) fn string(&mut self, out: &mut Vec<u8>) -> Result<()> {
+    pub(super) fn string(&mut self, out: &mut Buffer) -> Result<()> {
         if !self.is_at_string() {
             return Err(self.expected("a string"));
         }

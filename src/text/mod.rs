@@ -31,12 +31,14 @@ pub use crate::readable::TypeRegistry;
 use crate::reflect::{Builder, GeneratedMessage, MessageOrBuilder};
 
 /// The printer with Java's defaults.
+#[inline]
 pub const fn printer<'r>() -> Printer<'r> {
     Printer::new()
 }
 
 /// The parser with Java's defaults.
 #[doc(alias = "getParser", alias = "newBuilder")]
+#[inline]
 pub const fn parser<'r>() -> Parser<'r> {
     Parser::new()
 }

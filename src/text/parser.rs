@@ -3,10 +3,10 @@
 use std::io::Read;
 
 use super::TypeRegistry;
-use super::read::translate;
+use super::read::Reader;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::dynamic::DynamicMessage;
-use crate::readable::Seen;
+use crate::readable::{Seen, Source};
 use crate::reflect::{Builder, ExtensionRegistry, GeneratedMessage, ParseOptions};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 use crate::{Result, binary};
@@ -39,6 +39,7 @@ pub struct Parser<'r> {
 }
 
 impl<'r> Parser<'r> {
+    #[inline]
     pub(super) const fn new() -> Self {
         Self {
             types: None,
@@ -53,40 +54,47 @@ impl<'r> Parser<'r> {
 
     /// Reads `[type.googleapis.com/pkg.Type] { ... }` in an `Any`, for these types.
     #[doc(alias = "setTypeRegistry")]
+    #[inline]
     pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
         Self { types: Some(types), ..self }
     }
 
     /// Reads `[pkg.extension]` for these extensions.
+    #[inline]
     pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
         Self { extensions: Some(extensions), ..self }
     }
 
     /// Whether to skip unknown fields and extensions instead of failing. A typo then loses data.
     #[doc(alias = "setAllowUnknownFields")]
+    #[inline]
     pub const fn allow_unknown_fields(self, allow: bool) -> Self {
         Self { allow_unknown_fields: allow, ..self }
     }
 
     /// Whether to skip unknown extensions instead of failing.
     #[doc(alias = "setAllowUnknownExtensions")]
+    #[inline]
     pub const fn allow_unknown_extensions(self, allow: bool) -> Self {
         Self { allow_unknown_extensions: allow, ..self }
     }
 
     /// Whether to read the numbered fields that a [`Printer`](super::Printer) writes for unknown
     /// ones. Each is taken as if it had come in the binary format.
+    #[inline]
     pub const fn allow_field_numbers(self, allow: bool) -> Self {
         Self { allow_field_numbers: allow, ..self }
     }
 
     /// What happens when a singular field is given twice. By default the later value wins.
     #[doc(alias = "setSingularOverwritePolicy")]
+    #[inline]
     pub const fn singular_overwrite_policy(self, policy: SingularOverwritePolicy) -> Self {
         Self { overwrite_policy: policy, ..self }
     }
 
     /// How many levels of braces may be open at once: 100 by default.
+    #[inline]
     pub const fn recursion_limit(self, levels: u32) -> Self {
         Self { recursion_limit: levels, ..self }
     }
@@ -109,7 +117,7 @@ impl<'r> Parser<'r> {
 
     /// Parses a generated message. Fails if a required field is missing.
     pub fn parse<M: GeneratedMessage>(&self, text: impl AsRef<[u8]>) -> Result<M> {
-        translate(self, self, text.as_ref(), M::get_descriptor(), Seen::default()).into_generated()
+        Reader::new(self, self, text.as_ref()).parse_generated()
     }
 
     /// Parses a dynamic message. Fails if a required field is missing.
@@ -118,8 +126,7 @@ impl<'r> Parser<'r> {
         message_type: &Descriptor,
         text: impl AsRef<[u8]>,
     ) -> Result<DynamicMessage> {
-        translate(self, self, text.as_ref(), message_type, Seen::default())
-            .into_dynamic(message_type)
+        Reader::new(self, self, text.as_ref()).parse_dynamic(message_type)
     }
 
     /// [`merge`](Self::merge) for a parser without registries, with `resolver` in their place.
@@ -134,7 +141,7 @@ impl<'r> Parser<'r> {
             SingularOverwritePolicy::AllowSingularOverwrites => Seen::default(),
             SingularOverwritePolicy::ForbidSingularOverwrites => Seen::of(before),
         };
-        translate(self, resolver, text, before.get_descriptor_for_type(), seen).merge_into(builder)
+        Reader::new(self, resolver, text).merge_into(builder, seen)
     }
 }
 

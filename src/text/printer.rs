@@ -32,6 +32,7 @@ pub struct Printer<'r> {
 }
 
 impl<'r> Printer<'r> {
+    #[inline]
     pub(super) const fn new() -> Self {
         Self {
             types: None,
@@ -47,12 +48,14 @@ impl<'r> Printer<'r> {
 
     /// Shows the contents of an `Any` that holds one of these types, instead of its bytes.
     #[doc(alias = "usingTypeRegistry")]
+    #[inline]
     pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
         Self { types: Some(types), ..self }
     }
 
     /// Shows these extensions by name inside an `Any`.
     #[doc(alias = "usingExtensionRegistry")]
+    #[inline]
     pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
         Self { extensions: Some(extensions), ..self }
     }
@@ -60,17 +63,20 @@ impl<'r> Printer<'r> {
     /// Whether strings are escaped down to printable ASCII, as they are by default. If not, only
     /// double quotes, backslashes and newlines are escaped.
     #[doc(alias = "escapingNonAscii", alias = "printUnicode", alias = "printToUnicodeString")]
+    #[inline]
     pub const fn escaping_non_ascii(self, escape: bool) -> Self {
         Self { escape_non_ascii: escape, ..self }
     }
 
     /// Whether to print the short form: one line, with no newline at its end.
     #[doc(alias = "emittingSingleLine")]
+    #[inline]
     pub const fn emitting_single_line(self, single_line: bool) -> Self {
         Self { single_line, ..self }
     }
 
     /// Whether to print unknown fields, by number, as is done by default.
+    #[inline]
     pub const fn printing_unknown_fields(self, print: bool) -> Self {
         Self { unknown_fields: print, ..self }
     }
@@ -80,24 +86,26 @@ impl<'r> Printer<'r> {
     ///
     /// Maps and unknown fields keep their order, a string that is not UTF-8 keeps its bytes, a NaN
     /// keeps its payload, and bytes are shown as a message only if that would write them again.
+    #[inline]
     pub const fn lossless(self, lossless: bool) -> Self {
         Self { lossless, ..self }
     }
 
     /// How many levels of braces may be open at once: 100 by default.
+    #[inline]
     pub const fn recursion_limit(self, levels: u32) -> Self {
         Self { recursion_limit: levels, ..self }
     }
 
     /// Writes a message, in large pieces. After an error, some of it may have been written.
     pub fn print(&self, message: impl MessageOrBuilder, mut writer: impl Write) -> Result<()> {
-        Output::stream(&mut writer, |out| Writer::new(self, out).message(message.as_message_ref()))
+        Output::stream(&mut writer, |out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 
     /// A message as text.
     #[doc(alias = "printToString")]
     pub fn print_to_string(&self, message: impl MessageOrBuilder) -> Result<String> {
-        Output::collect(|out| Writer::new(self, out).message(message.as_message_ref()))
+        Output::collect(|out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 
     /// A message on one line, for a log. Like `Display`, it shows `...` below 1,000 levels.
@@ -114,7 +122,7 @@ impl<'r> Printer<'r> {
         value: ValueRef<'_>,
         mut writer: impl Write,
     ) -> Result<()> {
-        Output::stream(&mut writer, |out| Writer::new(self, out).field(None, field, value))
+        Output::stream(&mut writer, |out| Writer::new(self, out).field(field, value))
     }
 
     /// A field with its name, as text.
@@ -124,13 +132,13 @@ impl<'r> Printer<'r> {
         field: &FieldDescriptor,
         value: ValueRef<'_>,
     ) -> Result<String> {
-        Output::collect(|out| Writer::new(self, out).field(None, field, value))
+        Output::collect(|out| Writer::new(self, out).field(field, value))
     }
 
     /// Writes one value without a name or braces. A list is an error.
     #[doc(alias = "printFieldValue", alias = "printUnicodeFieldValue")]
     pub fn print_field_value(&self, value: ValueRef<'_>, mut writer: impl Write) -> Result<()> {
-        Output::stream(&mut writer, |out| Writer::new(self, out).value(value))
+        Output::stream(&mut writer, |out| Writer::new(self, out).value(&value))
     }
 
     /// Writes unknown fields.
@@ -173,7 +181,7 @@ impl fmt::Display for ValueRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self::List(list) = self else {
             let printer = Printer::new().eliding();
-            let text = Output::collect(|out| Writer::new(&printer, out).value(*self));
+            let text = Output::collect(|out| Writer::new(&printer, out).value(self));
             return f.pad(&text.map_err(|_| fmt::Error)?);
         };
         let spell = |element| match element {

@@ -4,37 +4,11 @@ use super::lexer::{Lexer, in_name};
 use super::write::{labels, name_of};
 use super::{Parser, Resolver, SingularOverwritePolicy};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
-use crate::readable::{
-    Depth, Encoder, Label, Labels, Seen, Translation, number, quote, unknown_name,
-};
+use crate::readable::{Depth, Encoder, Label, Labels, Seen, Source, number, quote, unknown_name};
 use crate::reflect::admit;
 use crate::well_known::shape::Shape;
 use crate::wire::utf8;
 use crate::{Error, ErrorKind, Result, stack};
-
-pub(super) fn translate<'r>(
-    options: &Parser<'r>,
-    resolver: &dyn Resolver,
-    text: &[u8],
-    message_type: &Descriptor,
-    seen: Seen,
-) -> Translation<'r> {
-    let mut reader = Reader {
-        options,
-        resolver,
-        lexer: Lexer::new(text),
-        // A MessageSet's item takes two levels in the binary format.
-        out: Encoder::new(
-            text.len(),
-            options.extensions,
-            options.recursion_limit.saturating_mul(2),
-        ),
-        depth: Depth::root(options.recursion_limit),
-    };
-    let mut root = Frame::new(message_type, 0, seen);
-    let outcome = reader.fields(None, |reader| reader.field(&mut root));
-    reader.out.finish(outcome, ErrorKind::Parse)
-}
 
 pub(super) struct Reader<'a, 'r> {
     pub(super) options: &'a Parser<'r>,
@@ -62,7 +36,32 @@ impl<'d> Frame<'d> {
     }
 }
 
-impl Reader<'_, '_> {
+impl<'r> Source<'r> for Reader<'_, 'r> {
+    const KIND: ErrorKind = ErrorKind::Parse;
+
+    fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()> {
+        let mut root = Frame::new(message_type, 0, seen);
+        self.fields(None, |reader| reader.field(&mut root))
+    }
+
+    fn encoder(&mut self) -> &mut Encoder<'r> {
+        &mut self.out
+    }
+}
+
+impl<'a, 'r> Reader<'a, 'r> {
+    #[inline]
+    pub(super) fn new(options: &'a Parser<'r>, resolver: &'a dyn Resolver, text: &'a [u8]) -> Self {
+        Self {
+            options,
+            resolver,
+            lexer: Lexer::new(text),
+            // A MessageSet's item takes two levels in the binary format.
+            out: Encoder::new(options.extensions, options.recursion_limit.saturating_mul(2)),
+            depth: Depth::root(options.recursion_limit),
+        }
+    }
+
     /// Reads fields up to `closer`, or to the end of the input.
     #[inline(always)]
     fn fields(
@@ -223,10 +222,20 @@ impl Reader<'_, '_> {
         if !self.lexer.eat(b':') && field.get_message_type().is_none() {
             return Err(self.lexer.expected("\":\"").within(field.path_step(None)));
         }
-        if field.is_repeated() && self.lexer.eat(b'[') {
-            return self.list(|reader| reader.element(frame.start, field));
+        if field.is_repeated() && self.lexer.peek() == Some(b'[') {
+            return self.elements(frame.start, field);
         }
         self.element(frame.start, field)
+    }
+
+    /// Reads a list whose bracket is next.
+    fn elements(&mut self, start: usize, field: &FieldDescriptor) -> Result<()> {
+        if let Some(rest) = self.out.plain_list(field, self.lexer.rest, false) {
+            self.lexer.resume(rest);
+            return Ok(());
+        }
+        self.lexer.advance(1);
+        self.list(|reader| reader.element(start, field))
     }
 
     /// Reads one value of a field of the message that starts at `start` in the output.
@@ -251,13 +260,24 @@ impl Reader<'_, '_> {
 
     #[inline(always)]
     fn value(&mut self, field: &FieldDescriptor) -> Result<()> {
+        if let Some(rest) = self.out.plain(field, self.lexer.rest, false) {
+            self.lexer.resume(rest);
+        } else if let Some(message_type) = field.get_message_type() {
+            let open = self.out.open(field);
+            self.message(message_type)?;
+            self.out.close(field, open);
+        } else if matches!(field.get_type(), FieldType::String | FieldType::Bytes)
+            && let Some(text) = self.lexer.plain_string()
+        {
+            self.out.delimited(field.get_number(), text);
+        } else {
+            return self.any_scalar(field);
+        }
+        Ok(())
+    }
+
+    fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<()> {
         let bits = match field.get_type() {
-            FieldType::Message | FieldType::Group => {
-                let open = self.out.open(field);
-                self.message(field.message_type())?;
-                self.out.close(field, open);
-                return Ok(());
-            }
             FieldType::String | FieldType::Bytes => return self.string(field),
             FieldType::Float | FieldType::Double => self.lexer.float(field.get_type())?,
             FieldType::Bool => self.lexer.bool()?.into(),

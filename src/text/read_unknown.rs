@@ -3,6 +3,7 @@
 use super::read::Reader;
 use crate::Result;
 use crate::descriptor::Descriptor;
+use crate::readable::Buffer;
 use crate::wire::raw::RawValue;
 use crate::wire::{MAX_FIELD_NUMBER, WireType};
 
@@ -21,7 +22,7 @@ impl Reader<'_, '_> {
         if !after_colon || matches!(self.lexer.peek(), Some(b'{' | b'<')) {
             self.block(Self::skip_field)
         } else if self.lexer.is_at_string() {
-            self.lexer.string(&mut Vec::new())
+            self.lexer.string(&mut Buffer::new())
         } else if self.lexer.signed_word().1.is_empty() {
             Err(self.lexer.expected_at(place, "a value"))
         } else {
@@ -76,7 +77,8 @@ impl Reader<'_, '_> {
             }
             self.out.close_delimited(open);
         } else {
-            self.raw_number()?.append(number, &mut self.out.bytes);
+            let value = self.raw_number()?;
+            self.out.raw(number, value);
         }
         Ok(())
     }

@@ -3,9 +3,10 @@
 use super::{Printer, escape, lexer};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::dynamic::DynamicMessage;
-use crate::readable::numeral::{write_float, write_integer};
-use crate::readable::{Depth, Label, Labels, Output, Payload};
-use crate::reflect::{MapRef, MessageOrBuilder, MessageRef, ValueRef};
+use crate::readable::numeral::{self, Numeral, Quotes};
+use crate::readable::{Depth, Label, Labels, Output, Payload, Pen};
+use crate::reflect::list::Numbers;
+use crate::reflect::{ListRef, MapRef, MessageOrBuilder, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, any_parts};
 use crate::wire::raw::RawValue;
 use crate::{Error, Result, stack};
@@ -39,18 +40,30 @@ pub(super) fn labels(message_type: &Descriptor) -> &Labels {
 }
 
 impl<'a, 'w> Writer<'a, 'w> {
+    #[inline]
     pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
         let depth = Depth::root(options.recursion_limit);
         Self { options, out, depth, payload: Payload::default(), has_begun: false }
     }
 
+    /// The number of spaces before the next line, which counts as begun.
     #[inline(always)]
+    fn lead(&mut self) -> usize {
+        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        if self.options.single_line { has_begun.into() } else { 2 * self.depth.level as usize }
+    }
+
+    /// Starts a line. The pen has room left for a label, a number and the line's end.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn line(&mut self) -> Pen<'_> {
+        let lead = self.lead();
+        let mut pen = self.out.pen(lead + Label::MAX_LEN + numeral::MAX_LEN);
+        pen.spaces(lead);
+        pen
+    }
+
     pub(super) fn start_line(&mut self) {
-        if !self.options.single_line {
-            self.out.indent(self.depth.level);
-        } else if std::mem::replace(&mut self.has_begun, true) {
-            self.out.push(b' ');
-        }
+        self.line();
     }
 
     #[inline(always)]
@@ -62,7 +75,7 @@ impl<'a, 'w> Writer<'a, 'w> {
     }
 
     /// Ends the line with an opening brace, and puts what `contents` writes one level deeper.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn block(&mut self, contents: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let outer = self.depth;
         if self.options.elide && outer.levels_left() == 0 {
@@ -74,23 +87,23 @@ impl<'a, 'w> Writer<'a, 'w> {
         self.end_line()?;
         stack::descend_at(outer.level, || contents(self))?;
         self.depth = outer;
-        self.start_line();
-        self.out.push(b'}');
+        self.line().byte(b'}');
         self.end_line()
     }
 
-    pub(super) fn message(&mut self, message: MessageRef<'_>) -> Result<()> {
+    pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
         if self.options.types.is_some()
-            && let Some((type_url, content)) = self.open_any(message)
+            && let Some((type_url, content)) = self.open_any(*message)
         {
             self.start_line();
             self.bracketed(type_url);
-            self.block(|writer| writer.message(content.as_message_ref()))?;
+            self.block(|writer| writer.message(&content.as_message_ref()))?;
         } else {
-            let owner = message.extras().is_some().then_some(message);
-            for (field, value) in message.get_all_fields() {
-                self.field(owner, field, value)?;
-            }
+            let labels = labels(message.descriptor);
+            message.try_each_field(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |(field, value)| self.labelled_field(Some(message), labels, field, value),
+            )?;
         }
         match &*message.get_unknown_bytes() {
             unknown @ [_, ..] if self.options.unknown_fields => self.unknown(unknown),
@@ -111,21 +124,68 @@ impl<'a, 'w> Writer<'a, 'w> {
         can_expand.then_some((type_url, content))
     }
 
-    /// `owner` is the field's message, if that may hold the raw bytes of a string.
-    #[inline(always)]
-    pub(super) fn field(
+    /// Writes a field apart from its message.
+    pub(super) fn field(&mut self, field: &FieldDescriptor, value: ValueRef<'_>) -> Result<()> {
+        self.labelled_field(None, labels(field.get_containing_type()), field, &value)
+    }
+
+    /// `owner` is the field's message, which may hold the raw bytes of a string.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn labelled_field(
         &mut self,
-        owner: Option<MessageRef<'_>>,
+        owner: Option<&MessageRef<'_>>,
+        labels: &Labels,
         field: &FieldDescriptor,
-        value: ValueRef<'_>,
+        value: &ValueRef<'_>,
     ) -> Result<()> {
-        let name = labels(field.get_containing_type()).get(field.rank()).and_then(Option::as_ref);
+        let name = labels.get(field.rank()).and_then(Option::as_ref);
         let ValueRef::List(list) = value else { return self.element(owner, field, name, 0, value) };
+        match (name, list.as_numbers()) {
+            (Some(name), Some(Numbers::I32(numbers))) => self.numbers(name, numbers),
+            (Some(name), Some(Numbers::U32(numbers))) => self.numbers(name, numbers),
+            (Some(name), Some(Numbers::I64(numbers))) => self.numbers(name, numbers),
+            (Some(name), Some(Numbers::U64(numbers))) => self.numbers(name, numbers),
+            // A NaN may have bits to keep.
+            _ if self.options.lossless => self.list(owner, field, name, list),
+            (Some(name), Some(Numbers::F32(numbers))) => self.numbers(name, numbers),
+            (Some(name), Some(Numbers::F64(numbers))) => self.numbers(name, numbers),
+            _ => self.list(owner, field, name, list),
+        }
+    }
+
+    #[inline(never)]
+    fn numbers(&mut self, name: &Label, numbers: &[impl Numeral]) -> Result<()> {
+        let (mut lead, later_lead, ends_line) =
+            (self.lead(), self.lead(), !self.options.single_line);
+        for batch in numbers.chunks(numeral::AT_A_TIME) {
+            let mut pen =
+                self.out.pen(batch.len() * (later_lead + Label::MAX_LEN + numeral::MAX_LEN));
+            for &number in batch {
+                pen.spaces(std::mem::replace(&mut lead, later_lead));
+                name.write(&mut pen);
+                pen.padded(b": ", 2);
+                number.write(&mut pen);
+                pen.byte_if(b'\n', ends_line);
+            }
+            drop(pen);
+            self.out.spill_if_full()?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn list(
+        &mut self,
+        owner: Option<&MessageRef<'_>>,
+        field: &FieldDescriptor,
+        name: Option<&Label>,
+        list: &ListRef<'_>,
+    ) -> Result<()> {
         if let Some(map) = list.as_map() {
             return self.map(field, map);
         }
         for (index, value) in list.iter().enumerate() {
-            self.element(owner, field, name, index, value)?;
+            self.element(owner, field, name, index, &value)?;
         }
         Ok(())
     }
@@ -138,24 +198,24 @@ impl<'a, 'w> Writer<'a, 'w> {
             self.out.put(field.get_name());
             self.block(|writer| {
                 let mut parts = map.entry_type().fields_by_rank().iter().zip([key, value]);
-                parts.try_for_each(|(part, value)| writer.field(None, part, value))
+                parts.try_for_each(|(part, value)| writer.field(part, value))
             })?;
         }
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn element(
         &mut self,
-        owner: Option<MessageRef<'_>>,
+        owner: Option<&MessageRef<'_>>,
         field: &FieldDescriptor,
         name: Option<&Label>,
         index: usize,
-        value: ValueRef<'_>,
+        value: &ValueRef<'_>,
     ) -> Result<()> {
-        self.start_line();
         if self.options.lossless {
             if let Some(bits) = unusual_nan(value) {
+                self.start_line();
                 return self.raw_field(field.get_number(), bits);
             }
             if let (Some(owner), ValueRef::String(text)) = (owner, value)
@@ -164,9 +224,18 @@ impl<'a, 'w> Writer<'a, 'w> {
                 return self.raw_string(field, raw);
             }
         }
+        let colon = if let ValueRef::Message(_) = value { "" } else { ": " };
         match name {
-            Some(label) => label.write(self.out),
-            None => self.name(field),
+            Some(label) => {
+                let mut pen = self.line();
+                label.write(&mut pen);
+                pen.padded(b": ", colon.len());
+                if numeral::write_if_number(&mut pen, value, Quotes::Never) {
+                    drop(pen);
+                    return self.end_line();
+                }
+            }
+            None => self.start_line_by_name(field, colon),
         }
         if let ValueRef::Message(child) = value {
             let step = || field.path_step(field.is_repeated().then_some(index));
@@ -174,26 +243,26 @@ impl<'a, 'w> Writer<'a, 'w> {
                 .block(|writer| writer.message(child))
                 .map_err(|error| error.within(step()));
         }
-        self.out.put(": ");
         self.value(value)?;
         self.end_line()
     }
 
     #[cold]
     fn raw_string(&mut self, field: &FieldDescriptor, raw: &[u8]) -> Result<()> {
-        self.name(field);
-        self.out.put(": ");
+        self.start_line_by_name(field, ": ");
         self.quoted(raw, true)?;
         self.end_line()
     }
 
     #[inline(never)]
-    fn name(&mut self, field: &FieldDescriptor) {
+    fn start_line_by_name(&mut self, field: &FieldDescriptor, colon: &str) {
+        self.start_line();
         if field.is_extension() {
             self.bracketed(field.printed_name())
         } else {
             self.out.put(name_of(field))
         }
+        self.out.put(colon);
     }
 
     #[inline(never)]
@@ -201,33 +270,30 @@ impl<'a, 'w> Writer<'a, 'w> {
         ["[", name, "]"].into_iter().for_each(|part| self.out.put(part));
     }
 
-    #[inline(always)]
-    pub(super) fn value(&mut self, value: ValueRef<'_>) -> Result<()> {
-        match value {
-            ValueRef::Bool(flag) => self.out.put(if flag { "true" } else { "false" }),
-            ValueRef::I32(number) => write_integer(self.out, number),
-            ValueRef::I64(number) => write_integer(self.out, number),
-            ValueRef::U32(number) => write_integer(self.out, number),
-            ValueRef::U64(number) => write_integer(self.out, number),
-            ValueRef::F32(number) => write_float(self.out, number),
-            ValueRef::F64(number) => write_float(self.out, number),
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn value(&mut self, value: &ValueRef<'_>) -> Result<()> {
+        match *value {
             ValueRef::String(text) => {
                 self.quoted(text.as_bytes(), self.options.escape_non_ascii)?
             }
             ValueRef::Bytes(bytes) => self.quoted(bytes, true)?,
             ValueRef::Enum(enum_type, number) => match enum_type.find_value_by_number(number) {
                 Some(named) => self.out.put(named.get_name()),
-                None => write_integer(self.out, number),
+                None => number.append_to(self.out),
             },
-            ValueRef::Message(message) => self.message(message)?,
+            ValueRef::Message(ref message) => self.message(message)?,
             ValueRef::List(_) => {
                 return Err(Error::illegal_argument("expected one value, found a list"));
             }
+            _ => numeral::append_number(self.out, value, Quotes::Never),
         }
         Ok(())
     }
 
     pub(super) fn quoted(&mut self, bytes: &[u8], as_ascii: bool) -> Result<()> {
+        if escape::write_if_plain(self.out, bytes) {
+            return Ok(());
+        }
         self.out.push(b'"');
         for piece in bytes.chunks(Output::PIECE) {
             match as_ascii {
@@ -242,8 +308,8 @@ impl<'a, 'w> Writer<'a, 'w> {
 }
 
 /// The bits of a NaN other than the one that `NaN` parses as.
-fn unusual_nan(value: ValueRef<'_>) -> Option<RawValue<'static>> {
-    match value {
+fn unusual_nan(value: &ValueRef<'_>) -> Option<RawValue<'static>> {
+    match *value {
         ValueRef::F32(it) if it.is_nan() && it.to_bits() != f32::NAN.to_bits() => {
             Some(RawValue::Fixed32(it.to_bits()))
         }

@@ -2,7 +2,7 @@
 
 use super::write::Writer;
 use crate::Result;
-use crate::readable::numeral::write_integer;
+use crate::readable::numeral::Numeral;
 use crate::wire::raw::{self, RawValue};
 use crate::wire::writer::varint_len;
 use crate::wire::{WireType, read};
@@ -85,7 +85,7 @@ impl Writer<'_, '_> {
         for (piece, inside) in fields {
             self.start_line();
             if let RawValue::StartGroup = piece.value {
-                write_integer(self.out, piece.number);
+                piece.number.append_to(self.out);
                 self.block(|writer| writer.pieces(inside))?;
             } else {
                 self.raw_field(piece.number, piece.value)?;
@@ -96,7 +96,7 @@ impl Writer<'_, '_> {
 
     /// Writes a field that is not a group, on a line that has been started.
     pub(super) fn raw_field(&mut self, number: u32, value: RawValue<'_>) -> Result<()> {
-        write_integer(self.out, number);
+        number.append_to(self.out);
         self.out.push(b':');
         if let RawValue::Delimited(bytes) = value
             && let Some(scan) = Scan::of(bytes)
@@ -108,9 +108,9 @@ impl Writer<'_, '_> {
         self.out.push(b' ');
         match value {
             RawValue::Delimited(bytes) => self.quoted(bytes, true)?,
-            RawValue::Fixed32(bits) => self.out.put(&format!("{bits:#010x}")),
-            RawValue::Fixed64(bits) => self.out.put(&format!("{bits:#018x}")),
-            _ => write_integer(self.out, value.word()),
+            RawValue::Fixed32(bits) => self.out.put(format!("{bits:#010x}")),
+            RawValue::Fixed64(bits) => self.out.put(format!("{bits:#018x}")),
+            _ => value.word().append_to(self.out),
         }
         self.end_line()
     }

@@ -16,6 +16,7 @@ use std::cmp::Ordering;
 
 use super::Duration;
 use super::time_text::{self, MAX_DURATION_SECONDS, MAX_NANOS};
+use crate::readable::Buffer;
 use crate::{Error, Result};
 
 pub(super) const MICROSECOND: i128 = 1000;
@@ -95,9 +96,9 @@ pub fn compare(left: &Duration, right: &Duration) -> Result<Ordering> {
 /// Seconds with 0, 3, 6 or 9 fractional digits and a unit, such as `-1.500s`.
 #[doc(alias = "toString")]
 pub fn to_string(duration: &Duration) -> Result<String> {
-    let mut text = Vec::new();
+    let mut text = Buffer::new();
     time_text::write_duration(&mut text, duration.seconds, duration.nanos)?;
-    Ok(text.into_iter().map(char::from).collect())
+    Ok(text.iter().copied().map(char::from).collect())
 }
 
 /// Reads seconds with a unit, such as `-1.5s`.

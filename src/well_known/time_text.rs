@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use crate::readable::number::leading_digits;
-use crate::readable::numeral::write_integer;
-use crate::readable::quote;
+use crate::readable::numeral::Numeral;
+use crate::readable::{Buffer, quote};
 use crate::{Error, ErrorKind, Result};
 
 /// From the first second of the year 1 to the last of 9999.
@@ -43,7 +43,7 @@ pub(super) fn check_duration(seconds: i64, nanos: i32) -> Result<()> {
 }
 
 /// Writes RFC 3339 in UTC, such as `1972-01-01T10:00:20.021Z`.
-pub(crate) fn write_timestamp(out: &mut Vec<u8>, seconds: i64, nanos: i32) -> Result<()> {
+pub(crate) fn write_timestamp(out: &mut Buffer, seconds: i64, nanos: i32) -> Result<()> {
     check_timestamp(seconds, nanos)?;
     let (year, month, day) = date_of(seconds.div_euclid(SECONDS_PER_DAY));
     let time = seconds.rem_euclid(SECONDS_PER_DAY);
@@ -59,17 +59,19 @@ pub(crate) fn write_timestamp(out: &mut Vec<u8>, seconds: i64, nanos: i32) -> Re
 }
 
 /// Writes seconds with a unit, such as `-1.500s`.
-pub(crate) fn write_duration(out: &mut Vec<u8>, seconds: i64, nanos: i32) -> Result<()> {
+pub(crate) fn write_duration(out: &mut Buffer, seconds: i64, nanos: i32) -> Result<()> {
     check_duration(seconds, nanos)?;
-    out.extend((seconds < 0 || nanos < 0).then_some(b'-'));
-    write_integer(out, seconds.abs());
+    if seconds < 0 || nanos < 0 {
+        out.push(b'-');
+    }
+    seconds.abs().append_to(out);
     write_fraction(out, nanos.abs());
     out.push(b's');
     Ok(())
 }
 
 /// Writes 0, 3, 6 or 9 digits, whichever is the fewest that lose nothing.
-fn write_fraction(out: &mut Vec<u8>, nanos: i32) {
+fn write_fraction(out: &mut Buffer, nanos: i32) {
     if nanos != 0 {
         out.push(b'.');
         write_digits(out, nanos.into(), 9);
@@ -79,8 +81,8 @@ fn write_fraction(out: &mut Vec<u8>, nanos: i32) {
     }
 }
 
-fn write_digits(out: &mut Vec<u8>, value: i64, width: u32) {
-    out.extend((0..width).rev().map(|place| b'0' + (value / 10_i64.pow(place) % 10) as u8));
+fn write_digits(out: &mut Buffer, value: i64, width: u32) {
+    (0..width).rev().for_each(|place| out.push(b'0' + (value / 10_i64.pow(place) % 10) as u8));
 }
 
 /// Reads RFC 3339 with any offset.

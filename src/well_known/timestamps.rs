@@ -18,6 +18,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use super::durations::{self, MICROSECOND, MILLISECOND, SECOND, narrow};
 use super::time_text::{self, MAX_NANOS, TIMESTAMP_SECONDS};
 use super::{Duration, Timestamp};
+use crate::readable::Buffer;
 use crate::{Error, Result};
 
 /// `0001-01-01T00:00:00Z`
@@ -64,9 +65,9 @@ pub fn compare(left: &Timestamp, right: &Timestamp) -> Result<Ordering> {
 /// RFC 3339 in UTC with 0, 3, 6 or 9 fractional digits, such as `1972-01-01T10:00:20.021Z`.
 #[doc(alias = "toString")]
 pub fn to_string(timestamp: &Timestamp) -> Result<String> {
-    let mut text = Vec::new();
+    let mut text = Buffer::new();
     time_text::write_timestamp(&mut text, timestamp.seconds, timestamp.nanos)?;
-    Ok(text.into_iter().map(char::from).collect())
+    Ok(text.iter().copied().map(char::from).collect())
 }
 
 /// Reads RFC 3339 with any offset, such as `1972-01-01T10:00:20.021-05:00`.

@@ -6,6 +6,7 @@ mod packed;
 pub(crate) mod raw;
 pub(crate) mod read;
 pub(crate) mod scalar;
+pub(crate) mod spare;
 pub(crate) mod utf8;
 pub(crate) mod writer;
 

@@ -3,21 +3,12 @@
 //! A length comes before the bytes that it measures. Writing the last field first means that each
 //! length is known when its turn comes, so a message needs no sizing pass and no cached sizes.
 
-use std::cell::Cell;
-
 use super::read::{HIGH_BITS, MAX_VARINT_LEN};
 use super::scalar::{Encoding, Number};
-use super::{WireType, get_tag_field_number};
+use super::{WireType, get_tag_field_number, spare};
 use crate::stack;
 
 const FIRST_CAPACITY: usize = 4096;
-
-/// A thread keeps its buffer for the next message, unless it has grown past this.
-const KEPT_CAPACITY: usize = 4 * 1024 * 1024;
-
-thread_local! {
-    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-}
 
 /// A buffer that fills from its end. Every method puts its bytes in front of those already there.
 pub struct Writer {
@@ -33,7 +24,7 @@ pub struct Writer {
 impl Writer {
     #[inline]
     pub(crate) fn new() -> Self {
-        let buffer = SPARE.try_with(Cell::take).unwrap_or_default();
+        let buffer = spare::take();
         Self { start: buffer.len(), end: buffer.len(), buffer, counting: false, depth: 0 }
     }
 
@@ -56,7 +47,7 @@ impl Writer {
 
     #[inline]
     pub(crate) fn take_bytes(&mut self) -> Vec<u8> {
-        if self.buffer.len() <= KEPT_CAPACITY {
+        if self.buffer.len() <= spare::KEPT_LEN {
             return self.as_bytes().to_vec();
         }
         let mut bytes = std::mem::take(&mut self.buffer);
@@ -239,10 +230,7 @@ impl Writer {
 impl Drop for Writer {
     #[inline]
     fn drop(&mut self) {
-        if self.buffer.len() <= KEPT_CAPACITY {
-            // A thread that is shutting down has nowhere to keep the buffer, and no need of it.
-            let _ = SPARE.try_with(|spare| spare.set(std::mem::take(&mut self.buffer)));
-        }
+        spare::give_back(&mut self.buffer);
     }
 }
 
@@ -277,7 +265,7 @@ fn put_varint(room: &mut [u8], value: u64) -> usize {
 
 /// Most strings are short, and two overlapping moves cost less than a call to `memcpy`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn copy(to: &mut [u8], from: &[u8]) {
+pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn ends<const N: usize>(to: &mut [u8], from: &[u8]) {
         let tail = from.len() - N;
@@ -285,6 +273,8 @@ fn copy(to: &mut [u8], from: &[u8]) {
         to[tail..tail + N].copy_from_slice(&from[tail..]);
     }
     match from.len() {
+        1 => to[0] = from[0],
+        2..4 => ends::<2>(to, from),
         4..8 => ends::<4>(to, from),
         8..16 => ends::<8>(to, from),
         16..=32 => ends::<16>(to, from),
@@ -294,7 +284,7 @@ fn copy(to: &mut [u8], from: &[u8]) {
 
 /// Gives each seven of the low 56 bits a byte.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn spread(value: u64) -> u64 {
+pub(crate) fn spread(value: u64) -> u64 {
     let word = (value & 0x0fff_ffff) | (value & 0x00ff_ffff_f000_0000) << 4;
     let word = (word & 0x0000_3fff_0000_3fff) | (word & 0x0fff_c000_0fff_c000) << 2;
     (word & 0x007f_007f_007f_007f) | (word & 0x3f80_3f80_3f80_3f80) << 1

@@ -169,6 +169,8 @@ impl Slabs<'_> {
             rank,
             index: draft.place.index as u32,
             field_type,
+            singular_class: (!draft.is_repeated() && !draft.is_extension())
+                .then(|| field_type.get_java_type()),
             is_repeated: draft.is_repeated(),
             is_required: draft.is_required(),
             is_map: resolved.is_map,

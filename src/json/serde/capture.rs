@@ -7,46 +7,46 @@ use base64::engine::general_purpose::STANDARD;
 use serde_core::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
 use crate::json::escape;
-use crate::readable::Depth;
-use crate::readable::numeral::{Float, write_float, write_integer};
+use crate::readable::numeral::Numeral;
+use crate::readable::{Buffer, Depth};
 use crate::stack;
 
 pub(super) struct Capture<'a> {
-    out: &'a mut Vec<u8>,
+    out: &'a mut Buffer,
     depth: Depth,
     /// A map's key may be a number or a bool in other formats, and must be a string in JSON.
     is_key: bool,
 }
 
 impl<'a> Capture<'a> {
-    pub(super) fn new(out: &'a mut Vec<u8>, depth: Depth) -> Self {
+    pub(super) fn new(out: &'a mut Buffer, depth: Depth) -> Self {
         Self { out, depth, is_key: false }
     }
 
-    fn bare<E>(self, needs_quotes: bool, write: impl FnOnce(&mut Vec<u8>)) -> Result<(), E> {
-        let quote = (needs_quotes || self.is_key).then_some(b'"');
-        self.out.extend(quote);
+    fn bare<E>(self, needs_quotes: bool, write: impl FnOnce(&mut Buffer)) -> Result<(), E> {
+        let quote = if needs_quotes || self.is_key { "\"" } else { "" };
+        self.out.put(quote);
         write(self.out);
-        self.out.extend(quote);
+        self.out.put(quote);
         Ok(())
     }
 
-    fn float<E>(self, number: impl Float) -> Result<(), E> {
-        self.bare(!number.into().is_finite(), |out| write_float(out, number))
+    fn float<E>(self, number: impl Numeral) -> Result<(), E> {
+        self.bare(number.needs_quotes(), |out| number.append_to(out))
     }
 
     /// Writes members between brackets until `member` finds no more.
     fn container<E: Error>(
         self,
         [opener, closer]: [u8; 2],
-        mut member: impl FnMut(&mut Vec<u8>, Depth) -> Result<bool, E>,
+        mut member: impl FnMut(&mut Buffer, Depth) -> Result<bool, E>,
     ) -> Result<(), E> {
         let depth = self.depth.deeper().map_err(E::custom)?;
         self.out.push(opener);
         while stack::descend(|| member(self.out, depth))? {
             self.out.push(b',');
         }
-        self.out.pop_if(|last| *last == b',');
+        self.out.truncate(self.out.len() - usize::from(self.out.ends_with(b",")));
         self.out.push(closer);
         Ok(())
     }
@@ -68,15 +68,15 @@ impl<'de> Visitor<'de> for Capture<'_> {
     }
 
     fn visit_bool<E>(self, flag: bool) -> Result<(), E> {
-        self.bare(false, |out| out.extend_from_slice(if flag { b"true" } else { b"false" }))
+        self.bare(false, |out| out.put(if flag { "true" } else { "false" }))
     }
 
     fn visit_i64<E>(self, number: i64) -> Result<(), E> {
-        self.bare(false, |out| write_integer(out, number))
+        self.bare(false, |out| number.append_to(out))
     }
 
     fn visit_u64<E>(self, number: u64) -> Result<(), E> {
-        self.bare(false, |out| write_integer(out, number))
+        self.bare(false, |out| number.append_to(out))
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<(), E> {
@@ -93,7 +93,7 @@ impl<'de> Visitor<'de> for Capture<'_> {
     }
 
     fn visit_unit<E>(self) -> Result<(), E> {
-        self.bare(false, |out| out.extend_from_slice(b"null"))
+        self.bare(false, |out| out.put(b"null"))
     }
 
     fn visit_none<E: Error>(self) -> Result<(), E> {

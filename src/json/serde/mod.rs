@@ -32,6 +32,7 @@ use super::lexer::Lexer;
 use super::{Parser, Printer};
 use crate::descriptor::Descriptor;
 use crate::dynamic::{DynamicBuilder, DynamicMessage};
+use crate::readable::Buffer;
 use crate::reflect::{Builder, GeneratedMessage, Message, MessageOrBuilder, MessageRef};
 use crate::{Error, Result};
 
@@ -97,9 +98,9 @@ impl<'r> Parser<'r> {
     }
 
     fn capture<'de, D: Deserializer<'de>>(&self, deserializer: D) -> Result<Vec<u8>, D::Error> {
-        let mut json = Vec::new();
+        let mut json = Buffer::new();
         Capture::new(&mut json, self.bracket_depth()).deserialize(deserializer)?;
-        Ok(json)
+        Ok(json.take())
     }
 }
 

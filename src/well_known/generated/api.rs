@@ -303,11 +303,11 @@ impl ::protomirror::rt::Shape for Api {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => self.name = ::protomirror::rt::read_string(input)?,
-            18 => ::protomirror::rt::read_message::<Method>(input, decoder, || ::protomirror::rt::push_default(&mut self.methods))?,
-            26 => ::protomirror::rt::read_message::<::protomirror::well_known::Option>(input, decoder, || ::protomirror::rt::push_default(&mut self.options))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.methods)?,
+            26 => ::protomirror::rt::read_element(input, decoder, 26, &mut self.options)?,
             34 => self.version = ::protomirror::rt::read_string(input)?,
             42 => ::protomirror::rt::read_message::<::protomirror::well_known::SourceContext>(input, decoder, || &mut **self.source_context.0.get_or_insert_default())?,
-            50 => ::protomirror::rt::read_message::<Mixin>(input, decoder, || ::protomirror::rt::push_default(&mut self.mixins))?,
+            50 => ::protomirror::rt::read_element(input, decoder, 50, &mut self.mixins)?,
             56 => self.syntax = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,
             66 => self.edition = ::protomirror::rt::read_string(input)?,
             _ => return ::core::option::Option::None,
@@ -1106,7 +1106,7 @@ impl ::protomirror::rt::Shape for Method {
             24 => self.request_streaming = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?,
             34 => self.response_type_url = ::protomirror::rt::read_string(input)?,
             40 => self.response_streaming = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?,
-            50 => ::protomirror::rt::read_message::<::protomirror::well_known::Option>(input, decoder, || ::protomirror::rt::push_default(&mut self.options))?,
+            50 => ::protomirror::rt::read_element(input, decoder, 50, &mut self.options)?,
             56 => self.syntax = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,
             66 => self.edition = ::protomirror::rt::read_string(input)?,
             _ => return ::core::option::Option::None,

@@ -99,7 +99,7 @@ impl ::protomirror::rt::Shape for FileDescriptorSet {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => ::protomirror::rt::read_message::<FileDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.file))?,
+            10 => ::protomirror::rt::read_element(input, decoder, 10, &mut self.file)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -874,10 +874,10 @@ impl ::protomirror::rt::Shape for FileDescriptorProto {
             10 => { self.name = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 1, ::core::option::Option::None) },
             18 => { self.package = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 2, ::core::option::Option::None) },
             26 => self.dependency.push(::protomirror::rt::read_string(input)?),
-            34 => ::protomirror::rt::read_message::<DescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.message_type))?,
-            42 => ::protomirror::rt::read_message::<EnumDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.enum_type))?,
-            50 => ::protomirror::rt::read_message::<ServiceDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.service))?,
-            58 => ::protomirror::rt::read_message::<FieldDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.extension))?,
+            34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.message_type)?,
+            42 => ::protomirror::rt::read_element(input, decoder, 42, &mut self.enum_type)?,
+            50 => ::protomirror::rt::read_element(input, decoder, 50, &mut self.service)?,
+            58 => ::protomirror::rt::read_element(input, decoder, 58, &mut self.extension)?,
             66 => ::protomirror::rt::read_message::<FileOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
             74 => ::protomirror::rt::read_message::<SourceCodeInfo>(input, decoder, || &mut **self.source_code_info.0.get_or_insert_default())?,
             80 => self.public_dependency.push(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
@@ -2290,14 +2290,14 @@ impl ::protomirror::rt::Shape for DescriptorProto {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => { self.name = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 1, ::core::option::Option::None) },
-            18 => ::protomirror::rt::read_message::<FieldDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.field))?,
-            26 => ::protomirror::rt::read_message::<DescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.nested_type))?,
-            34 => ::protomirror::rt::read_message::<EnumDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.enum_type))?,
-            42 => ::protomirror::rt::read_message::<descriptor_proto::ExtensionRange>(input, decoder, || ::protomirror::rt::push_default(&mut self.extension_range))?,
-            50 => ::protomirror::rt::read_message::<FieldDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.extension))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.field)?,
+            26 => ::protomirror::rt::read_element(input, decoder, 26, &mut self.nested_type)?,
+            34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.enum_type)?,
+            42 => ::protomirror::rt::read_element(input, decoder, 42, &mut self.extension_range)?,
+            50 => ::protomirror::rt::read_element(input, decoder, 50, &mut self.extension)?,
             58 => ::protomirror::rt::read_message::<MessageOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
-            66 => ::protomirror::rt::read_message::<OneofDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.oneof_decl))?,
-            74 => ::protomirror::rt::read_message::<descriptor_proto::ReservedRange>(input, decoder, || ::protomirror::rt::push_default(&mut self.reserved_range))?,
+            66 => ::protomirror::rt::read_element(input, decoder, 66, &mut self.oneof_decl)?,
+            74 => ::protomirror::rt::read_element(input, decoder, 74, &mut self.reserved_range)?,
             82 => self.reserved_name.push(::protomirror::rt::read_string(input)?),
             88 => self.visibility = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             _ => return ::core::option::Option::None,
@@ -3934,10 +3934,10 @@ impl ::protomirror::rt::Shape for ExtensionRangeOptions {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            18 => ::protomirror::rt::read_message::<extension_range_options::Declaration>(input, decoder, || ::protomirror::rt::push_default(&mut self.declaration))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.declaration)?,
             24 => self.verification = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             402 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -6478,9 +6478,9 @@ impl ::protomirror::rt::Shape for EnumDescriptorProto {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => { self.name = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 1, ::core::option::Option::None) },
-            18 => ::protomirror::rt::read_message::<EnumValueDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.value))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.value)?,
             26 => ::protomirror::rt::read_message::<EnumOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
-            34 => ::protomirror::rt::read_message::<enum_descriptor_proto::EnumReservedRange>(input, decoder, || ::protomirror::rt::push_default(&mut self.reserved_range))?,
+            34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.reserved_range)?,
             42 => self.reserved_name.push(::protomirror::rt::read_string(input)?),
             48 => self.visibility = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             _ => return ::core::option::Option::None,
@@ -7576,7 +7576,7 @@ impl ::protomirror::rt::Shape for ServiceDescriptorProto {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => { self.name = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 1, ::core::option::Option::None) },
-            18 => ::protomirror::rt::read_message::<MethodDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.method))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.method)?,
             26 => ::protomirror::rt::read_message::<ServiceOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
             _ => return ::core::option::Option::None,
         }
@@ -9373,7 +9373,7 @@ impl ::protomirror::rt::Shape for FileOptions {
             354 => { self.php_metadata_namespace = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 44, ::core::option::Option::None) },
             362 => { self.ruby_package = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 45, ::core::option::Option::None) },
             402 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -10518,7 +10518,7 @@ impl ::protomirror::rt::Shape for MessageOptions {
             56 => self.map_entry = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             88 => self.deprecated_legacy_json_field_conflicts = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             98 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -11405,10 +11405,10 @@ impl ::protomirror::rt::Shape for FieldOptions {
             136 => self.retention = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             152 => self.targets.push(::protomirror::rt::read_closed(input)?),
             154 => ::protomirror::rt::read_packed_closed(input, &mut self.targets)?,
-            162 => ::protomirror::rt::read_message::<field_options::EditionDefault>(input, decoder, || ::protomirror::rt::push_default(&mut self.edition_defaults))?,
+            162 => ::protomirror::rt::read_element(input, decoder, 162, &mut self.edition_defaults)?,
             170 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
             178 => ::protomirror::rt::read_message::<field_options::FeatureSupport>(input, decoder, || &mut **self.feature_support.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -13167,7 +13167,7 @@ impl ::protomirror::rt::Shape for OneofOptions {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -13593,7 +13593,7 @@ impl ::protomirror::rt::Shape for EnumOptions {
             24 => self.deprecated = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             48 => self.deprecated_legacy_json_field_conflicts = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             58 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -14087,7 +14087,7 @@ impl ::protomirror::rt::Shape for EnumValueOptions {
             18 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
             24 => self.debug_redact = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             34 => ::protomirror::rt::read_message::<field_options::FeatureSupport>(input, decoder, || &mut **self.feature_support.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -14530,7 +14530,7 @@ impl ::protomirror::rt::Shape for ServiceOptions {
         match tag {
             264 => self.deprecated = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             274 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -14943,7 +14943,7 @@ impl ::protomirror::rt::Shape for MethodOptions {
             264 => self.deprecated = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             272 => self.idempotency_level = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             282 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
-            7994 => ::protomirror::rt::read_message::<UninterpretedOption>(input, decoder, || ::protomirror::rt::push_default(&mut self.uninterpreted_option))?,
+            7994 => ::protomirror::rt::read_element(input, decoder, 7994, &mut self.uninterpreted_option)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -15610,7 +15610,7 @@ impl ::protomirror::rt::Shape for UninterpretedOption {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            18 => ::protomirror::rt::read_message::<uninterpreted_option::NamePart>(input, decoder, || ::protomirror::rt::push_default(&mut self.name))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.name)?,
             26 => { self.identifier_value = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 3, ::core::option::Option::None) },
             32 => self.positive_int_value = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int64)?),
             40 => self.negative_int_value = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int64)?),
@@ -17672,7 +17672,7 @@ impl ::protomirror::rt::Shape for FeatureSetDefaults {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => ::protomirror::rt::read_message::<feature_set_defaults::FeatureSetEditionDefault>(input, decoder, || ::protomirror::rt::push_default(&mut self.defaults))?,
+            10 => ::protomirror::rt::read_element(input, decoder, 10, &mut self.defaults)?,
             32 => self.minimum_edition = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             40 => self.maximum_edition = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             _ => return ::core::option::Option::None,
@@ -18259,7 +18259,7 @@ impl ::protomirror::rt::Shape for SourceCodeInfo {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => ::protomirror::rt::read_message::<source_code_info::Location>(input, decoder, || ::protomirror::rt::push_default(&mut self.location))?,
+            10 => ::protomirror::rt::read_element(input, decoder, 10, &mut self.location)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -18994,7 +18994,7 @@ impl ::protomirror::rt::Shape for GeneratedCodeInfo {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => ::protomirror::rt::read_message::<generated_code_info::Annotation>(input, decoder, || ::protomirror::rt::push_default(&mut self.annotation))?,
+            10 => ::protomirror::rt::read_element(input, decoder, 10, &mut self.annotation)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())

@@ -619,8 +619,8 @@ impl ::protomirror::rt::Shape for CodeGeneratorRequest {
             10 => self.file_to_generate.push(::protomirror::rt::read_string(input)?),
             18 => { self.parameter = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 2, ::core::option::Option::None) },
             26 => ::protomirror::rt::read_message::<Version>(input, decoder, || &mut **self.compiler_version.0.get_or_insert_default())?,
-            122 => ::protomirror::rt::read_message::<::protomirror::descriptor::proto::FileDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.proto_file))?,
-            138 => ::protomirror::rt::read_message::<::protomirror::descriptor::proto::FileDescriptorProto>(input, decoder, || ::protomirror::rt::push_default(&mut self.source_file_descriptors))?,
+            122 => ::protomirror::rt::read_element(input, decoder, 122, &mut self.proto_file)?,
+            138 => ::protomirror::rt::read_element(input, decoder, 138, &mut self.source_file_descriptors)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -1260,7 +1260,7 @@ impl ::protomirror::rt::Shape for CodeGeneratorResponse {
             16 => self.supported_features = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int64)?),
             24 => self.minimum_edition = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
             32 => self.maximum_edition = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
-            122 => ::protomirror::rt::read_message::<code_generator_response::File>(input, decoder, || ::protomirror::rt::push_default(&mut self.file))?,
+            122 => ::protomirror::rt::read_element(input, decoder, 122, &mut self.file)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())

@@ -411,7 +411,7 @@ impl ::protomirror::rt::Shape for ListValue {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => ::protomirror::rt::read_message::<Value>(input, decoder, || ::protomirror::rt::push_default(&mut self.values))?,
+            10 => ::protomirror::rt::read_element(input, decoder, 10, &mut self.values)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())

@@ -280,9 +280,9 @@ impl ::protomirror::rt::Shape for Type {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => self.name = ::protomirror::rt::read_string(input)?,
-            18 => ::protomirror::rt::read_message::<Field>(input, decoder, || ::protomirror::rt::push_default(&mut self.fields))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.fields)?,
             26 => self.oneofs.push(::protomirror::rt::read_string(input)?),
-            34 => ::protomirror::rt::read_message::<Option>(input, decoder, || ::protomirror::rt::push_default(&mut self.options))?,
+            34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.options)?,
             42 => ::protomirror::rt::read_message::<::protomirror::well_known::SourceContext>(input, decoder, || &mut **self.source_context.0.get_or_insert_default())?,
             48 => self.syntax = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,
             58 => self.edition = ::protomirror::rt::read_string(input)?,
@@ -1025,7 +1025,7 @@ impl ::protomirror::rt::Shape for Field {
             50 => self.type_url = ::protomirror::rt::read_string(input)?,
             56 => self.oneof_index = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,
             64 => self.packed = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?,
-            74 => ::protomirror::rt::read_message::<Option>(input, decoder, || ::protomirror::rt::push_default(&mut self.options))?,
+            74 => ::protomirror::rt::read_element(input, decoder, 74, &mut self.options)?,
             82 => self.json_name = ::protomirror::rt::read_string(input)?,
             90 => self.default_value = ::protomirror::rt::read_string(input)?,
             _ => return ::core::option::Option::None,
@@ -1880,8 +1880,8 @@ impl ::protomirror::rt::Shape for Enum {
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
             10 => self.name = ::protomirror::rt::read_string(input)?,
-            18 => ::protomirror::rt::read_message::<EnumValue>(input, decoder, || ::protomirror::rt::push_default(&mut self.enumvalue))?,
-            26 => ::protomirror::rt::read_message::<Option>(input, decoder, || ::protomirror::rt::push_default(&mut self.options))?,
+            18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.enumvalue)?,
+            26 => ::protomirror::rt::read_element(input, decoder, 26, &mut self.options)?,
             34 => ::protomirror::rt::read_message::<::protomirror::well_known::SourceContext>(input, decoder, || &mut **self.source_context.0.get_or_insert_default())?,
             40 => self.syntax = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,
             50 => self.edition = ::protomirror::rt::read_string(input)?,
@@ -2410,7 +2410,7 @@ impl ::protomirror::rt::Shape for EnumValue {
         match tag {
             10 => self.name = ::protomirror::rt::read_string(input)?,
             16 => self.number = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,
-            26 => ::protomirror::rt::read_message::<Option>(input, decoder, || ::protomirror::rt::push_default(&mut self.options))?,
+            26 => ::protomirror::rt::read_element(input, decoder, 26, &mut self.options)?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())

@@ -115,11 +115,14 @@ fn count_in(value: ValueRef<'_>) -> u64 {
 /// `black_box` keeps the compiler from merging the write with the read, or hoisting the checks.
 fn set_and_get(mut builder: impl Builder, last: i64) -> i64 {
     let id = builder.get_descriptor_for_type().find_field_by_name("id").unwrap().clone();
-    let set_and_get = |i: i64| {
-        black_box(&mut builder).set_field(black_box(&id), i).unwrap();
-        black_box(&builder).get_field(black_box(&id)).unwrap().as_i64().unwrap()
-    };
-    (1..=last).map(set_and_get).sum()
+    let (id, mut sum) = (black_box(&id), 0);
+    for number in 1..=last {
+        builder.set_field(id, number).unwrap();
+        black_box(&mut builder);
+        sum += builder.get_field(id).unwrap().as_i64().unwrap();
+        black_box(&mut builder);
+    }
+    sum
 }
 
 type Recipe = &'static [(&'static FieldDescriptor, ValueRef<'static>)];

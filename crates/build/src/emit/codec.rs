@@ -24,7 +24,8 @@ impl MessagePlan<'_> {
                     for (group, fields) in by_rank.chunks(BATCH).enumerate() {
                         let names = fields.iter().map(|it| &self.members[it.get_index()].field);
                         let ranked = (BATCH * group..).zip(names);
-                        let ranked: Vec<_> = ranked.map(|(rank, it)| format!("{rank} {it}")).collect();
+                        let ranked: Vec<_> =
+                            ranked.map(|(rank, it)| format!("{rank} {it}")).collect();
                         code.line(format_args!("{group}: [{}]", ranked.join(", ")));
                     }
                 });
@@ -71,11 +72,14 @@ impl MessagePlan<'_> {
                 };
                 format!("{RT}::{entry}.map(|(key, value)| _ = self.{name}.insert(key, value))?")
             }
+            (Kind::Message(_), _) if field.is_repeated() => {
+                format!(
+                    "{RT}::read_element(input, decoder, {}, &mut self.{name})?",
+                    plain_tag(field)
+                )
+            }
             (Kind::Message(message), _) => {
-                let target = match field.is_repeated() {
-                    true => format!("{RT}::push_default(&mut self.{name})"),
-                    false => holder.message_mut("self"),
-                };
+                let target = holder.message_mut("self");
                 format!(
                     "{RT}::read_message::<{}>(input, decoder, || {target})?",
                     self.site.message(message)

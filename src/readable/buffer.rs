@@ -1,0 +1,173 @@
+//! The bytes that a printer or a parser produces.
+//!
+//! Each push on a `Vec` loads and stores its length, and those steps wait for each other. A [`Pen`]
+//! keeps its place in a register for a whole value or list. It also writes short things padded to a
+//! fixed size, which takes one instruction where an exact copy takes a call.
+
+use std::ops::{Deref, DerefMut};
+
+use crate::wire::read::HIGH_BITS;
+use crate::wire::spare;
+use crate::wire::writer::{copy, spread, varint_len};
+
+/// The most padding that a pen writes past its place.
+pub(crate) const PADDING: usize = 32;
+
+pub(crate) struct Buffer {
+    /// Those after `len` are free.
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl Buffer {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { bytes: spare::take(), len: 0 }
+    }
+
+    /// A pen with which to append up to `most` bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn pen(&mut self, most: usize) -> Pen<'_> {
+        if self.bytes.len() < self.len + most + PADDING {
+            self.grow(most + PADDING);
+        }
+        Pen { end: self.bytes.len(), room: &mut self.bytes[self.len..], len: &mut self.len }
+    }
+
+    /// The vector's capacity doubles, but only a little more than is needed is touched.
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self, needed: usize) {
+        self.bytes.resize(self.len + needed + self.len.clamp(512, 64 * 1024), 0);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn push(&mut self, byte: u8) {
+        self.pen(1).byte(byte);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn put(&mut self, bytes: impl AsRef<[u8]>) {
+        self.pen(bytes.as_ref().len()).put(bytes.as_ref());
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline(always)]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    /// Takes out the contents, with no room to spare.
+    #[inline]
+    pub(crate) fn take(&mut self) -> Vec<u8> {
+        let len = std::mem::take(&mut self.len);
+        if self.bytes.len() <= spare::KEPT_LEN {
+            return self.bytes[..len].to_vec();
+        }
+        let mut bytes = std::mem::take(&mut self.bytes);
+        bytes.truncate(len);
+        bytes.shrink_to_fit();
+        bytes
+    }
+}
+
+impl Deref for Buffer {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+}
+
+impl DerefMut for Buffer {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.len]
+    }
+}
+
+impl Drop for Buffer {
+    #[inline]
+    fn drop(&mut self) {
+        spare::give_back(&mut self.bytes);
+    }
+}
+
+/// Appends to a [`Buffer`], which learns its new length when the pen is dropped.
+pub(crate) struct Pen<'b> {
+    room: &'b mut [u8],
+    /// Where `room` ends in the buffer.
+    end: usize,
+    len: &'b mut usize,
+}
+
+impl Drop for Pen<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        *self.len = self.end - self.room.len();
+    }
+}
+
+impl Pen<'_> {
+    /// The next `len` bytes, which count as written once the pen has [advanced](Self::advance).
+    #[inline(always)]
+    pub(crate) fn room(&mut self, len: usize) -> &mut [u8] {
+        &mut self.room[..len]
+    }
+
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, len: usize) {
+        self.room = &mut std::mem::take(&mut self.room)[len..];
+    }
+
+    /// Writes the first `len` of these bytes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn padded<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
+        self.room(N).copy_from_slice(bytes);
+        self.advance(len);
+    }
+
+    #[inline(always)]
+    pub(crate) fn byte(&mut self, byte: u8) {
+        self.padded(&[byte], 1);
+    }
+
+    #[inline(always)]
+    pub(crate) fn byte_if(&mut self, byte: u8, condition: bool) {
+        self.padded(&[byte], condition.into());
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn put(&mut self, bytes: &[u8]) {
+        copy(self.room(bytes.len()), bytes);
+        self.advance(bytes.len());
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn spaces(&mut self, count: usize) {
+        if count <= PADDING {
+            return self.padded(&[b' '; PADDING], count);
+        }
+        self.room(count).fill(b' ');
+        self.advance(count);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint(&mut self, value: u64) {
+        if value < 0x80 {
+            return self.byte(value as u8);
+        }
+        let (len, word) = (varint_len(value), spread(value));
+        if len <= 8 {
+            self.padded(&(word | HIGH_BITS >> (72 - 8 * len)).to_le_bytes(), len);
+        } else {
+            self.padded(&(word | HIGH_BITS).to_le_bytes(), 8);
+            self.padded(&[(value >> 56) as u8, 1], len - 8);
+        }
+    }
+}
