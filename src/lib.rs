@@ -46,7 +46,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use problem::Problem;
 pub use rt::map::{Map, MapHasher};
 pub use rt::special::SpecialFields;
-pub use {bytes, protobuf};
+pub use {bytes, indexmap, protobuf};
 
 /// Java's `ByteString`: immutable bytes that are cheap to clone.
 pub type ByteString = bytes::Bytes;

@@ -53,6 +53,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Says that `input` lives in `bytes`, so that sharing it needs no copy.
+    #[inline]
     pub(crate) fn borrow_from(&mut self, bytes: &'a Bytes) {
         self.shared = Some(Cow::Borrowed(bytes));
     }

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::features::Features;
 use super::handle::{Handle, Link};
-use super::lookup::Name;
+use super::lookup::{Name, name_and_index};
 use super::proto::FieldDescriptorProto;
 use super::proto::field_descriptor_proto::Label;
 use super::{
@@ -57,18 +57,13 @@ pub(super) struct DefaultValue {
 }
 
 impl FieldDescriptor {
-    /// The name as declared. That of a group is in lower case.
-    #[doc(alias = "getName")]
-    #[inline]
-    pub fn get_name(&self) -> &str {
-        self.0.name.short()
-    }
-
-    /// The name with the message or package in which the field is declared.
-    #[doc(alias = "getFullName")]
-    #[inline]
-    pub fn get_full_name(&self) -> &str {
-        &self.0.name.full
+    name_and_index! {
+        /// The name as declared. That of a group is in lower case.
+        get_name,
+        /// The name with the message or package in which the field is declared.
+        get_full_name,
+        /// The position among the message's fields, or among the extensions of the same scope.
+        get_index,
     }
 
     /// The `json_name` option, or else the name in lower camel case.
@@ -83,13 +78,6 @@ impl FieldDescriptor {
     #[inline]
     pub fn get_number(&self) -> u32 {
         self.0.number
-    }
-
-    /// The position among the message's fields, or among the extensions of the same scope.
-    #[doc(alias = "getIndex")]
-    #[inline]
-    pub fn get_index(&self) -> usize {
-        self.0.index as usize
     }
 
     /// The declared type, or [`FieldType::Group`] for a message with delimited encoding.

@@ -32,6 +32,33 @@ impl Name {
     }
 }
 
+/// The getters of a descriptor whose node has a `name` and an `index`.
+macro_rules! name_and_index {
+    ($(#[$name:meta])* get_name, $(#[$full_name:meta])* get_full_name, $(#[$index:meta])* get_index,) => {
+        $(#[$name])*
+        #[doc(alias = "getName")]
+        #[inline]
+        pub fn get_name(&self) -> &str {
+            self.0.name.short()
+        }
+
+        $(#[$full_name])*
+        #[doc(alias = "getFullName")]
+        #[inline]
+        pub fn get_full_name(&self) -> &str {
+            &self.0.name.full
+        }
+
+        $(#[$index])*
+        #[doc(alias = "getIndex")]
+        #[inline]
+        pub fn get_index(&self) -> usize {
+            self.0.index as usize
+        }
+    };
+}
+pub(super) use name_and_index;
+
 /// Finds an item by name. The table is made on first use, since most are never asked.
 #[derive(Default)]
 pub(super) struct NameIndex(OnceLock<Box<(RandomState, HashTable<u32>)>>);

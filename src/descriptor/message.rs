@@ -2,7 +2,7 @@
 
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
-use super::lookup::{Name, NameIndex, NumberIndex, RangeSet};
+use super::lookup::{Name, NameIndex, NumberIndex, RangeSet, name_and_index};
 use super::proto::DescriptorProto;
 use super::{EnumDescriptor, FieldDescriptor, FileDescriptor, OneofDescriptor, TypeCaches};
 
@@ -39,25 +39,13 @@ pub(super) struct MessageNode {
 }
 
 impl Descriptor {
-    /// The name as declared.
-    #[doc(alias = "getName")]
-    #[inline]
-    pub fn get_name(&self) -> &str {
-        self.0.name.short()
-    }
-
-    /// The name with its package and enclosing messages, such as `shop.Order.Line`.
-    #[doc(alias = "getFullName")]
-    #[inline]
-    pub fn get_full_name(&self) -> &str {
-        &self.0.name.full
-    }
-
-    /// The position among the messages of the enclosing message or file.
-    #[doc(alias = "getIndex")]
-    #[inline]
-    pub fn get_index(&self) -> usize {
-        self.0.index
+    name_and_index! {
+        /// The name as declared.
+        get_name,
+        /// The name with its package and enclosing messages, such as `shop.Order.Line`.
+        get_full_name,
+        /// The position among the messages of the enclosing message or file.
+        get_index,
     }
 
     /// The file that declares the message.

@@ -2,7 +2,7 @@
 
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
-use super::lookup::Name;
+use super::lookup::{Name, name_and_index};
 use super::proto::OneofDescriptorProto;
 use super::{Descriptor, FieldDescriptor, FileDescriptor};
 
@@ -20,23 +20,13 @@ pub(super) struct OneofNode {
 }
 
 impl OneofDescriptor {
-    /// The name as declared.
-    #[doc(alias = "getName")]
-    pub fn get_name(&self) -> &str {
-        self.0.name.short()
-    }
-
-    /// The name with that of the message.
-    #[doc(alias = "getFullName")]
-    pub fn get_full_name(&self) -> &str {
-        &self.0.name.full
-    }
-
-    /// The position among the message's oneofs.
-    #[doc(alias = "getIndex")]
-    #[inline]
-    pub fn get_index(&self) -> usize {
-        self.0.index
+    name_and_index! {
+        /// The name as declared.
+        get_name,
+        /// The name with that of the message.
+        get_full_name,
+        /// The position among the message's oneofs.
+        get_index,
     }
 
     /// The file that declares the oneof.

@@ -2,7 +2,7 @@
 
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
-use super::lookup::{Name, NameIndex};
+use super::lookup::{Name, NameIndex, name_and_index};
 use super::proto::{MethodDescriptorProto, ServiceDescriptorProto};
 use super::{Descriptor, FileDescriptor};
 
@@ -20,22 +20,13 @@ pub(super) struct ServiceNode {
 }
 
 impl ServiceDescriptor {
-    /// The name as declared.
-    #[doc(alias = "getName")]
-    pub fn get_name(&self) -> &str {
-        self.0.name.short()
-    }
-
-    /// The name with its package.
-    #[doc(alias = "getFullName")]
-    pub fn get_full_name(&self) -> &str {
-        &self.0.name.full
-    }
-
-    /// The position among the file's services.
-    #[doc(alias = "getIndex")]
-    pub fn get_index(&self) -> usize {
-        self.0.index
+    name_and_index! {
+        /// The name as declared.
+        get_name,
+        /// The name with its package.
+        get_full_name,
+        /// The position among the file's services.
+        get_index,
     }
 
     /// The file that declares the service.
@@ -77,22 +68,13 @@ pub(super) struct MethodNode {
 }
 
 impl MethodDescriptor {
-    /// The name as declared.
-    #[doc(alias = "getName")]
-    pub fn get_name(&self) -> &str {
-        self.0.name.short()
-    }
-
-    /// The name with that of the service.
-    #[doc(alias = "getFullName")]
-    pub fn get_full_name(&self) -> &str {
-        &self.0.name.full
-    }
-
-    /// The position among the service's methods.
-    #[doc(alias = "getIndex")]
-    pub fn get_index(&self) -> usize {
-        self.0.index
+    name_and_index! {
+        /// The name as declared.
+        get_name,
+        /// The name with that of the service.
+        get_full_name,
+        /// The position among the service's methods.
+        get_index,
     }
 
     /// The file that declares the method.

@@ -68,14 +68,32 @@ pub(super) struct Record {
 /// A map with no more entries than this is searched in order, and has no index.
 pub(super) const UNINDEXED_ENTRIES: usize = 8;
 
-#[derive(Default)]
 pub(crate) struct Arena {
     pub(super) input: Bytes,
+    pub(super) tape: Tape,
+}
+
+/// What the parser makes of the input.
+#[derive(Default)]
+pub(super) struct Tape {
     pub(super) records: Vec<Record>,
     pub(super) narrow: Vec<u32>,
     pub(super) wide: Vec<u64>,
     pub(super) rare: Option<Box<Rare>>,
     pub(super) lacks_required: bool,
+}
+
+impl Tape {
+    /// The key of the entry at `position` of a map.
+    #[inline]
+    pub(super) fn key<'i>(&self, input: &'i [u8], map: Span, position: u32) -> KeyRef<'i> {
+        let entry = self.records[(map.start + position) as usize];
+        let key = self.records[entry.span.start as usize];
+        match key.head.op {
+            Op::String => KeyRef::Text(&input[key.span.range()]),
+            _ => KeyRef::Bits(key.span.bits()),
+        }
+    }
 }
 
 /// What many inputs have none of.
@@ -93,17 +111,17 @@ impl Arena {
     /// Whether every message in the arena has its required fields.
     #[inline]
     pub(crate) fn is_initialized(&self) -> bool {
-        !self.lacks_required
+        !self.tape.lacks_required
     }
 
     #[inline(always)]
     pub(super) fn rare(&self) -> &Rare {
-        self.rare.as_deref().expect("a record refers to the rare part")
+        self.tape.rare.as_deref().expect("a record refers to the rare part")
     }
 
     #[inline]
     pub(crate) fn unknown(&self, node: Span) -> &[u8] {
-        match self.records[node.range()].last() {
+        match self.tape.records[node.range()].last() {
             Some(last) if last.head.op == Op::Unknown => &self.rare().unknown[last.span.range()],
             _ => &[],
         }
@@ -115,7 +133,7 @@ impl Arena {
         node: Span,
         field: &'a FieldDescriptor,
     ) -> Option<ValueRef<'a>> {
-        let records = &self.records[node.range()];
+        let records = &self.tape.records[node.range()];
         let before = records.partition_point(|record| usize::from(record.head.rank) < field.rank());
         records.get(before).filter(|it| usize::from(it.head.rank) == field.rank())?;
         let mut rest = FrozenFields { arena: self, by_rank: &[], records: &records[before..] };
@@ -131,7 +149,7 @@ impl Arena {
         FrozenFields {
             arena: self,
             by_rank: of.fields_by_rank(),
-            records: &self.records[node.range()],
+            records: &self.tape.records[node.range()],
         }
     }
 
@@ -160,7 +178,7 @@ impl Arena {
     pub(super) fn runs(&self, node: Span) -> impl Iterator<Item = (usize, Span)> {
         let mut rest = node.range();
         std::iter::from_fn(move || {
-            let records = &self.records[rest.clone()];
+            let records = &self.tape.records[rest.clone()];
             let rank = records.first().filter(|first| first.head.op != Op::Unknown)?.head.rank;
             let run = Span::new(rest.start, run_len(records));
             rest.start += run.len();
@@ -175,7 +193,7 @@ impl Arena {
         index: usize,
         field: &'a FieldDescriptor,
     ) -> ValueRef<'a> {
-        self.with_value(self.records[run.start as usize + index], field, |value| value)
+        self.with_value(self.tape.records[run.start as usize + index], field, |value| value)
     }
 
     /// Hands `visit` a string, bytes or a message.
@@ -207,21 +225,10 @@ impl Arena {
         self.rare().irregular[span.start as usize].as_message_ref()
     }
 
-    /// The key of the entry at `position` of a map, given the input that the arena points into.
-    #[inline]
-    pub(super) fn key<'i>(&self, input: &'i [u8], map: Span, position: u32) -> KeyRef<'i> {
-        let entry = self.records[(map.start + position) as usize];
-        let key = self.records[entry.span.start as usize];
-        match key.head.op {
-            Op::String => KeyRef::Text(&input[key.span.range()]),
-            _ => KeyRef::Bits(key.span.bits()),
-        }
-    }
-
     /// The index of `key` in a map.
     pub(crate) fn find(&self, map: Span, key: ValueRef<'_>) -> Option<usize> {
         let key = KeyRef::new(key);
-        let is_match = |position: &u32| self.key(&self.input, map, *position) == key;
+        let is_match = |position: &u32| self.tape.key(&self.input, map, *position) == key;
         let position = if map.len() <= UNINDEXED_ENTRIES {
             (0..map.len).find(is_match)?
         } else {
@@ -238,7 +245,7 @@ impl Arena {
         index: usize,
         part: &'a FieldDescriptor,
     ) -> Option<ValueRef<'a>> {
-        self.get(self.records[map.range()][index].span, part)
+        self.get(self.tape.records[map.range()][index].span, part)
     }
 }
 
@@ -280,16 +287,17 @@ impl<'a> FrozenFields<'a> {
                 None => visit(ValueRef::from_bits(field, span.bits())),
             }
         } else if head.op >= Op::StringElement {
-            let start = (all.as_ptr().addr() - arena.records.as_ptr().addr()) / size_of::<Record>();
+            let start =
+                (all.as_ptr().addr() - arena.tape.records.as_ptr().addr()) / size_of::<Record>();
             let run = Span::new(start, run_len(all));
             self.records = &all[run.len()..];
             visit(list(Items::Frozen(arena, run)))
         } else if head.op < Op::Numbers {
             arena.with_value(all[0], field, visit)
         } else if head.encoding.is_wide() {
-            visit(list(Items::Wide(&arena.wide[span.range()])))
+            visit(list(Items::Wide(&arena.tape.wide[span.range()])))
         } else {
-            visit(list(Items::Narrow(&arena.narrow[span.range()])))
+            visit(list(Items::Narrow(&arena.tape.narrow[span.range()])))
         }
     }
 }

@@ -265,12 +265,12 @@ impl StorageMut for DynamicBuilder {
     }
 
     #[inline(always)]
-    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+    fn store_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
         self.field_cell(field).set_bits(bits);
         Ok(())
     }
 
-    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+    fn store_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
         self.field_cell(field).set_text(text);
         Ok(())
     }
@@ -301,11 +301,10 @@ impl StorageMut for DynamicBuilder {
         if !is_empty || input.len() < WORTH_AN_ARENA || !decoder.may_try_arena(input) {
             return Ok(input);
         }
-        let mut arena = Arena::default();
-        match freeze(&self.descriptor, input, &mut arena, decoder) {
-            Ok(Some(root)) => {
-                arena.input = decoder.shared_input(input);
-                *self = Self::over(&self.descriptor, &Arc::new(arena), root);
+        match freeze(&self.descriptor, input, decoder) {
+            Ok(Some((tape, root))) => {
+                let arena = Arc::new(Arena { input: decoder.shared_input(input), tape });
+                *self = Self::over(&self.descriptor, &arena, root);
                 return Ok(&input[input.len()..]);
             }
             Ok(None) => decoder.note_irregular(input),

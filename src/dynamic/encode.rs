@@ -13,20 +13,20 @@ impl Arena {
             return write_message(self.irregular(node), writer, Order::Arrival);
         }
         let layout = Layout::of(descriptor);
-        for record in self.records[node.range()].iter().rev() {
+        for record in self.tape.records[node.range()].iter().rev() {
             let (rank, span) = (usize::from(record.head.rank), record.span);
             let Some(tag) = layout.by_rank.get(rank).map(|entry| entry.tag) else {
                 writer.raw(&self.rare().unknown[span.range()]);
                 continue;
             };
-            let mut number = |encoding| writer.number(tag, encoding, span.bits());
+            let bits = span.bits();
             match record.head.op {
-                Op::Int32 | Op::ClosedEnum => number(Encoding::Int32),
-                Op::Uint32 | Op::Int64 | Op::Bool => number(Encoding::Int64),
-                Op::Sint32 => number(Encoding::Sint32),
-                Op::Sint64 => number(Encoding::Sint64),
-                Op::Fixed32 => number(Encoding::Fixed32),
-                Op::Fixed64 => number(Encoding::Fixed64),
+                Op::Int32 | Op::ClosedEnum => writer.number(tag, Encoding::Int32, bits),
+                Op::Uint32 | Op::Int64 | Op::Bool => writer.number(tag, Encoding::Int64, bits),
+                Op::Sint32 => writer.number(tag, Encoding::Sint32, bits),
+                Op::Sint64 => writer.number(tag, Encoding::Sint64, bits),
+                Op::Fixed32 => writer.number(tag, Encoding::Fixed32, bits),
+                Op::Fixed64 => writer.number(tag, Encoding::Fixed64, bits),
                 Op::String | Op::Bytes | Op::StringElement | Op::BytesElement => {
                     writer.bytes(tag, &self.input[span.range()]);
                 }
@@ -44,7 +44,7 @@ impl Arena {
     /// Each arm names its encoding, so that each gets a loop of its own.
     #[inline(always)]
     fn write_numbers(&self, tag: u32, encoding: Encoding, span: Span, writer: &mut Writer) {
-        let (narrow, wide) = (|| &self.narrow[span.range()], || &self.wide[span.range()]);
+        let (narrow, wide) = (|| &self.tape.narrow[span.range()], || &self.tape.wide[span.range()]);
         match encoding {
             Encoding::Int32 => writer.numbers(tag, Encoding::Int32, narrow()),
             Encoding::Uint32 | Encoding::Bool => writer.numbers(tag, Encoding::Uint32, narrow()),

@@ -13,10 +13,8 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry as Bucket;
 
 use super::DynamicBuilder;
-use super::arena::{Arena, Record, Span, UNINDEXED_ENTRIES, run_len};
-use super::layout::{
-    Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, ONEOFS, Op,
-};
+use super::arena::{Record, Span, Tape, UNINDEXED_ENTRIES, run_len};
+use super::layout::{Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, Op};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::MessageOrBuilder;
@@ -24,23 +22,25 @@ use crate::wire::scalar::{Encoding, Number};
 use crate::wire::{WireType, get_tag_field_number, raw, read, utf8};
 use crate::{Error, Result};
 
-/// Parses `body` into a new arena, or gives `None` if the message at its root is irregular. The
-/// caller must then give the arena `body` as its input.
+/// Parses `body`, or gives `None` if the message at its root is irregular.
 #[inline(always)]
 pub(super) fn freeze(
     descriptor: &Descriptor,
     body: &[u8],
-    arena: &mut Arena,
     decoder: &mut Decoder<'_>,
-) -> Result<Option<Span>> {
-    // Real messages have a value for every four to fifteen bytes. A small arena keeps its slack.
-    let guess = if body.len() < 512 { body.len() / 8 + 2 } else { body.len() / 4 };
-    arena.records = Vec::with_capacity(guess.min(FIRST_RECORDS));
-    let root = Freezer { arena, input: body }.message(descriptor, body, decoder)?;
-    release_slack(&mut arena.records);
-    release_slack(&mut arena.narrow);
-    release_slack(&mut arena.wide);
-    Ok((root != REFUSED).then(|| Span::from_bits(root)))
+) -> Result<Option<(Tape, Span)>> {
+    // Real messages have a value for every four to fifteen bytes. A small tape keeps its slack.
+    let is_small = body.len() < 512;
+    let guess = if is_small { body.len() / 8 + 2 } else { body.len() / 4 };
+    let records = Vec::with_capacity(guess.min(FIRST_RECORDS));
+    let mut freezer = Freezer { tape: Tape { records, ..Tape::default() }, input: body };
+    let root = freezer.message(descriptor, body, decoder)?;
+    if !is_small {
+        release_slack(&mut freezer.tape.records);
+        release_slack(&mut freezer.tape.narrow);
+        release_slack(&mut freezer.tape.wide);
+    }
+    Ok((root != REFUSED).then_some((freezer.tape, Span::from_bits(root))))
 }
 
 /// In place of a message's span, says that the message is irregular.
@@ -49,7 +49,6 @@ const REFUSED: u64 = u64::MAX;
 /// The most that is reserved on a guess: a large input may be one long string.
 const FIRST_RECORDS: usize = 1 << 16;
 
-#[inline]
 fn release_slack<T>(vector: &mut Vec<T>) {
     if (vector.capacity() - vector.len()) * size_of::<T>() > 1024 {
         vector.shrink_to_fit();
@@ -57,7 +56,7 @@ fn release_slack<T>(vector: &mut Vec<T>) {
 }
 
 struct Freezer<'i> {
-    arena: &'i mut Arena,
+    tape: Tape,
     input: &'i [u8],
 }
 
@@ -74,14 +73,14 @@ impl<'i> Freezer<'i> {
         body: &'i [u8],
         decoder: &mut Decoder<'_>,
     ) -> Result<u64> {
-        let start = self.arena.records.len();
+        let start = self.tape.records.len();
         let Some(marks) = self.scan(descriptor, body, decoder) else {
-            self.arena.records.truncate(start);
+            self.tape.records.truncate(start);
             return Ok(REFUSED);
         };
-        let node = Span::new(start, self.arena.records.len() - start);
+        let node = Span::new(start, self.tape.records.len() - start);
         if marks & NEEDS_ENTRIES != 0 && self.split_entries(descriptor, node, decoder).is_none() {
-            self.arena.records.truncate(start);
+            self.tape.records.truncate(start);
             return Ok(REFUSED);
         }
         if descriptor.has_required() {
@@ -100,14 +99,14 @@ impl<'i> Freezer<'i> {
         descriptor: &Descriptor,
         body: &'i [u8],
         decoder: &Decoder<'_>,
-    ) -> Option<u32> {
-        let layout = Some(Layout::of(descriptor)).filter(|layout| layout.is_supported)?;
-        let start = self.arena.records.len();
-        let (mut input, mut next_rank, mut marks) = (body, 0, 0);
+    ) -> Option<u64> {
+        let by_number = &*Layout::of(descriptor).by_number;
+        let start = self.tape.records.len();
+        let (mut input, mut marks) = (body, 0);
         let mut unknown = Span::default();
         while !input.is_empty() {
             let tag = read::tag(&mut input)?;
-            let entry = match layout.by_number.get(get_tag_field_number(tag) as usize) {
+            let entry = match by_number.get(get_tag_field_number(tag) as usize) {
                 Some(entry) if entry.tag == tag || entry.other_tag == tag => entry,
                 _ => match self.uncommon(descriptor, tag, input, &mut unknown, decoder)? {
                     Ok(entry) => entry,
@@ -118,11 +117,11 @@ impl<'i> Freezer<'i> {
                 },
             };
             let head = entry.head;
-            if head.rank < next_rank || marks & entry.marks & ONEOFS != 0 {
+            if marks & entry.rivals != 0 {
                 rarely();
                 marks |= NEEDS_TIDYING;
             }
-            (next_rank, marks) = (entry.next_rank, marks | entry.marks);
+            marks |= entry.marks;
             // A few branches are predicted better, and cost less, than one jump through a table.
             let (bits, nonzero) = if head.op < Op::String {
                 let bits = number(descriptor, head, &mut input)?;
@@ -140,13 +139,13 @@ impl<'i> Freezer<'i> {
             if nonzero | u64::from(entry.keeps_zero) == 0 {
                 return None;
             }
-            self.arena.records.push(Record { head, span: Span::from_bits(bits) });
+            self.tape.records.push(Record { head, span: Span::from_bits(bits) });
         }
         if marks & NEEDS_TIDYING != 0 {
             self.tidy(descriptor, start)?;
         }
         if unknown.len > 0 {
-            self.arena.records.push(Record { head: Head::UNKNOWN, span: unknown });
+            self.tape.records.push(Record { head: Head::UNKNOWN, span: unknown });
         }
         Some(marks)
     }
@@ -163,7 +162,7 @@ impl<'i> Freezer<'i> {
         decoder: &Decoder<'_>,
     ) -> Option<Result<&'d Entry, &'i [u8]>> {
         let (layout, number) = (Layout::of(descriptor), get_tag_field_number(tag));
-        if WireType::of_tag(tag)? == WireType::EndGroup {
+        if !layout.is_supported || WireType::of_tag(tag)? == WireType::EndGroup {
             return None;
         }
         if let Some(field) = descriptor.find_field_by_number(number) {
@@ -173,7 +172,7 @@ impl<'i> Freezer<'i> {
         if registry.is_some_and(|it| it.find_extension_by_number(descriptor, number).is_some()) {
             return None;
         }
-        let kept = &mut self.arena.rare.get_or_insert_default().unknown;
+        let kept = &mut self.tape.rare.get_or_insert_default().unknown;
         let start = if unknown.len == 0 { kept.len() } else { unknown.start as usize };
         let keep = |number, value: raw::RawValue<'_>| {
             if !decoder.options.discard_unknown {
@@ -186,7 +185,7 @@ impl<'i> Freezer<'i> {
     }
 
     /// Reads one number or a packed run into a list, and gives the rest of the input.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn numbers(
         &mut self,
         descriptor: &Descriptor,
@@ -195,7 +194,7 @@ impl<'i> Freezer<'i> {
         mut input: &'i [u8],
         node_start: usize,
     ) -> Option<&'i [u8]> {
-        let Arena { narrow, wide, records, .. } = &mut *self.arena;
+        let Tape { narrow, wide, records, .. } = &mut self.tape;
         let added = match head.encoding {
             Encoding::Int32 | Encoding::Uint32 => extend(narrow, Encoding::Uint32, tag, &mut input),
             Encoding::Sint32 => extend(narrow, Encoding::Sint32, tag, &mut input),
@@ -221,17 +220,15 @@ impl<'i> Freezer<'i> {
     /// Sorts fields that came out of order. Any that came twice make the message irregular.
     #[cold]
     fn tidy(&mut self, descriptor: &Descriptor, start: usize) -> Option<()> {
-        let records = &mut self.arena.records[start..];
+        let records = &mut self.tape.records[start..];
         records.sort_by_key(|record| record.head.rank);
         let is_element = |record: &Record| record.head.op >= Op::StringElement;
         let repeats =
             |pair: &[Record]| pair[0].head.rank == pair[1].head.rank && !is_element(&pair[0]);
         let oneof = |it: &Record| field_of(descriptor, it.head).get_real_containing_oneof();
-        let mut oneofs: Vec<_> =
-            records.iter().filter_map(oneof).map(|it| it.get_index()).collect();
-        oneofs.sort_unstable();
-        let is_regular =
-            !records.windows(2).any(repeats) && oneofs.windows(2).all(|pair| pair[0] != pair[1]);
+        let mut oneofs = foldhash::HashSet::default();
+        let is_regular = !records.windows(2).any(repeats)
+            && records.iter().filter_map(oneof).all(|it| oneofs.insert(it.get_index()));
         is_regular.then_some(())
     }
 
@@ -245,8 +242,8 @@ impl<'i> Freezer<'i> {
     ) -> Option<()> {
         let mut rest = node.range();
         while !rest.is_empty() {
-            let head = self.arena.records[rest.start].head;
-            let run = Span::new(rest.start, run_len(&self.arena.records[rest.clone()]));
+            let head = self.tape.records[rest.start].head;
+            let run = Span::new(rest.start, run_len(&self.tape.records[rest.clone()]));
             rest.start += run.len();
             if head.op != Op::MapEntry {
                 continue;
@@ -255,14 +252,10 @@ impl<'i> Freezer<'i> {
             (decoder.levels_left() > 0).then_some(())?;
             let entry_type = field_of(descriptor, head).message_type();
             for index in run.range() {
-                let start = self.arena.records.len();
-                self.scan(
-                    entry_type,
-                    &self.input[self.arena.records[index].span.range()],
-                    decoder,
-                )?;
+                let start = self.tape.records.len();
+                self.scan(entry_type, &self.input[self.tape.records[index].span.range()], decoder)?;
                 self.complete_entry(entry_type, start)?;
-                self.arena.records[index].span = Span::new(start, 2);
+                self.tape.records[index].span = Span::new(start, 2);
             }
             self.index_keys(run)?;
         }
@@ -271,7 +264,7 @@ impl<'i> Freezer<'i> {
 
     #[inline]
     fn complete_entry(&mut self, entry_type: &Descriptor, start: usize) -> Option<()> {
-        let records = &mut self.arena.records;
+        let records = &mut self.tape.records;
         for (rank, field) in entry_type.fields_by_rank().iter().enumerate() {
             if records.get(start + rank).is_none_or(|it| usize::from(it.head.rank) != rank) {
                 let head = Layout::of(entry_type).by_rank[rank].head;
@@ -285,11 +278,11 @@ impl<'i> Freezer<'i> {
     /// Builds a large map's index. A key that comes twice makes the message irregular.
     fn index_keys(&mut self, map: Span) -> Option<()> {
         if map.len() <= UNINDEXED_ENTRIES {
-            let key = |position| self.arena.key(self.input, map, position);
+            let key = |position| self.tape.key(self.input, map, position);
             return (1..map.len).all(|i| (0..i).all(|j| key(i) != key(j))).then_some(());
         }
-        let hasher = self.arena.rare.get_or_insert_default().hasher.clone();
-        let key = |position: &u32| self.arena.key(self.input, map, *position);
+        let hasher = self.tape.rare.get_or_insert_default().hasher.clone();
+        let key = |position: &u32| self.tape.key(self.input, map, *position);
         let mut index = HashTable::with_capacity(map.len());
         for position in 0..map.len {
             let (new, rehash) = (key(&position), |other: &u32| hasher.hash_one(key(other)));
@@ -298,15 +291,15 @@ impl<'i> Freezer<'i> {
                 Bucket::Occupied(_) => return None,
             }
         }
-        self.arena.rare.get_or_insert_default().indexes.insert(map.start, index);
+        self.tape.rare.get_or_insert_default().indexes.insert(map.start, index);
         Some(())
     }
 
     #[inline(never)]
     fn note_required(&mut self, descriptor: &Descriptor, node: Span) {
-        let (fields, records) = (descriptor.fields_by_rank(), &self.arena.records[node.range()]);
+        let (fields, records) = (descriptor.fields_by_rank(), &self.tape.records[node.range()]);
         let set = records.iter().filter_map(|record| fields.get(usize::from(record.head.rank)));
-        self.arena.lacks_required |=
+        self.tape.lacks_required |=
             set.filter(|field| field.is_required()).count() < Layout::of(descriptor).required;
     }
 
@@ -319,7 +312,7 @@ impl<'i> Freezer<'i> {
         decoder: &mut Decoder<'_>,
     ) -> Result<()> {
         for index in node.range() {
-            let Record { head, span } = self.arena.records[index];
+            let Record { head, span } = self.tape.records[index];
             let parsed = match head.op {
                 Op::Message | Op::MessageElement => {
                     let child = field_of(descriptor, head).message_type();
@@ -333,7 +326,7 @@ impl<'i> Freezer<'i> {
                 _ => continue,
             };
             match parsed {
-                Ok(bits) => self.arena.records[index].span = Span::from_bits(bits),
+                Ok(bits) => self.tape.records[index].span = Span::from_bits(bits),
                 Err(error) => return Err(self.locate(error, descriptor, node, index)),
             }
         }
@@ -354,8 +347,8 @@ impl<'i> Freezer<'i> {
     /// Adds to a child's error the field of the record at `index`.
     #[cold]
     fn locate(&self, error: Error, descriptor: &Descriptor, node: Span, index: usize) -> Error {
-        let head = self.arena.records[index].head;
-        let earlier = self.arena.records[node.start as usize..index].iter();
+        let head = self.tape.records[index].head;
+        let earlier = self.tape.records[node.start as usize..index].iter();
         let position = earlier.filter(|record| record.head.rank == head.rank).count();
         let field = field_of(descriptor, head);
         error.within(field.path_step(field.is_repeated().then_some(position)))
@@ -372,8 +365,8 @@ impl<'i> Freezer<'i> {
         let mut builder = DynamicBuilder::new(descriptor);
         decoder.note_irregular(body);
         decoder.merge(&mut builder, body)?;
-        self.arena.lacks_required |= !builder.as_message_ref().is_initialized();
-        let irregular = &mut self.arena.rare.get_or_insert_default().irregular;
+        self.tape.lacks_required |= !builder.as_message_ref().is_initialized();
+        let irregular = &mut self.tape.rare.get_or_insert_default().irregular;
         irregular.push(builder.into_partial_message());
         Ok(Span { start: irregular.len() as u32 - 1, len: Span::IRREGULAR })
     }

@@ -1,7 +1,7 @@
 //! What the arena's parser and writer need to know of a type, worked out once.
 
 use crate::binary::write::tag_of;
-use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor};
 use crate::wire::WireType;
 use crate::wire::scalar::{Encoding, wire_type_of};
 
@@ -55,29 +55,33 @@ pub(super) struct Entry {
     /// For a list of numbers, the tag of its other form: packed or not.
     pub(super) other_tag: u32,
     pub(super) head: Head,
-    /// What this field adds to its message's marks: which later steps it needs, and its oneof's bit.
-    pub(super) marks: u32,
-    /// The lowest rank that can follow while the fields stay in order.
-    pub(super) next_rank: u16,
     /// 1 if the zero value counts as set.
-    pub(super) keeps_zero: u8,
+    pub(super) keeps_zero: u32,
+    /// What this field adds to its message's marks: its own bit, and the later steps that it needs.
+    pub(super) marks: u64,
+    /// The bits of the fields that do not come before this one in a tidy message.
+    pub(super) rivals: u64,
 }
 
-pub(super) const NEEDS_CHILDREN: u32 = 1;
-pub(super) const NEEDS_ENTRIES: u32 = 2;
-pub(super) const NEEDS_TIDYING: u32 = 4;
+pub(super) const NEEDS_CHILDREN: u64 = 1;
+pub(super) const NEEDS_ENTRIES: u64 = 2;
+pub(super) const NEEDS_TIDYING: u64 = 4;
 
-/// The other marks stand for oneofs. Those that share a bit cost only time.
-pub(super) const ONEOFS: u32 = !7;
+/// The last bit stands for every field that is left, so two of those call for a closer look.
+const SHARED_BIT: u64 = 1 << 63;
+
+fn bit_of(field: &FieldDescriptor) -> u64 {
+    (NEEDS_TIDYING << 1) << field.rank().min(60)
+}
 
 /// Stands for a number that has no field. Its tag is one that a look-up by number cannot bring here.
 const ABSENT: Entry = Entry {
     tag: u32::MAX,
     other_tag: u32::MAX,
     head: Head::UNKNOWN,
-    marks: 0,
-    next_rank: 0,
     keeps_zero: 0,
+    marks: 0,
+    rivals: 0,
 };
 
 /// A type's fields as the arena sees them.
@@ -103,7 +107,11 @@ impl Layout {
         if descriptor.is_message_set() || fields.len() >= usize::from(Head::UNKNOWN.rank) {
             return Self::default();
         }
-        let by_rank: Box<[_]> = fields.iter().map(entry).collect();
+        let members = |oneof: &OneofDescriptor| {
+            oneof.get_fields().iter().fold(0, |bits, it| bits | bit_of(it))
+        };
+        let oneofs: Vec<_> = descriptor.get_real_oneofs().iter().map(members).collect();
+        let by_rank: Box<[_]> = fields.iter().map(|field| entry(field, &oneofs)).collect();
         let mut by_number = Vec::new();
         for (field, entry) in fields.iter().zip(&by_rank) {
             // The table stays in proportion to the number of fields, however sparse they are.
@@ -124,7 +132,8 @@ impl Layout {
     }
 }
 
-fn entry(field: &FieldDescriptor) -> Entry {
+/// `oneofs` has the bits of each oneof's members.
+fn entry(field: &FieldDescriptor, oneofs: &[u64]) -> Entry {
     let encoding = Encoding::of(field.get_type());
     let is_closed = field.get_enum_type().is_some() && field.legacy_enum_field_treated_as_closed();
     let (singular, repeated) = match (encoding, field.get_type()) {
@@ -144,9 +153,8 @@ fn entry(field: &FieldDescriptor) -> Entry {
     };
     let op = if field.is_repeated() { repeated } else { singular };
     let rank = field.rank() as u16;
-    let oneof = field.get_real_containing_oneof().map_or(0, |oneof| {
-        1 << (ONEOFS.count_zeros() as usize + oneof.get_index() % ONEOFS.count_ones() as usize)
-    });
+    let oneof = field.get_real_containing_oneof().map_or(0, |oneof| oneofs[oneof.get_index()]);
+    let (bit, may_repeat) = (bit_of(field), field.is_repeated() && bit_of(field) != SHARED_BIT);
     let other_type = match field.is_packable() && !field.is_packed() {
         true => WireType::LengthDelimited,
         false => wire_type_of(field.get_type()),
@@ -160,8 +168,8 @@ fn entry(field: &FieldDescriptor) -> Entry {
         tag: tag_of(field),
         other_tag: other_type.tag(field.get_number()),
         head: Head { op, encoding: encoding.unwrap_or(Encoding::Int32), rank },
-        marks: oneof | needs,
-        next_rank: rank + u16::from(!field.is_repeated()),
-        keeps_zero: u8::from(!field.drops_zero()),
+        keeps_zero: u32::from(!field.drops_zero()),
+        marks: bit | needs,
+        rivals: oneof | (if may_repeat { bit << 1 } else { bit }).wrapping_neg(),
     }
 }

@@ -153,24 +153,23 @@ impl DynamicMessage {
 
     #[inline]
     fn parse(descriptor: &Descriptor, bytes: Bytes, options: ParseOptions<'_>) -> Result<Self> {
-        let mut arena = Arena::default();
-        let mut decoder = Decoder::new(&bytes, options)?;
-        decoder.borrow_from(&bytes);
-        if !descriptor.is_map_entry()
-            && let Some(root) = freeze(descriptor, &bytes, &mut arena, &mut decoder)?
-        {
-            drop(decoder);
-            let is_initialized = arena.is_initialized();
-            let arena = Arc::new(Arena { input: bytes, ..arena });
-            if !is_initialized {
-                options.check_required(MessageRef {
-                    descriptor,
-                    source: Source::Frozen(&arena, root),
-                })?;
+        let (tape, root) = {
+            let mut decoder = Decoder::new(&bytes, options)?;
+            decoder.borrow_from(&bytes);
+            if !descriptor.is_map_entry()
+                && let Some(frozen) = freeze(descriptor, &bytes, &mut decoder)?
+            {
+                frozen
+            } else {
+                return Self::parse_irregular(descriptor, &bytes, &mut decoder);
             }
-            return Ok(Self(Node::Frozen(descriptor.clone(), arena, root)));
+        };
+        let arena = Arc::new(Arena { input: bytes, tape });
+        if !arena.is_initialized() {
+            options
+                .check_required(MessageRef { descriptor, source: Source::Frozen(&arena, root) })?;
         }
-        Self::parse_irregular(descriptor, &bytes, &mut decoder)
+        Ok(Self(Node::Frozen(descriptor.clone(), arena, root)))
     }
 
     #[inline(never)]

@@ -1,11 +1,10 @@
 //! The tokens of JSON. Each method leaves the cursor at the start of the next token.
 
 use std::borrow::Cow;
-use std::ops::{Deref, DerefMut};
 
 use super::decimal::Decimal;
 use super::escape;
-use crate::readable::{Buffer, Cursor, Depth};
+use crate::readable::{Buffer, Cursor, Depth, reads_through_cursor};
 use crate::wire::utf8;
 use crate::{Result, stack};
 
@@ -195,18 +194,4 @@ impl<'i> Lexer<'i> {
     }
 }
 
-impl<'i> Deref for Lexer<'i> {
-    type Target = Cursor<'i>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Cursor<'i> {
-        &self.0
-    }
-}
-
-impl DerefMut for Lexer<'_> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
+reads_through_cursor!(Lexer);

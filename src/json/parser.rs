@@ -6,7 +6,7 @@ use super::TypeRegistry;
 use super::read::Reader;
 use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
-use crate::readable::{Depth, Seen, Source};
+use crate::readable::{Depth, Seen, Source, using_registries};
 use crate::reflect::{Builder, ExtensionRegistry, GeneratedMessage, ParseOptions};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 use crate::{Result, binary};
@@ -35,17 +35,12 @@ impl<'r> Parser<'r> {
         }
     }
 
-    /// Reads an `Any` that holds one of these types. One that holds another is an error.
-    #[doc(alias = "usingTypeRegistry")]
-    #[inline]
-    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
-        Self { types: Some(types), ..self }
-    }
-
-    /// Reads `"[pkg.extension]"` for these extensions.
-    #[inline]
-    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
-        Self { extensions: Some(extensions), ..self }
+    using_registries! {
+        /// Reads an `Any` that holds one of these types. One that holds another is an error.
+        #[doc(alias = "usingTypeRegistry")]
+        types,
+        /// Reads `"[pkg.extension]"` for these extensions.
+        extensions,
     }
 
     /// Skips unknown fields and unknown enum values instead of failing.

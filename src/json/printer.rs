@@ -6,7 +6,7 @@ use super::TypeRegistry;
 use super::write::Writer;
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
-use crate::readable::Output;
+use crate::readable::{Output, using_registries};
 use crate::reflect::{ExtensionRegistry, MessageOrBuilder};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 
@@ -65,17 +65,12 @@ impl<'r> Printer<'r> {
         }
     }
 
-    /// Prints an `Any` that holds one of these types.
-    #[doc(alias = "usingTypeRegistry")]
-    #[inline]
-    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
-        Self { types: Some(types), ..self }
-    }
-
-    /// Prints these extensions inside an `Any`, where they would otherwise be unknown fields.
-    #[inline]
-    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
-        Self { extensions: Some(extensions), ..self }
+    using_registries! {
+        /// Prints an `Any` that holds one of these types.
+        #[doc(alias = "usingTypeRegistry")]
+        types,
+        /// Prints these extensions inside an `Any`, where they would otherwise be unknown fields.
+        extensions,
     }
 
     /// Also prints unset fields, with their defaults. Optional messages, members of a oneof, proto3

@@ -116,9 +116,10 @@ impl<'a, 'w> Writer<'a, 'w> {
             return self.members_with_defaults(*message);
         }
         let labels = if self.options.proto_names { &[] } else { labels(message.descriptor) };
+        let by_rank = message.descriptor.fields_by_rank();
         message.try_each_field(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |(field, value)| self.member(labels, field, value),
+            |(field, value)| self.member(Label::of(field, by_rank, labels), field, value),
         )
     }
 
@@ -129,19 +130,19 @@ impl<'a, 'w> Writer<'a, 'w> {
             .map(|field| (field, message.read(field)));
         let mut fields: Vec<_> = message.get_all_fields().chain(unset).collect();
         fields.sort_by_key(|(field, _)| field.get_number());
-        fields.iter().try_for_each(|(field, value)| self.member(&[], field, value))
+        fields.iter().try_for_each(|(field, value)| self.member(None, field, value))
     }
 
     #[inline(always)]
     fn member(
         &mut self,
-        labels: &Labels,
+        label: Option<&Label>,
         field: &FieldDescriptor,
         value: &ValueRef<'_>,
     ) -> Result<()> {
         let has_space = !self.options.compact;
-        match labels.get(field.rank()) {
-            Some(Some(label)) => {
+        match label {
+            Some(label) => {
                 let mut pen = self.start_member()?;
                 label.write(&mut pen);
                 pen.byte_if(b' ', has_space);
@@ -149,9 +150,13 @@ impl<'a, 'w> Writer<'a, 'w> {
                     return Ok(());
                 }
             }
-            _ => self.key(|writer| writer.field_name(field))?,
+            None => self.key(|writer| writer.field_name(field))?,
         }
         match value {
+            ValueRef::String(text) => {
+                escape::write_string(self.out, text);
+                Ok(())
+            }
             ValueRef::List(list) => self.repeated(list),
             _ => self.value(value).map_err(|error| error.within(field.path_step(None))),
         }

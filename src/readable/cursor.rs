@@ -85,6 +85,28 @@ impl<'i> Cursor<'i> {
     }
 }
 
+/// Gives a lexer that wraps a [`Cursor`] the cursor's methods.
+macro_rules! reads_through_cursor {
+    ($lexer:ident) => {
+        impl<'i> std::ops::Deref for $lexer<'i> {
+            type Target = Cursor<'i>;
+
+            #[inline(always)]
+            fn deref(&self) -> &Cursor<'i> {
+                &self.0
+            }
+        }
+
+        impl std::ops::DerefMut for $lexer<'_> {
+            #[inline(always)]
+            fn deref_mut(&mut self) -> &mut Self::Target {
+                &mut self.0
+            }
+        }
+    };
+}
+pub(crate) use reads_through_cursor;
+
 #[inline(always)]
 fn len_until(bytes: &[u8], stops: impl Fn(u8) -> bool) -> usize {
     bytes.iter().position(|&byte| stops(byte)).unwrap_or(bytes.len())

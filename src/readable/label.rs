@@ -7,6 +7,7 @@ use wide::u8x16;
 
 use super::Pen;
 use super::buffer::PADDING as SIZE;
+use crate::descriptor::FieldDescriptor;
 
 /// A parser tries this many labels in order before it looks a name up.
 const GUESSES: usize = 16;
@@ -28,6 +29,18 @@ impl Label {
         let mut padded = [0; SIZE];
         padded.get_mut(..text.len())?.copy_from_slice(text);
         Some(Self { padded, len: (text.len() as u8).try_into().ok()? })
+    }
+
+    /// The label of `field`, if that is lent by `by_rank`. Its place there gives its rank, which
+    /// spares two loads that the next branch would wait for.
+    #[inline(always)]
+    pub(crate) fn of<'l>(
+        field: &FieldDescriptor,
+        by_rank: &[FieldDescriptor],
+        labels: &'l Labels,
+    ) -> Option<&'l Self> {
+        let offset = std::ptr::from_ref(field).addr().wrapping_sub(by_rank.as_ptr().addr());
+        labels.get(offset / size_of::<FieldDescriptor>())?.as_ref()
     }
 
     #[inline(always)]

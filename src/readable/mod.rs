@@ -21,7 +21,7 @@ mod source;
 mod type_registry;
 
 pub(crate) use buffer::{Buffer, Pen};
-pub(crate) use cursor::{Cursor, quote, unknown_name};
+pub(crate) use cursor::{Cursor, quote, reads_through_cursor, unknown_name};
 pub(crate) use depth::Depth;
 pub(crate) use encoder::Encoder;
 pub(crate) use label::{Label, Labels};
@@ -32,3 +32,4 @@ pub(crate) use scan::{Stops, only};
 pub(crate) use seen::Seen;
 pub(crate) use source::Source;
 pub use type_registry::TypeRegistry;
+pub(crate) use type_registry::{type_name_in, using_registries};

@@ -51,10 +51,13 @@ macro_rules! integers {
         impl Numeral for $type {
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn write(self, pen: &mut Pen<'_>) {
-                if self < Self::default() {
-                    pen.byte(b'-');
+                match u64::try_from(self) {
+                    Ok(magnitude) => write_whole(pen, magnitude),
+                    Err(_) => {
+                        pen.byte(b'-');
+                        write_large(pen, self.abs_diff(0).into());
+                    }
                 }
-                write_whole(pen, self.abs_diff(0).into());
             }
 
             #[inline(always)]
@@ -145,12 +148,16 @@ static SMALL: [[u8; 4]; 1000] = {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn write_whole(pen: &mut Pen<'_>, value: u64) {
     match usize::try_from(value).ok().and_then(|small| SMALL.get(small)) {
-        Some(digits) => pen.padded(digits, digits[3].into()),
-        None => {
-            let len = spell_large(pen.room(24), value);
-            pen.advance(len);
-        }
+        Some(digits) => pen.padded(digits, usize::from(digits[3] & 3)),
+        None => write_large(pen, value),
     }
+}
+
+/// Writes any number but 0.
+#[inline(always)]
+fn write_large(pen: &mut Pen<'_>, value: u64) {
+    let len = spell_large(pen.room(24), value);
+    pen.advance(len);
 }
 
 #[inline(never)]

@@ -4,7 +4,6 @@ use foldhash::{HashMap, HashSet};
 
 use super::quote;
 use crate::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
-use crate::well_known::shape::type_name_in;
 
 /// The message types that the text format and JSON can look up for an `Any`.
 #[derive(Clone, Debug, Default)]
@@ -82,3 +81,31 @@ impl<'a> FromIterator<&'a Descriptor> for TypeRegistry {
         registry
     }
 }
+
+/// The full name of the type that a type URL names.
+pub(crate) fn type_name_in(type_url: &str) -> Option<&str> {
+    type_url.rsplit_once('/').map(|(_, name)| name)
+}
+
+/// The two setters of a set of options that can open an `Any`, given the fields that they set.
+macro_rules! using_registries {
+    ($(#[$on_types:meta])* $($types:ident).+, $(#[$on_extensions:meta])* $($extensions:ident).+,) => {
+        $(#[$on_types])*
+        #[inline]
+        pub const fn using_type_registry(mut self, types: &'r $crate::readable::TypeRegistry) -> Self {
+            self.$($types).+ = Some(types);
+            self
+        }
+
+        $(#[$on_extensions])*
+        #[inline]
+        pub const fn using_extension_registry(
+            mut self,
+            extensions: &'r $crate::reflect::ExtensionRegistry,
+        ) -> Self {
+            self.$($extensions).+ = Some(extensions);
+            self
+        }
+    };
+}
+pub(crate) use using_registries;

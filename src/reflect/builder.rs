@@ -41,7 +41,7 @@ pub trait BuilderExt: Builder {
                 match (value, admit::exact_number(field.singular_class(), value)) {
                     (_, Some(bits)) => store::set_declared_bits(self, field, bits)?,
                     (ValueRef::String(text), _) if store::is_plain_text(self, field, text) => {
-                        self.set_text(field, text)?;
+                        self.store_text(field, text)?;
                     }
                     _ => set_whole(self.as_builder(), field, Input::Ref(value))?,
                 }

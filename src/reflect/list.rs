@@ -104,8 +104,8 @@ impl<'a> ListRef<'a> {
     #[inline(always)]
     pub(crate) fn as_numbers(&self) -> Option<Numbers<'a>> {
         use bytemuck::cast_slice;
+        let (Items::Narrow([_, ..]) | Items::Wide([_, ..])) = self.items else { return None };
         Some(match (self.items, NumberKind::of(self.field.get_type())?) {
-            (Items::Narrow([]) | Items::Wide([]), _) => return None,
             (Items::Narrow(bits), NumberKind::I32) => Numbers::I32(cast_slice(bits)),
             (Items::Narrow(bits), NumberKind::U32) => Numbers::U32(bits),
             (Items::Narrow(bits), NumberKind::F32) => Numbers::F32(cast_slice(bits)),

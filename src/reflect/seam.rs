@@ -92,12 +92,12 @@ pub trait StorageMut {
     fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot;
 
     /// Stores a declared singular number. This is [`Slot::set`] without the cost of an [`Input`].
-    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+    fn store_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
         self.slot(field).set(field, Place::Whole, Input::Ref(ValueRef::from_bits(field, bits)))
     }
 
     /// Stores a declared singular string, likewise.
-    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+    fn store_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
         self.slot(field).set(field, Place::Whole, Input::Ref(ValueRef::String(text)))
     }
 

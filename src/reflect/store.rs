@@ -42,7 +42,7 @@ pub(crate) fn set_declared_bits<B: Builder + ?Sized>(
     if bits == 0 && field.drops_zero() {
         return remove(builder.as_builder(), field, Place::Whole);
     }
-    builder.set_bits(field, bits)
+    builder.store_bits(field, bits)
 }
 
 /// Sets a singular number.

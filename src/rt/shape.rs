@@ -42,7 +42,7 @@ pub trait Shape: Default + Clone + Send + Sync + 'static {
     /// See `StorageMut::slot`.
     fn field_slot(&mut self, rank: usize) -> &mut dyn Slot;
 
-    /// See `StorageMut::set_bits` and `set_text`.
+    /// See `StorageMut::store_bits` and `store_text`.
     fn set_plain(&mut self, field: &FieldDescriptor, value: impl Plain);
 
     /// Merges the value after `tag`. `None` means either that the field is irregular and nothing has
@@ -184,13 +184,13 @@ impl<B: Wrapper> StorageMut for B {
     }
 
     #[inline]
-    fn set_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
+    fn store_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
         self.message_mut().set_plain(field, bits);
         Ok(())
     }
 
     #[inline]
-    fn set_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+    fn store_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
         self.message_mut().set_plain(field, text);
         Ok(())
     }

@@ -1,11 +1,9 @@
 //! The tokens of the text format. Each method leaves the cursor at the start of the next token.
 
-use std::ops::{Deref, DerefMut};
-
 use super::escape;
 use crate::Result;
 use crate::descriptor::{FieldDescriptor, FieldType};
-use crate::readable::{Buffer, Cursor, Stops, number, only};
+use crate::readable::{Buffer, Cursor, Stops, number, only, reads_through_cursor};
 use crate::wire::utf8;
 
 pub(super) struct Lexer<'i>(Cursor<'i>);
@@ -215,18 +213,4 @@ impl<'i> Lexer<'i> {
     }
 }
 
-impl<'i> Deref for Lexer<'i> {
-    type Target = Cursor<'i>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Cursor<'i> {
-        &self.0
-    }
-}
-
-impl DerefMut for Lexer<'_> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
+reads_through_cursor!(Lexer);

@@ -6,13 +6,14 @@ use super::TypeRegistry;
 use super::read::Reader;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::dynamic::DynamicMessage;
-use crate::readable::{Seen, Source};
+use crate::readable::{Seen, Source, using_registries};
 use crate::reflect::{Builder, ExtensionRegistry, GeneratedMessage, ParseOptions};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 use crate::{Result, binary};
 
 /// What happens when a singular field is given twice, or two members of a oneof are given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum SingularOverwritePolicy {
     /// The later value wins. Two values of one message field are merged.
     #[default]
@@ -52,17 +53,12 @@ impl<'r> Parser<'r> {
         }
     }
 
-    /// Reads `[type.googleapis.com/pkg.Type] { ... }` in an `Any`, for these types.
-    #[doc(alias = "setTypeRegistry")]
-    #[inline]
-    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
-        Self { types: Some(types), ..self }
-    }
-
-    /// Reads `[pkg.extension]` for these extensions.
-    #[inline]
-    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
-        Self { extensions: Some(extensions), ..self }
+    using_registries! {
+        /// Reads `[type.googleapis.com/pkg.Type] { ... }` in an `Any`, for these types.
+        #[doc(alias = "setTypeRegistry")]
+        types,
+        /// Reads `[pkg.extension]` for these extensions.
+        extensions,
     }
 
     /// Whether to skip unknown fields and extensions instead of failing. A typo then loses data.

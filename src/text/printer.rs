@@ -7,7 +7,7 @@ use super::TypeRegistry;
 use super::write::Writer;
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
-use crate::readable::Output;
+use crate::readable::{Output, using_registries};
 use crate::reflect::{ExtensionRegistry, MessageOrBuilder, MessageRef, UnknownFieldSet, ValueRef};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 
@@ -46,18 +46,13 @@ impl<'r> Printer<'r> {
         }
     }
 
-    /// Shows the contents of an `Any` that holds one of these types, instead of its bytes.
-    #[doc(alias = "usingTypeRegistry")]
-    #[inline]
-    pub const fn using_type_registry(self, types: &'r TypeRegistry) -> Self {
-        Self { types: Some(types), ..self }
-    }
-
-    /// Shows these extensions by name inside an `Any`.
-    #[doc(alias = "usingExtensionRegistry")]
-    #[inline]
-    pub const fn using_extension_registry(self, extensions: &'r ExtensionRegistry) -> Self {
-        Self { extensions: Some(extensions), ..self }
+    using_registries! {
+        /// Shows the contents of an `Any` that holds one of these types, instead of its bytes.
+        #[doc(alias = "usingTypeRegistry")]
+        types,
+        /// Shows these extensions by name inside an `Any`.
+        #[doc(alias = "usingExtensionRegistry")]
+        extensions,
     }
 
     /// Whether strings are escaped down to printable ASCII, as they are by default. If not, only

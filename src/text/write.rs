@@ -99,10 +99,18 @@ impl<'a, 'w> Writer<'a, 'w> {
             self.bracketed(type_url);
             self.block(|writer| writer.message(&content.as_message_ref()))?;
         } else {
-            let labels = labels(message.descriptor);
+            let (labels, by_rank) =
+                (labels(message.descriptor), message.descriptor.fields_by_rank());
             message.try_each_field(
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |(field, value)| self.labelled_field(Some(message), labels, field, value),
+                |(field, value)| {
+                    self.labelled_field(
+                        Some(message),
+                        Label::of(field, by_rank, labels),
+                        field,
+                        value,
+                    )
+                },
             )?;
         }
         match &*message.get_unknown_bytes() {
@@ -126,7 +134,8 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     /// Writes a field apart from its message.
     pub(super) fn field(&mut self, field: &FieldDescriptor, value: ValueRef<'_>) -> Result<()> {
-        self.labelled_field(None, labels(field.get_containing_type()), field, &value)
+        let name = labels(field.get_containing_type()).get(field.rank()).and_then(Option::as_ref);
+        self.labelled_field(None, name, field, &value)
     }
 
     /// `owner` is the field's message, which may hold the raw bytes of a string.
@@ -134,11 +143,10 @@ impl<'a, 'w> Writer<'a, 'w> {
     fn labelled_field(
         &mut self,
         owner: Option<&MessageRef<'_>>,
-        labels: &Labels,
+        name: Option<&Label>,
         field: &FieldDescriptor,
         value: &ValueRef<'_>,
     ) -> Result<()> {
-        let name = labels.get(field.rank()).and_then(Option::as_ref);
         let ValueRef::List(list) = value else { return self.element(owner, field, name, 0, value) };
         match (name, list.as_numbers()) {
             (Some(name), Some(Numbers::I32(numbers))) => self.numbers(name, numbers),

@@ -5,7 +5,8 @@ use crate::dynamic::DynamicMessage;
 use crate::readable::Payload;
 use crate::reflect::{ExtensionRegistry, MessageRef};
 use crate::text::TypeRegistry;
-use crate::well_known::shape::{Shape, any_parts, type_name_in};
+use crate::well_known::any::type_name;
+use crate::well_known::shape::any_parts;
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 use crate::{Error, Result};
 
@@ -13,17 +14,6 @@ use crate::{Error, Result};
 pub(super) const TYPE_URL: u32 = 1;
 /// The number of an `Any`'s `value`.
 pub(super) const VALUE: u32 = 2;
-
-/// The full name of the type that `message` holds, if it is an `Any`.
-fn type_name(message: MessageRef<'_>) -> Option<&str> {
-    Shape::of(message.get_descriptor_for_type()).filter(|&shape| shape == Shape::Any)?;
-    type_name_in(any_parts(message).0)
-}
-
-/// Whether `message` is an `Any` that holds a `content_type`.
-pub(super) fn holds(message: MessageRef<'_>, content_type: &Descriptor) -> bool {
-    type_name(message) == Some(content_type.get_full_name())
-}
 
 /// What is needed to open an `Any`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,7 +35,7 @@ impl<'r> Opener<'r> {
 
     /// The type that `message` holds, if it is an `Any` and the type is known.
     pub(super) fn content_type(&self, message: MessageRef<'_>) -> Option<&'r Descriptor> {
-        self.registries.types?.find(type_name(message)?)
+        self.registries.types?.find(type_name(&message)?)
     }
 
     /// The contents of `any`, which lies inside `outer` others.

@@ -6,8 +6,8 @@ use super::any::{Opener, Registries};
 use super::path::{FieldPath, StepRef, Trail, owned_element, value_field};
 use super::plan::{Action, Place, Plan};
 use crate::descriptor::FieldDescriptor;
-use crate::reflect::{Builder, ExtensionRegistry, MessageOrBuilder, MessageRef, Value, ValueRef};
-use crate::text::TypeRegistry;
+use crate::readable::using_registries;
+use crate::reflect::{Builder, MessageOrBuilder, MessageRef, Value, ValueRef};
 use crate::{Result, stack};
 
 /// Visits every value below a message: each singular field that is set, each element of a list and
@@ -106,17 +106,12 @@ impl<'r> Walker<'r> {
         Self::default()
     }
 
-    /// Visits the contents of an `Any` that holds one of these types, in the place of its two
-    /// fields. Contents that are malformed, or inside more than 100 `Any`s, are then an error.
-    pub fn using_type_registry(mut self, types: &'r TypeRegistry) -> Self {
-        self.registries.types = Some(types);
-        self
-    }
-
-    /// Visits these extensions inside an `Any`, where they would otherwise be unknown fields.
-    pub fn using_extension_registry(mut self, extensions: &'r ExtensionRegistry) -> Self {
-        self.registries.extensions = Some(extensions);
-        self
+    using_registries! {
+        /// Visits the contents of an `Any` that holds one of these types, in the place of its two
+        /// fields. Contents that are malformed, or inside more than 100 `Any`s, are then an error.
+        registries.types,
+        /// Visits these extensions inside an `Any`, where they would otherwise be unknown fields.
+        registries.extensions,
     }
 
     /// Shows each value to `visitor`.

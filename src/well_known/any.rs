@@ -16,10 +16,10 @@
 use bytes::Bytes;
 
 use super::Any;
-use super::shape::{Shape, any_parts, type_name_in};
+use super::shape::{Shape, any_parts};
 use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
-use crate::readable::quote;
+use crate::readable::{quote, type_name_in};
 use crate::reflect::{
     Builder, BuilderExt, GeneratedMessage, MessageOrBuilder, MessageRef, ParseOptions,
 };
@@ -47,7 +47,8 @@ pub fn pack_into(message: impl MessageOrBuilder, any: &mut dyn Builder) -> Resul
 
 /// The full name of the type that `any` holds, if it is an `Any` and its URL has a slash.
 pub fn type_name(any: &(impl MessageOrBuilder + ?Sized)) -> Option<&str> {
-    type_name_in(any_parts(checked(any.as_message_ref()).ok()?).0)
+    let any = any.as_message_ref();
+    type_name_in(any_parts(is_any(any).then_some(any)?).0)
 }
 
 /// Whether `any` holds an `M`.
@@ -93,8 +94,12 @@ pub fn unpack_dynamic_with<'r>(
     DynamicMessage::parse_from_with(message_type, value, options)
 }
 
+fn is_any(message: MessageRef<'_>) -> bool {
+    Shape::of(message.descriptor) == Some(Shape::Any)
+}
+
 fn checked(any: MessageRef<'_>) -> Result<MessageRef<'_>> {
-    if Shape::of(any.descriptor) == Some(Shape::Any) {
+    if is_any(any) {
         return Ok(any);
     }
     let found = any.descriptor.get_full_name();

@@ -103,8 +103,3 @@ pub(crate) fn part(message: MessageRef<'_>, number: usize) -> ValueRef<'_> {
 pub(crate) fn any_parts(any: MessageRef<'_>) -> (&str, &[u8]) {
     (part(any, 1).as_str().unwrap_or_default(), part(any, 2).as_bytes().unwrap_or_default())
 }
-
-/// The full name of the type that a type URL names.
-pub(crate) fn type_name_in(type_url: &str) -> Option<&str> {
-    type_url.rsplit_once('/').map(|(_, name)| name)
-}

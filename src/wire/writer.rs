@@ -108,13 +108,18 @@ impl Writer {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) {
         for batch in values.rchunks(256) {
-            self.put(MAX_VARINT_LEN * batch.len(), |room| {
-                let mut free = room.len();
-                for value in batch.iter().rev() {
-                    free -= put_varint(&mut room[..free], encoding.encode(value.bits()));
-                }
-                room.len() - free
-            });
+            self.put(
+                MAX_VARINT_LEN * batch.len(),
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |mut room| {
+                    let all = room.len();
+                    for value in batch.iter().rev() {
+                        let free = room.len() - put_varint(room, encoding.encode(value.bits()));
+                        room = &mut room[..free];
+                    }
+                    all - room.len()
+                },
+            );
         }
     }
 
@@ -247,7 +252,7 @@ fn put_varint(room: &mut [u8], value: u64) -> usize {
         // One and two bytes are too often mixed for a branch between them to be predicted.
         let is_long = value >= 0x80;
         window[8] = value as u8 | 0x80;
-        window[9] = (value >> (7 * u32::from(is_long))) as u8;
+        window[9] = std::hint::select_unpredictable(is_long, value >> 7, value) as u8;
         return 1 + usize::from(is_long);
     }
     let (len, word) = (varint_len(value), spread(value) | HIGH_BITS);

@@ -5,6 +5,7 @@ use protomirror::descriptor::Descriptor;
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::wire::CodedOutputStream;
+use protomirror_protos::example::Features;
 use protomirror_protos::s2::N;
 
 use crate::memory::allocated_by;
@@ -95,6 +96,27 @@ fn editing_one_field_of_a_dynamic_message_costs_only_its_path() {
                 .unwrap()
                 .set_field(named("i"), 2)
                 .unwrap();
+            builder.build_partial()
+        })
+    };
+    assert_eq!(cost(10), cost(100_000));
+}
+
+#[test]
+fn editing_one_entry_of_a_parsed_map_costs_only_its_path() {
+    let features = Features::get_descriptor();
+    let cost = |entries: usize| {
+        let entry = |key: usize| field(1, &field(1, key.to_string().as_bytes()));
+        let input: Vec<u8> = (0..entries).flat_map(entry).collect();
+        let message = DynamicMessage::parse_from(features, input).unwrap();
+        let map = &features.get_fields()[0];
+        allocated_by(|| {
+            let mut builder = message.to_builder();
+            for key in ["5", "new"] {
+                let value = builder.get_mutable_map(map).unwrap().into_value_builder(key).unwrap();
+                value.merge_from_bytes(field(1, b"")).unwrap();
+            }
+            assert_eq!(builder.get_repeated_field_count(map).unwrap(), entries + 1);
             builder.build_partial()
         })
     };

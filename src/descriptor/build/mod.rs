@@ -21,7 +21,6 @@ pub(crate) use header::MAX_MESSAGE_DEPTH;
 pub(crate) use header::cycle;
 pub(super) use names::already_defined;
 pub(crate) use report::Report;
-#[cfg(feature = "compile")]
 pub(crate) use structure::MAX_FIELD_NUMBER;
 
 use std::sync::Arc;

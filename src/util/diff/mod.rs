@@ -12,8 +12,8 @@ use self::compare::Comparison;
 use super::any::Registries;
 use super::{FieldPath, Step};
 use crate::descriptor::FieldDescriptor;
-use crate::reflect::{ExtensionRegistry, MessageOrBuilder, admit};
-use crate::text::TypeRegistry;
+use crate::readable::using_registries;
+use crate::reflect::{MessageOrBuilder, admit};
 use crate::{Error, Result};
 
 /// Compares two messages of one type, as C++'s `MessageDifferencer` does.
@@ -87,16 +87,11 @@ impl<'r> Differencer<'r> {
         Self::default()
     }
 
-    /// Compares the contents of two `Any`s that hold the same one of these types, not their bytes.
-    pub fn using_type_registry(mut self, types: &'r TypeRegistry) -> Self {
-        self.registries.types = Some(types);
-        self
-    }
-
-    /// Compares these extensions by name inside an `Any`.
-    pub fn using_extension_registry(mut self, extensions: &'r ExtensionRegistry) -> Self {
-        self.registries.extensions = Some(extensions);
-        self
+    using_registries! {
+        /// Compares the contents of two `Any`s that hold the same one of these types, not their bytes.
+        registries.types,
+        /// Compares these extensions by name inside an `Any`.
+        registries.extensions,
     }
 
     /// Ignores a field wherever it occurs.

@@ -7,8 +7,9 @@ use crate::dynamic::DynamicBuilder;
 use crate::reflect::{
     Builder, BuilderExt, IntoValue, MessageOrBuilder, MessageRef, Value, ValueRef, admit,
 };
-use crate::util::any::{self, Opener};
+use crate::util::any::Opener;
 use crate::util::plan::{Action, Place, Plan};
+use crate::well_known::any::is_type;
 use crate::{Error, Result, stack};
 
 /// An edit that fails changes nothing. Past a `[*]`, an index that is out of range and an `Any` of
@@ -109,7 +110,7 @@ impl Planner<'_> {
         is_each: bool,
     ) -> Result<Plan> {
         let is_blank = packed.get_all_fields().next().is_none();
-        if any::holds(packed, wanted) || (is_blank && !is_each) {
+        if is_type(packed, wanted) || (is_blank && !is_each) {
             let content = self.opener.open(packed, wanted, 0)?;
             let plan = stack::descend(|| self.message(content.as_message_ref(), rest, is_each))?;
             return plan.repack(packed, &content);

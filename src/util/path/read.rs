@@ -2,7 +2,8 @@
 
 use super::{FieldPath, Step};
 use crate::reflect::{MessageOrBuilder, ValueRef};
-use crate::util::any::{self, Opener};
+use crate::util::any::Opener;
+use crate::well_known::any::is_type;
 use crate::{Error, Result, stack};
 
 impl FieldPath {
@@ -62,7 +63,7 @@ fn follow(
             Some(map) => map.iter().try_for_each(|(_, value)| follow(value, rest, opener, visit)),
             None => list.iter().try_for_each(|value| follow(value, rest, opener, visit)),
         },
-        (ValueRef::Message(packed), Step::Any(wanted)) if any::holds(packed, wanted) => {
+        (ValueRef::Message(packed), Step::Any(wanted)) if is_type(packed, wanted) => {
             let content = opener.open(packed, wanted, 0)?;
             follow(ValueRef::Message(content.as_message_ref()), rest, opener, visit)
         }

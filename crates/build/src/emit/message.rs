@@ -255,7 +255,7 @@ pub(crate) fn field_docs(field: &FieldDescriptor) -> Vec<String> {
         |field: &FieldDescriptor| match (field.get_message_type(), field.get_enum_type()) {
             (Some(message), _) => format!(".{}", message.get_full_name()),
             (_, Some(enum_type)) => format!(".{}", enum_type.get_full_name()),
-            _ => format!("{:?}", field.get_type()).to_lowercase(),
+            _ => field.get_type().keyword().to_owned(),
         };
     let declared = match entry_fields(field) {
         Some((key, value)) => format!("map<{}, {}>", type_name(key), type_name(value)),

@@ -48,8 +48,7 @@ impl<'a> Kind<'a> {
 pub(super) fn entry_fields(
     field: &FieldDescriptor,
 ) -> Option<(&FieldDescriptor, &FieldDescriptor)> {
-    let entry = field.get_message_type().filter(|_| field.is_map_field())?;
-    entry.find_field_by_number(1).zip(entry.find_field_by_number(2))
+    field.get_map_key_field().zip(field.get_map_value_field())
 }
 
 /// The module that code is being written for.

@@ -13,6 +13,7 @@ fn parsed(json: &[u8]) -> String {
 #[test]
 fn every_row_passes_through_convert() {
     let table = fs::read_to_string(data("messages.tsv")).unwrap();
+    let cases = data("../../../../tests/data/formats");
     assert!(table.lines().count() > 50);
     for row in table.lines().skip(1) {
         let cells: Vec<_> = row.split('\t').collect();
@@ -20,7 +21,7 @@ fn every_row_passes_through_convert() {
             panic!("expected eight cells: {row}");
         };
         let mut command = Command::new(BINARY);
-        command.current_dir(data("")).args(["convert", input, "--proto", schema]);
+        command.current_dir(&cases).args(["convert", input, "--proto", schema]);
         command.args(["--type", type_name, "--from", from, "--to", to]);
         let ended = feed(command.args(flags.split(' ').filter(|&flag| flag != "-")), b"");
         println!("{row}");
@@ -28,9 +29,9 @@ fn every_row_passes_through_convert() {
             ("refuse", _) => ended.refused(1, &format!("error: {input}: ")),
             (_, Some(hex)) => assert_eq!(ended.bytes(), unhex(hex)),
             (file, None) if to == "json" => {
-                assert_eq!(parsed(&ended.bytes()), parsed(&fs::read(data(file)).unwrap()));
+                assert_eq!(parsed(&ended.bytes()), parsed(&fs::read(cases.join(file)).unwrap()));
             }
-            (file, None) => assert_eq!(ended.bytes(), fs::read(data(file)).unwrap()),
+            (file, None) => assert_eq!(ended.bytes(), fs::read(cases.join(file)).unwrap()),
         }
     }
 }

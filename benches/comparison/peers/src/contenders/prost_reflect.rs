@@ -33,11 +33,14 @@ pub fn add(suite: &mut Suite) {
     suite.set_get(WHO, |last| {
         let id = record.get_field_by_name("id").unwrap();
         let mut message = DynamicMessage::new(record.clone());
-        let set_and_get = |i| {
-            black_box(&mut message).set_field(black_box(&id), Value::I64(i));
-            black_box(&message).get_field(black_box(&id)).as_i64().unwrap()
-        };
-        (1..=last).map(set_and_get).sum()
+        let (id, mut sum) = (black_box(&id), 0);
+        for number in 1..=last {
+            message.set_field(id, Value::I64(number));
+            black_box(&mut message);
+            sum += message.get_field(id).as_i64().unwrap();
+            black_box(&mut message);
+        }
+        sum
     });
 
     let model = keep(DynamicMessage::decode(record.clone(), &inputs.small.binary[..]).unwrap());
