@@ -3,6 +3,8 @@
 //! Reading them one by one stalls on every change of length. Here the ends of all the varints in a
 //! block are found first, as a bit mask, so that each value is then cut out without a branch.
 
+use wide::u8x16;
+
 use super::read::{self, HIGH_BITS, squeeze};
 
 const BLOCK: usize = 64;
@@ -19,11 +21,8 @@ pub(super) fn extend<T>(
 ) -> Option<()> {
     if run.len() >= BLOCK + OVERHANG {
         run = extend_by_blocks(list, run, &decode)?;
-    } else if run.iter().fold(0, |all, byte| all | byte) < 0x80 {
-        list.extend(run.iter().map(|&byte| decode(byte.into())));
-        return Some(());
-    } else {
-        list.reserve(run.iter().filter(|&&byte| byte < 0x80).count());
+    } else if list.capacity() - list.len() < run.len() {
+        list.reserve(count(run));
     }
     while !run.is_empty() {
         list.push(decode(read::varint(&mut run)?));
@@ -39,6 +38,7 @@ fn extend_by_blocks<'a, T>(
     decode: &impl Fn(u64) -> T,
 ) -> Option<&'a [u8]> {
     list.reserve(count(run));
+    let mut words = [0; BLOCK];
     while let Some(block) = run.first_chunk::<{ BLOCK + OVERHANG }>() {
         let mut ends = ends_in(block);
         let inside = !ends;
@@ -54,13 +54,16 @@ fn extend_by_blocks<'a, T>(
                 list.push(decode(read::varint(&mut run)?));
             }
         } else {
-            let (used, mut start) = (BLOCK - ends.leading_zeros() as usize, 0);
-            list.extend((0..ends.count_ones()).map(|_| {
-                let word =
+            let (used, mut start, mut len) = (BLOCK - ends.leading_zeros() as usize, 0, 0);
+            while ends != 0 {
+                words[len % BLOCK] =
                     block[start % BLOCK..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it));
-                let last = !word & HIGH_BITS;
-                start = ends.trailing_zeros() as usize + 1;
+                (start, len) = (ends.trailing_zeros() as usize + 1, len + 1);
                 ends &= ends - 1;
+            }
+            // As a loop of its own, this part is done several words at a time.
+            list.extend(words[..len].iter().map(|&word| {
+                let last = !word & HIGH_BITS;
                 decode(squeeze(word & (last ^ last.wrapping_sub(1))))
             }));
             run = &run[used..];
@@ -72,12 +75,12 @@ fn extend_by_blocks<'a, T>(
 /// A bit for each byte of the block that ends a varint.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn ends_in(block: &[u8; BLOCK + OVERHANG]) -> u64 {
-    /// Multiplying by this gathers the top bits of a word's bytes in its highest byte.
-    const GATHER: u64 = 0x0002_0408_1020_4081;
-    let words = block[..BLOCK].as_chunks().0.iter().map(|word| u64::from_le_bytes(*word));
-    words.rev().fold(0, |ends, word| ends << 8 | (!word & HIGH_BITS).wrapping_mul(GATHER) >> 56)
+    let parts = block[..BLOCK].as_chunks().0.iter().map(|&part| u8x16::from(part).to_bitmask());
+    !parts.rev().fold(0, |inside, part| inside << 16 | u64::from(part))
 }
 
+/// The number of varints that end in `run`.
+#[inline]
 fn count(run: &[u8]) -> usize {
     // Byte-wide sums vectorise sixteen at a time; a part this long cannot overflow one.
     let count = |part: &[u8]| part.iter().map(|&byte| u8::from(byte < 0x80)).sum::<u8>();

@@ -11,6 +11,7 @@ mod by_name;
 #[macro_use]
 mod storage;
 
+mod all_fields;
 mod builders;
 mod cases;
 mod departures;

@@ -14,7 +14,7 @@ on_storages!(
     only_a_map_has_keys,
     a_large_map_finds_every_key,
 );
-on_storages!(not stock: entries_keep_their_first_position);
+on_storages!(not stock: entries_keep_their_first_position, a_parsed_map_is_edited_as_a_linked_hash_map);
 
 fn keys_are_put_found_and_removed(storage: &Storage) {
     let mut builder = storage.builder("shapes3.Maps");
@@ -75,4 +75,43 @@ fn entries_keep_their_first_position(storage: &Storage) {
     }
     map.remove(9).unwrap();
     assert_eq!(builder.hex(), "0a04080310010a04080110000a0408021000");
+}
+
+fn a_parsed_map_is_edited_as_a_linked_hash_map(storage: &Storage) {
+    for len in [3, 40] {
+        let mut expected: Vec<(i32, i32)> = (1..=len).map(|key| (key, -key)).collect();
+        let mut builder = storage.builder("shapes3.Maps");
+        let field = builder.field("int32_to_int32");
+        for &(key, value) in &expected {
+            builder.get_mutable_map(&field).unwrap().put(key, value).unwrap();
+        }
+        let parsed = storage.message("shapes3.Maps", &builder.hex());
+        let mut builder = parsed.to_builder();
+        let edits = [
+            (2, Some(7)),
+            (99, Some(8)),
+            (98, Some(9)),
+            (99, None),
+            (50, None),
+            (1, None),
+            (1, Some(0)),
+        ];
+        for (key, value) in edits {
+            let mut map = builder.get_mutable_map(&field).unwrap();
+            match (value, expected.iter().position(|it| it.0 == key)) {
+                (Some(value), Some(at)) => expected[at].1 = value,
+                (Some(value), None) => expected.push((key, value)),
+                (None, _) => expected.retain(|it| it.0 != key),
+            }
+            match value {
+                Some(value) => map.put(key, value).unwrap(),
+                None => map.remove(key).unwrap(),
+            };
+            let entries =
+                expected.iter().map(|&(key, value)| (ValueRef::I32(key), ValueRef::I32(value)));
+            assert!(map.as_map().iter().eq(entries), "{map:?}");
+            assert_eq!(map.as_map().get(key).unwrap(), value.map(ValueRef::I32));
+        }
+        assert_eq!(parsed.get_map(&field).unwrap().get(2).unwrap(), Some(ValueRef::I32(-2)));
+    }
 }

@@ -28,6 +28,15 @@ fn a_text_error_has_line_column_path_and_expectation() {
 }
 
 #[test]
+fn an_index_in_an_error_counts_the_elements_of_earlier_lists() {
+    for name in ["repeated_int32", "repeated_double", "repeated_fixed32"] {
+        let error =
+            text_error("shapes3.Repeated", format!("{name}: [1, 300] {name}: 3 {name}: [4, x]"));
+        assert_eq!(error.path(), Some(format!("{name}[4]")));
+    }
+}
+
+#[test]
 fn a_json_error_has_line_column_path_and_expectation() {
     let error = json_error("s3.N", "\u{feff}{\"m\": {\"é\": {\"p\": [1, true]}}}");
     assert_eq!(error.kind(), ErrorKind::InvalidProtocolBuffer);

@@ -63,3 +63,54 @@ fn an_escape_at_any_place_in_a_string_of_any_length() {
     assert!(json::parser().parse::<Repeated>(expected).unwrap() == message);
     assert!(text::parse::<Repeated>(text::short_debug_string(&message)).unwrap() == message);
 }
+
+#[test]
+fn each_integer_type_takes_its_whole_range_and_no_more() {
+    let (int, long) = ((i32::MIN.into(), i32::MAX.into()), (i64::MIN.into(), i64::MAX.into()));
+    let (uint, ulong) = ((0, u32::MAX.into()), (0, u64::MAX.into()));
+    let ranges: [(_, (i128, i128)); 10] = [
+        ("int32", int),
+        ("sint32", int),
+        ("sfixed32", int),
+        ("int64", long),
+        ("sint64", long),
+        ("sfixed64", long),
+        ("uint32", uint),
+        ("fixed32", uint),
+        ("uint64", ulong),
+        ("fixed64", ulong),
+    ];
+    for (keyword, (least, most)) in ranges {
+        let name = format!("repeated_{keyword}");
+        let message = parse_both(&name, &format!("{least},\r\n\t{most} , 0"));
+        assert_eq!(message.to_string(), format!("{name}: {least}\n{name}: {most}\n{name}: 0\n"));
+        for outside in [least - 1, most + 1] {
+            assert!(text::parse::<Repeated>(format!("{name}: {outside} ")).is_err());
+            assert!(
+                json::parser()
+                    .parse::<Repeated>(format!("{{\"{name}\": [1, {outside}]}}"))
+                    .is_err()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_long_string_is_escaped_wherever_its_pieces_end() {
+    for before in (1015..1030).chain(2040..2055) {
+        for (special, escape) in
+            [("\u{2028}", "\\u2028"), ("<", "\\u003c"), ("\n", "\\n"), ("€", "€")]
+        {
+            let padding = "a".repeat(before);
+            let message = Repeated::new_builder()
+                .add_repeated_string(format!("{padding}{special}z"))
+                .build()
+                .unwrap();
+            let printed =
+                json::printer().omitting_insignificant_whitespace().print(&message).unwrap();
+            assert_eq!(printed, format!("{{\"repeatedString\":[\"{padding}{escape}z\"]}}"));
+            assert!(json::parser().parse::<Repeated>(printed).unwrap() == message);
+            assert!(text::parse::<Repeated>(message.to_string()).unwrap() == message);
+        }
+    }
+}
