@@ -49,6 +49,7 @@ macro_rules! benchmarks {
 
             #[divan::bench(types = [Record, Example])]
             fn serialize<S: Sample>(bencher: Bencher) {
+                assert_eq!(S::$kind().to_byte_array(), S::BYTES);
                 bencher.with_inputs(S::$kind).bench_refs(|message| message.to_byte_array());
             }
 
@@ -68,13 +69,15 @@ macro_rules! benchmarks {
             fn build_by_descriptor(bencher: Bencher) {
                 let model = Record::$kind();
                 let fields: Vec<_> = model.get_all_fields().collect();
-                bencher.bench(|| {
+                let build = || {
                     let mut builder = $new_builder;
                     for &(field, value) in black_box(&fields) {
                         builder.set_field(field, value).unwrap();
                     }
-                    builder.into_message()
-                });
+                    builder.into_message().unwrap()
+                };
+                assert_eq!(build().to_byte_array(), Record::BYTES);
+                bencher.bench(build);
             }
         }
     };
@@ -84,10 +87,19 @@ benchmarks!(dynamic, DynamicMessage::new_builder(Record::get_descriptor()));
 benchmarks!(generated, Record::new_builder());
 
 fn count_values(message: MessageRef<'_>) -> usize {
-    let count_in = |value: ValueRef<'_>| black_box(value).as_message().map_or(1, count_values);
-    let counts = message.get_all_fields().map(|(_, value)| match value {
-        ValueRef::List(list) => list.iter().map(count_in).sum(),
-        single => count_in(single),
-    });
-    counts.sum()
+    let count_in = |value: ValueRef<'_>| match value {
+        ValueRef::Message(child) => count_values(child),
+        scalar => {
+            black_box(&{ scalar });
+            1
+        }
+    };
+    let mut count = 0;
+    for (_, value) in message.get_all_fields() {
+        match value {
+            ValueRef::List(list) => list.iter().for_each(|element| count += count_in(element)),
+            single => count += count_in(single),
+        }
+    }
+    count
 }

@@ -1,82 +1,21 @@
 //! Costs grow with the size of the job, and no faster.
 
-use protomirror::compile::Compiler;
-use protomirror::descriptor::Descriptor;
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
-use protomirror::wire::CodedOutputStream;
 use protomirror_protos::example::Features;
 use protomirror_protos::s2::N;
 
+use crate::jobs::{JOBS, field};
 use crate::memory::allocated_by;
 
 /// Ten times the size may cost twice that again, where a vector has just doubled. A quadratic cost
 /// would be a hundredfold.
-#[track_caller]
-fn assert_linear(cost: impl Fn(usize) -> usize) {
-    cost(10);
-    let (small, large) = (cost(1000), cost(10_000));
-    assert!(large <= 20 * small + 4096, "{small} bytes grew to {large}");
-}
-
-#[track_caller]
-fn assert_parses_in_linear_memory(input: impl Fn(usize) -> Vec<u8>) {
-    assert_linear(|size| {
-        let input = input(size);
-        allocated_by(|| N::parse_from(&input).unwrap())
-    });
-    assert_linear(|size| {
-        let input = input(size);
-        allocated_by(|| DynamicMessage::parse_from(N::get_descriptor(), input).unwrap())
-    });
-}
-
-fn field(number: u32, body: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    CodedOutputStream::new(&mut bytes).write_bytes(number, body).unwrap().flush().unwrap();
-    bytes
-}
-
 #[test]
-fn many_tiny_sub_messages() {
-    assert_parses_in_linear_memory(|size| field(12, b"").repeat(size));
-}
-
-#[test]
-fn many_unknown_fields() {
-    assert_parses_in_linear_memory(|size| {
-        (0..size as u32).flat_map(|at| field(300 + at, b"x")).collect()
-    });
-}
-
-#[test]
-fn many_map_entries_whether_or_not_their_keys_repeat() {
-    let entry = |key: usize| field(8, &field(1, key.to_string().as_bytes()));
-    assert_parses_in_linear_memory(|size| (0..size).flat_map(entry).collect());
-    assert_parses_in_linear_memory(|size| (0..size).flat_map(|at| entry(at % 3)).collect());
-}
-
-#[test]
-fn many_merges_into_one_field() {
-    let part = field(1, &[field(12, b""), field(4, &[1; 70]), field(300, b"x")].concat());
-    assert_parses_in_linear_memory(|size| part.repeat(size));
-}
-
-fn wide_type(fields: usize) -> Descriptor {
-    let fields: String = (2..fields + 2).map(|at| format!("int32 f{at} = {at};")).collect();
-    let source = format!("syntax = \"proto3\"; message W {{ repeated W w = 1; {fields} }}");
-    let pool = Compiler::new().source("w.proto", source).compile(["w.proto"]).unwrap().to_pool();
-    pool.unwrap().find_message_type_by_name("W").unwrap().clone()
-}
-
-#[test]
-fn a_message_costs_what_it_holds_however_many_fields_its_type_has() {
-    assert_linear(|size| {
-        let message_type = wide_type(size);
-        // The second kind of child repeats a field, and so becomes a builder's node.
-        let input = [field(1, b"\x10\x01"), field(1, b"\x10\x01\x10\x02")].concat().repeat(size);
-        allocated_by(|| DynamicMessage::parse_from(&message_type, input).unwrap())
-    });
+fn every_job_takes_memory_in_proportion() {
+    for (name, prepare) in JOBS {
+        let [_, small, large] = [10, 300, 3000].map(|size| allocated_by(prepare(size)));
+        assert!(large <= 20 * small + 4096, "{name}: {small} bytes grew to {large}");
+    }
 }
 
 #[test]

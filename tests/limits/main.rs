@@ -2,4 +2,5 @@
 
 mod deep;
 mod growth;
+mod jobs;
 mod memory;
