@@ -9,7 +9,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let parser = text::parser()
         .using_extension_registry(&SCHEMAS.extensions)
         .using_type_registry(&SCHEMAS.any_types);
-    let Some(message) = edit_both(message_type, |builder| parser.merge(text, builder)) else {
+    let Some(message) =
+        edit_both(message_type, |it| parser.merge_with_locations(text, it).map(drop))
+    else {
         return;
     };
     let printed = text::printer().print_to_string(&message).unwrap();

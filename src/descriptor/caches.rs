@@ -28,6 +28,8 @@ pub(crate) struct TypeCaches {
 #[derive(Default)]
 pub(crate) struct FileCaches {
     pub(crate) generated: OnceCell<&'static GeneratedFile>,
+    /// Set if the file was made for a message that was not found.
+    pub(crate) is_placeholder: OnceCell<()>,
     /// The file's twin in rust-protobuf, unless it is generated and so has its own.
     pub(crate) stock: OnceCell<protobuf::reflect::FileDescriptor>,
 }

@@ -60,6 +60,8 @@ pub(super) struct Imports {
     pub(super) public: Vec<FileDescriptor>,
     /// Those of the `import option` files that were at hand.
     pub(super) for_options: Vec<FileDescriptor>,
+    /// The files of the messages that stand in for unknown ones.
+    pub(super) placeholders: Vec<FileDescriptor>,
 }
 
 impl Drop for Imports {
@@ -86,6 +88,19 @@ impl FileDescriptor {
     pub fn build_from(proto: FileDescriptorProto, dependencies: &[FileDescriptor]) -> Result<Self> {
         let files = FileSet::visible_through(dependencies);
         Ok(build::build(proto, &files)?)
+    }
+
+    /// Like [`build_from`](Self::build_from), but an import may be missing.
+    ///
+    /// A message that is not found becomes a placeholder with no fields, so what it holds is kept as
+    /// unknown fields. As in Java, an enum that is not found is still an error.
+    #[doc(alias = "buildFrom")]
+    pub fn build_from_allowing_unknown_dependencies(
+        proto: FileDescriptorProto,
+        dependencies: &[FileDescriptor],
+    ) -> Result<Self> {
+        let files = FileSet::visible_through(dependencies);
+        Ok(build::build_with(proto, &files, Some(build::Placeholders::default()))?)
     }
 
     /// The path by which other files import this one.

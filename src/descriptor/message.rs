@@ -175,6 +175,12 @@ impl Descriptor {
         self.0.is_map_entry
     }
 
+    /// Whether this [stands in](FileDescriptor::build_from_allowing_unknown_dependencies) for a
+    /// message that was not found.
+    pub fn is_placeholder(&self) -> bool {
+        self.0.file.caches().is_placeholder.get().is_some()
+    }
+
     /// The declaration from which this descriptor was built.
     #[doc(alias = "toProto")]
     pub fn to_proto(&self) -> &DescriptorProto {

@@ -13,7 +13,7 @@ const QUOTE_LIMIT: usize = 80;
 /// The input and how much of it has been read. Lines are counted only when there is an error.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'i> {
-    input: &'i [u8],
+    pub(crate) input: &'i [u8],
     pub(crate) rest: &'i [u8],
 }
 

@@ -62,8 +62,8 @@ impl Label {
         input: &[u8],
         accepts: impl Fn(usize) -> bool,
     ) -> Option<(usize, usize)> {
-        for rank in first..labels.len().min(first + GUESSES) {
-            if let Some(label) = &labels[rank]
+        for (label, rank) in labels.get(first..)?.iter().zip(first..first + GUESSES) {
+            if let Some(label) = label
                 && label.starts(input)
                 && accepts(label.len())
             {

@@ -14,6 +14,7 @@
 
 mod escape;
 mod lexer;
+mod locations;
 mod parser;
 mod printer;
 mod read;
@@ -22,6 +23,7 @@ mod write;
 mod write_unknown;
 
 pub use escape::{escape_bytes, escape_double_quotes_and_backslashes, unescape_bytes};
+pub use locations::{ParseInfoTree, ParseLocation};
 pub(crate) use parser::Resolver;
 pub use parser::{Parser, SingularOverwritePolicy};
 pub use printer::Printer;

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use super::TypeRegistry;
 use super::read::Reader;
+use super::{ParseInfoTree, TypeRegistry};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::dynamic::DynamicMessage;
 use crate::readable::{Seen, Source, using_registries};
@@ -101,6 +101,20 @@ impl<'r> Parser<'r> {
         self.merge_resolving(text.as_ref(), builder, self)
     }
 
+    /// Like [`merge`](Self::merge), and says where each field stands in the text.
+    #[doc(alias = "setParseInfoTreeBuilder")]
+    pub fn merge_with_locations(
+        &self,
+        text: impl AsRef<[u8]>,
+        builder: &mut dyn Builder,
+    ) -> Result<ParseInfoTree> {
+        let mut reader = Reader::new(self, self, text.as_ref());
+        reader.mentions = Some(Vec::new());
+        let seen = self.seen_in(builder);
+        reader.merge_into(builder, seen)?;
+        Ok(ParseInfoTree::new(reader.lexer.input, reader.mentions.unwrap_or_default()))
+    }
+
     /// Merges in all that the reader has.
     #[doc(alias = "merge")]
     pub fn merge_from_reader(
@@ -132,12 +146,16 @@ impl<'r> Parser<'r> {
         builder: &mut dyn Builder,
         resolver: &dyn Resolver,
     ) -> Result<()> {
-        let before = builder.as_message_ref();
-        let seen = match self.overwrite_policy {
-            SingularOverwritePolicy::AllowSingularOverwrites => Seen::default(),
-            SingularOverwritePolicy::ForbidSingularOverwrites => Seen::of(before),
-        };
+        let seen = self.seen_in(builder);
         Reader::new(self, resolver, text).merge_into(builder, seen)
+    }
+
+    /// The builder's fields that the text may not give again.
+    fn seen_in(&self, builder: &dyn Builder) -> Seen {
+        match self.overwrite_policy {
+            SingularOverwritePolicy::AllowSingularOverwrites => Seen::default(),
+            SingularOverwritePolicy::ForbidSingularOverwrites => Seen::of(builder.as_message_ref()),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The text format's grammar, translated into the binary format.
 
 use super::lexer::{Lexer, in_name};
+use super::locations::Mention;
 use super::write::{labels, name_of};
 use super::{Parser, Resolver, SingularOverwritePolicy};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
@@ -16,6 +17,8 @@ pub(super) struct Reader<'a, 'r> {
     pub(super) lexer: Lexer<'a>,
     pub(super) out: Encoder<'r>,
     depth: Depth,
+    /// There if the caller wants to know where the fields stand.
+    pub(super) mentions: Option<Vec<Mention>>,
 }
 
 /// The message that is being read.
@@ -59,6 +62,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             // A MessageSet's item takes two levels in the binary format.
             out: Encoder::new(options.extensions, options.recursion_limit.saturating_mul(2)),
             depth: Depth::root(options.recursion_limit),
+            mentions: None,
         }
     }
 
@@ -188,6 +192,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         for field in frame.message_type.get_fields() {
             self.check_overwrite(frame, field, place)?;
         }
+        self.mention(None, place);
         self.lexer.eat(b':');
         let start = self.out.bytes.len();
         self.message(&content_type)?;
@@ -210,6 +215,17 @@ impl<'a, 'r> Reader<'a, 'r> {
         frame.seen.record(field).map_err(|problem| self.lexer.fail(place, problem))
     }
 
+    #[inline(always)]
+    fn mention(&mut self, field: Option<&FieldDescriptor>, place: &[u8]) {
+        if let Some(mentions) = &mut self.mentions {
+            mentions.push(Mention {
+                field: field.cloned(),
+                level: self.depth.level,
+                left: place.len(),
+            });
+        }
+    }
+
     /// Reads what follows a field's name, which started at `place`.
     #[inline(always)]
     fn values(
@@ -219,6 +235,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         place: &[u8],
     ) -> Result<()> {
         self.check_overwrite(frame, field, place)?;
+        self.mention(Some(field), place);
         if !self.lexer.eat(b':') && field.get_message_type().is_none() {
             return Err(self.lexer.expected("\":\"").within(field.path_step(None)));
         }

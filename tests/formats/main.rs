@@ -6,6 +6,7 @@ mod impostors;
 mod inputs;
 mod java;
 mod limits;
+mod locations;
 mod lossless;
 mod numbers;
 mod options;

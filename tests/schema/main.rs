@@ -5,6 +5,7 @@ mod compiler;
 mod descriptors;
 mod invalid_protos;
 mod options;
+mod placeholders;
 mod pool;
 mod scale;
 

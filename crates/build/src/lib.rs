@@ -113,6 +113,7 @@ impl Generator {
     /// The code for `files` and all that they import. The same files always give the same code.
     pub fn generate(&self, files: &[FileDescriptor]) -> Result<Vec<SourceFile>> {
         let files = with_imports(files)?;
+        files.iter().try_for_each(check_complete)?;
         let names = Names::new(files.iter().map(|file| (file, self.home(file))).collect());
         let local: Vec<_> = files.iter().filter(|file| names.file(file).home.is_local()).collect();
         let mut sources = Vec::new();
@@ -162,6 +163,22 @@ fn rerun_if_changed(path: &Path) {
         // A line break in the path would start an instruction of its own.
         println!("cargo::rerun-if-changed={}", path.display().to_string().replace('\n', " "));
     }
+}
+
+/// Refuses a file that was built with unknown dependencies allowed, if it has any.
+fn check_complete(file: &FileDescriptor) -> Result<()> {
+    let fields =
+        file.all_message_types().iter().flat_map(|it| it.get_fields()).chain(file.all_extensions());
+    let methods = file.get_services().iter().flat_map(|it| it.get_methods());
+    let mut types = (fields
+        .flat_map(|it| it.get_message_type().into_iter().chain([it.get_containing_type()])))
+    .chain(methods.flat_map(|it| [it.get_input_type(), it.get_output_type()]));
+    let lacks = match types.find(|it| it.is_placeholder()) {
+        Some(unknown) => unknown.get_full_name(),
+        None if file.get_dependencies().len() < file.to_proto().dependency.len() => "an import",
+        None => return Ok(()),
+    };
+    Err(Error::new(format_args!("{:?} was built without {lacks}", file.get_name())))
 }
 
 /// The files and all that they import, by name.

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use protomirror::compile::Compiler;
+use protomirror::descriptor::FileDescriptor;
 use protomirror::prelude::*;
 use protomirror_build::{FrontEnd, Generator};
 
@@ -125,4 +126,17 @@ fn a_type_that_the_built_in_copy_of_a_file_lacks_is_an_error() {
         error.to_string(),
         "A.n uses google.protobuf.Newer, which the built-in google/protobuf/any.proto lacks"
     );
+}
+
+#[test]
+fn a_file_with_unknown_dependencies_is_an_error() {
+    for (proto, lacks) in [
+        ("dependency: 'gone.proto'", "an import"),
+        ("message_type { name: 'A' field { name: 'b' number: 1 type_name: '.p.B' } }", "p.B"),
+    ] {
+        let proto = protomirror::text::parse(format!("name: 'a.proto' {proto}")).unwrap();
+        let file = FileDescriptor::build_from_allowing_unknown_dependencies(proto, &[]).unwrap();
+        let error = Generator::new().generate(&[file]).unwrap_err();
+        assert_eq!(error.to_string(), format!("\"a.proto\" was built without {lacks}"));
+    }
 }

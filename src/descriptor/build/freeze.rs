@@ -64,7 +64,7 @@ pub(super) fn freeze(
         root
     };
     // SAFETY: all eight slabs are filled, and the links go straight into their nodes unread. An
-    // imported target came from `Scope`, which finds only what `imports` reaches and so keeps alive.
+    // imported target is a placeholder or came from `Scope`, and `imports` keeps both kinds alive.
     unsafe { Arena::build(fill) }
 }
 

@@ -19,6 +19,7 @@ const MAX_NAME_LEN: usize = 65_535;
 pub(super) fn check(
     proto: &FileDescriptorProto,
     files: &FileSet,
+    needs_imports: bool,
 ) -> Result<(Edition, Imports), Vec<Problem>> {
     let mut report = Report::new(proto);
     if !proto.has_name() {
@@ -46,7 +47,7 @@ pub(super) fn check(
     if let Err(excess) = names.try_for_each(|it| full_len(package.len(), it).map(drop)) {
         report.add(proto, &[], format!("The file holds {excess}."));
     }
-    let imports = imports(proto, files, &mut report);
+    let imports = imports(proto, files, needs_imports, &mut report);
     report.finish().map(|()| (edition, imports))
 }
 
@@ -92,7 +93,12 @@ fn full_len(scope_len: usize, name: &str) -> Result<usize, String> {
     }
 }
 
-fn imports(proto: &FileDescriptorProto, files: &FileSet, report: &mut Report) -> Imports {
+fn imports(
+    proto: &FileDescriptorProto,
+    files: &FileSet,
+    are_needed: bool,
+    report: &mut Report,
+) -> Imports {
     let mut seen = HashSet::default();
     let mut find_all = |names: &'_ [String], list: i32| {
         let mut found: Vec<Option<FileDescriptor>> = Vec::new();
@@ -103,7 +109,7 @@ fn imports(proto: &FileDescriptorProto, files: &FileSet, report: &mut Report) ->
                 refuse(format!("\"{name}\" is imported twice."));
             } else if name == proto.name() {
                 refuse(cycle(name));
-            } else if file.is_none() && list == tag::file::DEPENDENCY {
+            } else if file.is_none() && are_needed && list == tag::file::DEPENDENCY {
                 refuse(format!("The imported file \"{name}\" is missing."));
             }
             found.push(file.cloned());
@@ -122,5 +128,6 @@ fn imports(proto: &FileDescriptorProto, files: &FileSet, report: &mut Report) ->
         public: proto.public_dependency.iter().filter_map(import_at).flatten().cloned().collect(),
         all: all.into_iter().flatten().collect(),
         for_options: for_options.into_iter().flatten().collect(),
+        placeholders: Vec::new(),
     }
 }

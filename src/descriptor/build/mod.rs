@@ -11,6 +11,7 @@ mod draft;
 mod freeze;
 mod header;
 mod names;
+mod placeholder;
 mod report;
 mod resolve;
 pub(crate) mod scope;
@@ -20,6 +21,7 @@ mod structure;
 pub(crate) use header::MAX_MESSAGE_DEPTH;
 pub(crate) use header::cycle;
 pub(super) use names::already_defined;
+pub(super) use placeholder::Placeholders;
 pub(crate) use report::Report;
 pub(crate) use structure::MAX_FIELD_NUMBER;
 
@@ -35,10 +37,20 @@ use crate::Problem;
 
 /// Builds `proto`, whose imports are among `files` and whose names must not clash with theirs.
 pub(crate) fn build(
-    mut proto: FileDescriptorProto,
+    proto: FileDescriptorProto,
     files: &FileSet,
 ) -> Result<FileDescriptor, Vec<Problem>> {
-    let (edition, imports) = header::check(&proto, files).inspect_err(|_| dismantle(&mut proto))?;
+    build_with(proto, files, None)
+}
+
+/// With `placeholders`, an import may be missing, and one of them stands in for an unknown message.
+pub(super) fn build_with(
+    mut proto: FileDescriptorProto,
+    files: &FileSet,
+    mut placeholders: Option<Placeholders>,
+) -> Result<FileDescriptor, Vec<Problem>> {
+    let (edition, mut imports) = header::check(&proto, files, placeholders.is_none())
+        .inspect_err(|_| dismantle(&mut proto))?;
     let proto = Arc::new(proto);
     let drafts = Drafts::new(&proto, edition);
     let mut report = Report::new(&proto);
@@ -46,8 +58,9 @@ pub(crate) fn build(
     structure::check(&drafts, &mut report);
     let mut scope =
         Scope::new(proto.package(), &symbols, &imports.all, &imports.for_options, files);
-    let links = resolve::resolve(&drafts, &mut scope, &mut report);
+    let links = resolve::resolve(&drafts, &mut scope, placeholders.as_mut(), &mut report);
     report.finish()?;
+    imports.placeholders = placeholders.map(Placeholders::into_files).unwrap_or_default();
     let file = freeze::freeze(&proto, &drafts, links, symbols, imports);
     validate(&file).map(|()| file)
 }

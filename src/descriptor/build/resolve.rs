@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::default_value;
 use super::draft::{Drafts, FieldDraft};
+use super::placeholder::Placeholders;
 use super::report::Report;
 use super::scope::{Found, Scope, Wanted};
 use crate::descriptor::field::DefaultValue;
@@ -34,11 +35,19 @@ pub(super) struct Resolved {
     pub(super) methods: Vec<(Target<Descriptor>, Target<Descriptor>)>,
 }
 
+/// What a name stands for, which may be neither.
+type MessageOrEnum = (Option<Target<Descriptor>>, Option<Target<EnumDescriptor>>);
+
 /// The part of a declaration that is at fault, and why.
 type Fault = (i32, String);
 
-pub(super) fn resolve(drafts: &Drafts, scope: &mut Scope, report: &mut Report) -> Resolved {
-    let mut resolver = Resolver { drafts, scope, value_numbers: HashMap::default() };
+pub(super) fn resolve(
+    drafts: &Drafts,
+    scope: &mut Scope,
+    placeholders: Option<&mut Placeholders>,
+    report: &mut Report,
+) -> Resolved {
+    let mut resolver = Resolver { drafts, scope, placeholders, value_numbers: HashMap::default() };
     let mut resolved =
         Resolved { fields: Vec::with_capacity(drafts.fields.len()), methods: Vec::new() };
     for (id, field) in drafts.fields.iter().enumerate() {
@@ -62,14 +71,24 @@ pub(super) fn resolve(drafts: &Drafts, scope: &mut Scope, report: &mut Report) -
 struct Resolver<'r, 'a> {
     drafts: &'r Drafts<'r>,
     scope: &'r mut Scope<'a>,
+    placeholders: Option<&'r mut Placeholders>,
     /// The numbers by name of the local enums that a default has needed.
     value_numbers: HashMap<usize, HashMap<&'r str, i32>>,
 }
 
 impl Resolver<'_, '_> {
     fn message(&mut self, name: &str, scope: &str) -> Result<Target<Descriptor>, String> {
-        let found = self.scope.resolve(name, scope, Wanted::Anything)?;
-        as_message(found).ok_or_else(|| format!("\"{name}\" is not a message type."))
+        let (message, _) = self.find(name, scope, Wanted::Anything)?;
+        message.ok_or_else(|| format!("\"{name}\" is not a message type."))
+    }
+
+    fn find(&mut self, name: &str, scope: &str, wanted: Wanted) -> Result<MessageOrEnum, String> {
+        let found = self.scope.resolve(name, scope, wanted);
+        found.map(|found| (as_message(found), as_enum(found))).or_else(|problem| {
+            let placeholder =
+                self.placeholders.as_mut().and_then(|it| it.message(&self.scope.undefined));
+            Ok((Some(Target::Imported(placeholder.ok_or(problem)?)), None))
+        })
     }
 
     fn field(&mut self, field: &FieldDraft) -> Result<ResolvedField, Fault> {
@@ -110,8 +129,8 @@ impl Resolver<'_, '_> {
             (Some(_), Some(false)) => return Err("A scalar field cannot have a type_name.".into()),
             (Some(name), _) => name,
         };
-        let found = self.scope.resolve(name, field.name.scope(), Wanted::Type)?;
-        (resolved.message_type, resolved.enum_type) = (as_message(found), as_enum(found));
+        (resolved.message_type, resolved.enum_type) =
+            self.find(name, field.name.scope(), Wanted::Type)?;
         resolved.field_type = match (declared, &resolved.message_type, &resolved.enum_type) {
             (None | Some(FieldType::Enum), _, Some(_)) => FieldType::Enum,
             (Some(FieldType::Group), Some(_), _) => FieldType::Group,

@@ -93,6 +93,8 @@ pub(crate) struct Scope<'a> {
     option_imports: Visible<'a>,
     /// A file that has the name being resolved, but is not imported.
     not_imported: Option<&'a FileDescriptor>,
+    /// The full name that the latest name without a meaning stood for.
+    pub(super) undefined: String,
 }
 
 impl<'a> Scope<'a> {
@@ -110,6 +112,7 @@ impl<'a> Scope<'a> {
             imports: Visible::new(imports),
             option_imports: Visible::new(option_imports),
             not_imported: None,
+            undefined: String::new(),
         }
     }
 
@@ -124,7 +127,7 @@ impl<'a> Scope<'a> {
     ) -> Result<Found<'a>, String> {
         self.not_imported = None;
         if let Some(full_name) = name.strip_prefix('.') {
-            return self.find(full_name).ok_or_else(|| self.undefined(name));
+            return self.require(full_name).ok_or_else(|| self.why_undefined(name));
         }
         let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
         let mut candidate = String::with_capacity(scope.len() + 1 + name.len());
@@ -139,8 +142,8 @@ impl<'a> Scope<'a> {
                 }
                 Some(found) if !rest.is_empty() && found.has_members() => {
                     candidate.push_str(rest);
-                    return self.find(&candidate).ok_or_else(|| match self.not_imported {
-                        Some(_) => self.undefined(name),
+                    return self.require(&candidate).ok_or_else(|| match self.not_imported {
+                        Some(_) => self.why_undefined(name),
                         None => format!(
                             "\"{name}\" means \"{candidate}\" here, which is not defined. \
                              Inner scopes come first; \".{name}\" starts from the outermost."
@@ -151,10 +154,17 @@ impl<'a> Scope<'a> {
             }
             scope = scope.rsplit_once('.').map_or("", |(outer, _)| outer);
         }
-        self.find(name).ok_or_else(|| self.undefined(name))
+        self.require(name).ok_or_else(|| self.why_undefined(name))
     }
 
-    fn undefined(&self, name: &str) -> String {
+    fn require(&mut self, full_name: &str) -> Option<Found<'a>> {
+        self.find(full_name).or_else(|| {
+            full_name.clone_into(&mut self.undefined);
+            None
+        })
+    }
+
+    fn why_undefined(&self, name: &str) -> String {
         match self.not_imported.map(FileDescriptor::get_name) {
             Some(file) => format!("\"{name}\" is defined in \"{file}\", which is not imported."),
             None => format!("\"{name}\" is not defined."),

@@ -7,18 +7,15 @@
 //! twice, an extension, a group, a number outside a closed enum), is found out before any of its
 //! children has been touched, and goes to the reference parser. So nothing is parsed more than twice.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry as Bucket;
+mod maps;
+mod numbers;
 
 use super::DynamicBuilder;
-use super::arena::{Record, Span, Tape, UNINDEXED_ENTRIES, run_len};
+use super::arena::{Record, Span, Tape};
 use super::layout::{Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, Op};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::MessageOrBuilder;
-use crate::wire::scalar::{Encoding, Number};
 use crate::wire::{WireType, get_tag_field_number, raw, read, utf8};
 use crate::{Error, Result};
 
@@ -124,7 +121,7 @@ impl<'i> Freezer<'i> {
             marks |= entry.marks;
             // A few branches are predicted better, and cost less, than one jump through a table.
             let (bits, nonzero) = if head.op < Op::String {
-                let bits = number(descriptor, head, &mut input)?;
+                let bits = numbers::singular(descriptor, head, &mut input)?;
                 (bits, bits)
             } else if let Op::Numbers | Op::ClosedEnums = head.op {
                 input = self.numbers(descriptor, head, tag, input, start)?;
@@ -184,39 +181,6 @@ impl<'i> Freezer<'i> {
         Some(Err(input))
     }
 
-    /// Reads one number or a packed run into a list, and gives the rest of the input.
-    #[inline(never)]
-    fn numbers(
-        &mut self,
-        descriptor: &Descriptor,
-        head: Head,
-        tag: u32,
-        mut input: &'i [u8],
-        node_start: usize,
-    ) -> Option<&'i [u8]> {
-        let Tape { narrow, wide, records, .. } = &mut self.tape;
-        let added = match head.encoding {
-            Encoding::Int32 | Encoding::Uint32 => extend(narrow, Encoding::Uint32, tag, &mut input),
-            Encoding::Sint32 => extend(narrow, Encoding::Sint32, tag, &mut input),
-            Encoding::Bool => extend(narrow, Encoding::Bool, tag, &mut input),
-            Encoding::Fixed32 => extend(narrow, Encoding::Fixed32, tag, &mut input),
-            Encoding::Int64 => extend(wide, Encoding::Int64, tag, &mut input),
-            Encoding::Sint64 => extend(wide, Encoding::Sint64, tag, &mut input),
-            Encoding::Fixed64 => extend(wide, Encoding::Fixed64, tag, &mut input),
-        }?;
-        if head.op == Op::ClosedEnums {
-            let field = field_of(descriptor, head);
-            let is_known = |bits: &u32| field.holds_enum_number(*bits as i32);
-            narrow[added.range()].iter().all(is_known).then_some(())?;
-        }
-        match &mut records[node_start..] {
-            [.., last] if last.head.rank == head.rank => last.span.len += added.len,
-            _ if added.len > 0 => records.push(Record { head, span: added }),
-            _ => {}
-        }
-        Some(input)
-    }
-
     /// Sorts fields that came out of order. Any that came twice make the message irregular.
     #[cold]
     fn tidy(&mut self, descriptor: &Descriptor, start: usize) -> Option<()> {
@@ -230,69 +194,6 @@ impl<'i> Freezer<'i> {
         let is_regular = !records.windows(2).any(repeats)
             && records.iter().filter_map(oneof).all(|it| oneofs.insert(it.get_index()));
         is_regular.then_some(())
-    }
-
-    /// Turns each entry of each map into a key record and a value record.
-    #[inline(never)]
-    fn split_entries(
-        &mut self,
-        descriptor: &Descriptor,
-        node: Span,
-        decoder: &Decoder<'_>,
-    ) -> Option<()> {
-        let mut rest = node.range();
-        while !rest.is_empty() {
-            let head = self.tape.records[rest.start].head;
-            let run = Span::new(rest.start, run_len(&self.tape.records[rest.clone()]));
-            rest.start += run.len();
-            if head.op != Op::MapEntry {
-                continue;
-            }
-            // An entry's level is checked here, because only a message value makes us descend.
-            (decoder.levels_left() > 0).then_some(())?;
-            let entry_type = field_of(descriptor, head).message_type();
-            for index in run.range() {
-                let start = self.tape.records.len();
-                self.scan(entry_type, &self.input[self.tape.records[index].span.range()], decoder)?;
-                self.complete_entry(entry_type, start)?;
-                self.tape.records[index].span = Span::new(start, 2);
-            }
-            self.index_keys(run)?;
-        }
-        Some(())
-    }
-
-    #[inline]
-    fn complete_entry(&mut self, entry_type: &Descriptor, start: usize) -> Option<()> {
-        let records = &mut self.tape.records;
-        for (rank, field) in entry_type.fields_by_rank().iter().enumerate() {
-            if records.get(start + rank).is_none_or(|it| usize::from(it.head.rank) != rank) {
-                let head = Layout::of(entry_type).by_rank[rank].head;
-                let span = Span::from_bits(field.default_bits());
-                records.insert(start + rank, Record { head, span });
-            }
-        }
-        (records.len() == start + 2).then_some(())
-    }
-
-    /// Builds a large map's index. A key that comes twice makes the message irregular.
-    fn index_keys(&mut self, map: Span) -> Option<()> {
-        if map.len() <= UNINDEXED_ENTRIES {
-            let key = |position| self.tape.key(self.input, map, position);
-            return (1..map.len).all(|i| (0..i).all(|j| key(i) != key(j))).then_some(());
-        }
-        let hasher = self.tape.rare.get_or_insert_default().hasher.clone();
-        let key = |position: &u32| self.tape.key(self.input, map, *position);
-        let mut index = HashTable::with_capacity(map.len());
-        for position in 0..map.len {
-            let (new, rehash) = (key(&position), |other: &u32| hasher.hash_one(key(other)));
-            match index.entry(hasher.hash_one(new), |other| key(other) == new, rehash) {
-                Bucket::Vacant(bucket) => drop(bucket.insert(position)),
-                Bucket::Occupied(_) => return None,
-            }
-        }
-        self.tape.rare.get_or_insert_default().indexes.insert(map.start, index);
-        Some(())
     }
 
     #[inline(never)]
@@ -376,47 +277,7 @@ impl<'i> Freezer<'i> {
 #[cold]
 fn rarely() {}
 
-/// Reads a singular number.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn number(descriptor: &Descriptor, head: Head, input: &mut &[u8]) -> Option<u64> {
-    if head.op >= Op::Fixed32 {
-        return if head.op == Op::Fixed32 {
-            Encoding::Fixed32.read(input)
-        } else {
-            Encoding::Fixed64.read(input)
-        };
-    }
-    let word = read::varint(input)?;
-    if head.op <= Op::Int64 {
-        return Some(if head.op == Op::Int64 { word } else { Encoding::Int32.decode(word) });
-    }
-    match head.op {
-        Op::Sint32 => Some(Encoding::Sint32.decode(word)),
-        Op::Sint64 => Some(Encoding::Sint64.decode(word)),
-        Op::Bool => Some(Encoding::Bool.decode(word)),
-        _ => field_of(descriptor, head)
-            .holds_enum_number(word as i32)
-            .then_some(Encoding::Int32.decode(word)),
-    }
-}
-
 #[inline(always)]
 fn field_of(descriptor: &Descriptor, head: Head) -> &FieldDescriptor {
     &descriptor.fields_by_rank()[usize::from(head.rank)]
-}
-
-/// Appends the number or the packed run after `tag`, and gives the span of what was added.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn extend<T: Number>(
-    list: &mut Vec<T>,
-    encoding: Encoding,
-    tag: u32,
-    input: &mut &[u8],
-) -> Option<Span> {
-    let start = list.len();
-    match WireType::of_tag(tag) {
-        Some(WireType::LengthDelimited) => encoding.read_packed(read::delimited(input)?, list)?,
-        _ => list.push(T::from_bits(encoding.read(input)?)),
-    }
-    Some(Span::new(start, list.len() - start))
 }

@@ -1,0 +1,77 @@
+//! Parses the entries of maps, and indexes their keys.
+
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry as Bucket;
+
+use super::{Freezer, field_of};
+use crate::binary::Decoder;
+use crate::descriptor::Descriptor;
+use crate::dynamic::arena::{Record, Span, UNINDEXED_ENTRIES, run_len};
+use crate::dynamic::layout::{Layout, Op};
+
+impl Freezer<'_> {
+    /// Turns each entry of each map into a key record and a value record.
+    #[inline(never)]
+    pub(super) fn split_entries(
+        &mut self,
+        descriptor: &Descriptor,
+        node: Span,
+        decoder: &Decoder<'_>,
+    ) -> Option<()> {
+        let mut rest = node.range();
+        while !rest.is_empty() {
+            let head = self.tape.records[rest.start].head;
+            let run = Span::new(rest.start, run_len(&self.tape.records[rest.clone()]));
+            rest.start += run.len();
+            if head.op != Op::MapEntry {
+                continue;
+            }
+            // An entry's level is checked here, because only a message value makes us descend.
+            (decoder.levels_left() > 0).then_some(())?;
+            let entry_type = field_of(descriptor, head).message_type();
+            for index in run.range() {
+                let start = self.tape.records.len();
+                self.scan(entry_type, &self.input[self.tape.records[index].span.range()], decoder)?;
+                self.complete_entry(entry_type, start)?;
+                self.tape.records[index].span = Span::new(start, 2);
+            }
+            self.index_keys(run)?;
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn complete_entry(&mut self, entry_type: &Descriptor, start: usize) -> Option<()> {
+        let records = &mut self.tape.records;
+        for (rank, field) in entry_type.fields_by_rank().iter().enumerate() {
+            if records.get(start + rank).is_none_or(|it| usize::from(it.head.rank) != rank) {
+                let head = Layout::of(entry_type).by_rank[rank].head;
+                let span = Span::from_bits(field.default_bits());
+                records.insert(start + rank, Record { head, span });
+            }
+        }
+        (records.len() == start + 2).then_some(())
+    }
+
+    /// Builds a large map's index. A key that comes twice makes the message irregular.
+    fn index_keys(&mut self, map: Span) -> Option<()> {
+        if map.len() <= UNINDEXED_ENTRIES {
+            let key = |position| self.tape.key(self.input, map, position);
+            return (1..map.len).all(|i| (0..i).all(|j| key(i) != key(j))).then_some(());
+        }
+        let hasher = self.tape.rare.get_or_insert_default().hasher.clone();
+        let key = |position: &u32| self.tape.key(self.input, map, *position);
+        let mut index = HashTable::with_capacity(map.len());
+        for position in 0..map.len {
+            let (new, rehash) = (key(&position), |other: &u32| hasher.hash_one(key(other)));
+            match index.entry(hasher.hash_one(new), |other| key(other) == new, rehash) {
+                Bucket::Vacant(bucket) => drop(bucket.insert(position)),
+                Bucket::Occupied(_) => return None,
+            }
+        }
+        self.tape.rare.get_or_insert_default().indexes.insert(map.start, index);
+        Some(())
+    }
+}

@@ -1,0 +1,155 @@
+//! Writes numbers.
+
+mod float;
+
+use super::{Buffer, Pen};
+use crate::reflect::ValueRef;
+
+/// No number takes more bytes than this, with its quotes and the marks around it.
+pub(crate) const MAX_LEN: usize = 32;
+
+/// A long list is written in parts of this many numbers, so that the buffer stays small.
+pub(crate) const AT_A_TIME: usize = 64;
+
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Quotes {
+    Never,
+    AsInJson,
+}
+
+/// A number that the readable formats write as Java does.
+pub(crate) trait Numeral: Copy {
+    fn write(self, pen: &mut Pen<'_>);
+
+    /// Whether JSON has no bare number that is sure to keep this one.
+    fn needs_quotes(self) -> bool;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn write_with(self, pen: &mut Pen<'_>, quotes: Quotes) {
+        let is_quoted = quotes == Quotes::AsInJson && self.needs_quotes();
+        if is_quoted {
+            pen.byte(b'"');
+        }
+        self.write(pen);
+        if is_quoted {
+            pen.byte(b'"');
+        }
+    }
+
+    fn append_to(self, out: &mut Buffer) {
+        self.write(&mut out.pen(MAX_LEN));
+    }
+}
+
+macro_rules! integers {
+    ($($type:ty),*) => {$(
+        impl Numeral for $type {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn write(self, pen: &mut Pen<'_>) {
+                match u64::try_from(self) {
+                    Ok(magnitude) => write_whole(pen, magnitude),
+                    Err(_) => {
+                        pen.byte(b'-');
+                        write_large(pen, self.abs_diff(0).into());
+                    }
+                }
+            }
+
+            #[inline(always)]
+            fn needs_quotes(self) -> bool {
+                Self::BITS == 64
+            }
+        }
+    )*};
+}
+
+integers!(i32, u32, i64, u64);
+
+/// Writes a number or a bool, or gives `false` for any other value.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn write_if_number(pen: &mut Pen<'_>, value: &ValueRef<'_>, quotes: Quotes) -> bool {
+    match *value {
+        ValueRef::Bool(true) => pen.padded(b"true", 4),
+        ValueRef::Bool(false) => pen.padded(b"false", 5),
+        ValueRef::I32(number) => number.write_with(pen, quotes),
+        ValueRef::U32(number) => number.write_with(pen, quotes),
+        ValueRef::I64(number) => number.write_with(pen, quotes),
+        ValueRef::U64(number) => number.write_with(pen, quotes),
+        ValueRef::F32(number) => number.write_with(pen, quotes),
+        ValueRef::F64(number) => number.write_with(pen, quotes),
+        _ => return false,
+    }
+    true
+}
+
+/// [`write_if_number`], for the places that are not worth a copy of it.
+#[inline(never)]
+pub(crate) fn append_number(out: &mut Buffer, value: &ValueRef<'_>, quotes: Quotes) {
+    write_if_number(&mut out.pen(MAX_LEN), value, quotes);
+}
+
+/// The digits of each number below 1,000, and in the last byte their count.
+static SMALL: [[u8; 4]; 1000] = {
+    let mut table = [[0; 4]; 1000];
+    let mut value = 0;
+    while value < 1000 {
+        let [a, b, c] = [(value / 100) as u8, (value / 10 % 10) as u8, (value % 10) as u8];
+        table[value] = match value {
+            ..10 => [b'0' + c, 0, 0, 1],
+            10..100 => [b'0' + b, b'0' + c, 0, 2],
+            _ => [b'0' + a, b'0' + b, b'0' + c, 3],
+        };
+        value += 1;
+    }
+    table
+};
+
+/// `itoa` would copy by a call, which takes as long again.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_whole(pen: &mut Pen<'_>, value: u64) {
+    match usize::try_from(value).ok().and_then(|small| SMALL.get(small)) {
+        Some(digits) => pen.padded(digits, usize::from(digits[3] & 3)),
+        None => write_large(pen, value),
+    }
+}
+
+/// Writes any number but 0.
+#[inline(always)]
+fn write_large(pen: &mut Pen<'_>, value: u64) {
+    let len = spell_large(pen.room(24), value);
+    pen.advance(len);
+}
+
+#[inline(never)]
+fn spell_large(room: &mut [u8], value: u64) -> usize {
+    const GROUP: u64 = 100_000_000;
+    let mut put =
+        |at: usize, digits: u64| room[at..at + 8].copy_from_slice(&(digits | ZEROS).to_le_bytes());
+    let (lead, groups) = match value {
+        ..GROUP => (value, 0),
+        _ if value < GROUP * GROUP => (value / GROUP, 1),
+        _ => (value / GROUP / GROUP, 2),
+    };
+    let digits = eight_digits(lead);
+    let lead_len = 8 - digits.trailing_zeros() as usize / 8;
+    put(0, digits >> (64 - 8 * lead_len));
+    if groups == 2 {
+        put(lead_len, eight_digits(value / GROUP % GROUP));
+    }
+    if groups > 0 {
+        put(lead_len + 8 * (groups - 1), eight_digits(value % GROUP));
+    }
+    lead_len + 8 * groups
+}
+
+/// One decimal digit a byte, the first lowest. Each step divides all lanes by one multiplication.
+#[inline(always)]
+fn eight_digits(value: u64) -> u64 {
+    let fours = (value / 10_000) | (value % 10_000) << 32;
+    let hundreds = (fours * 10_486) >> 20 & 0x0000_007f_0000_007f;
+    let twos = hundreds | (fours - 100 * hundreds) << 16;
+    let tens = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
+    tens | (twos - 10 * tens) << 8
+}
