@@ -45,19 +45,18 @@ impl Plain {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn read<'t>(&self, text: &'t [u8], may_quote: bool) -> Option<(u64, &'t [u8])> {
         let (word, rest) = self.read_start(text, may_quote)?;
-        let ends = |next: &u8| matches!(next, b',' | b']' | b'}' | ..=b' ');
-        rest.first().is_none_or(ends).then_some((word, rest))
+        matches!(rest, [] | [b',' | b']' | b'}' | ..=b' ', ..]).then_some((word, rest))
     }
 
     /// What follows the value is the caller's to check.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_start<'t>(&self, text: &'t [u8], may_quote: bool) -> Option<(u64, &'t [u8])> {
         match (&self.limits, text) {
-            (Some(limits), _) => {
-                let inside = text.strip_prefix(b"\"").filter(|_| may_quote);
-                let (word, rest) = self.integer(limits, inside.unwrap_or(text))?;
-                Some((word, if inside.is_some() { rest.strip_prefix(b"\"")? } else { rest }))
+            (Some(limits), [b'"', inside @ ..]) if may_quote => {
+                let (word, rest) = self.integer(limits, inside)?;
+                Some((word, rest.strip_prefix(b"\"")?))
             }
+            (Some(limits), _) => self.integer(limits, text),
             _ if self.field_type != FieldType::Bool => float(self.field_type, text),
             (_, [b't', b'r', b'u', b'e', rest @ ..]) => Some((1, rest)),
             _ => Some((0, text.strip_prefix(b"false")?)),
@@ -89,6 +88,25 @@ impl Plain {
     /// Appends as a packed run the elements that start `text`, and gives the text after the `]`.
     #[inline(never)]
     pub(super) fn list<'t>(
+        &self,
+        text: &'t [u8],
+        may_quote: bool,
+        out: &mut Buffer,
+    ) -> Option<&'t [u8]> {
+        // The commonest types get a loop that knows its type.
+        const INT32: Plain = Plain::new(FieldType::Int32).unwrap();
+        const INT64: Plain = Plain::new(FieldType::Int64).unwrap();
+        const FLOAT: Plain = Plain::new(FieldType::Float).unwrap();
+        match self.field_type {
+            FieldType::Int32 => INT32.elements(text, may_quote, out),
+            FieldType::Int64 => INT64.elements(text, may_quote, out),
+            FieldType::Float => FLOAT.elements(text, may_quote, out),
+            _ => self.elements(text, may_quote, out),
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn elements<'t>(
         &self,
         mut text: &'t [u8],
         may_quote: bool,
@@ -137,7 +155,10 @@ fn whole(text: &[u8]) -> Option<(u64, &[u8])> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn float(field_type: FieldType, text: &[u8]) -> Option<(u64, &[u8])> {
     let unsigned = text.strip_prefix(b"-");
-    let (whole, mut rest) = whole(unsigned.unwrap_or(text))?;
+    let (whole, mut rest) = match unsigned {
+        Some(digits) => whole(digits)?,
+        None => whole(text)?,
+    };
     let (mut fraction, mut places) = (0, 0);
     if let [b'.', digits @ ..] = rest {
         (fraction, places) = Some(leading_digits(digits)).filter(|(_, len)| *len > 0)?;

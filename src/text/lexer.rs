@@ -31,6 +31,7 @@ impl<'i> Lexer<'i> {
         lexer
     }
 
+    #[inline(never)]
     fn skip_blanks(&mut self) {
         while let Some(byte @ ..=b'#') = self.peek() {
             match byte {
@@ -58,9 +59,14 @@ impl<'i> Lexer<'i> {
     /// Goes on at the first token of `rest`.
     #[inline(always)]
     pub(super) fn resume(&mut self, rest: &'i [u8]) {
-        self.rest = rest.strip_prefix(b" ").unwrap_or(rest);
-        if let [..=b' ' | b'#', ..] = self.rest {
-            self.skip_blanks();
+        // A predicted branch lets the next token be read at once, where a choice would wait for data.
+        match rest {
+            [b'$'..=0xff, ..] => self.rest = rest,
+            [b' ', b'"' | b'$'..=0xff, ..] => self.rest = &rest[1..],
+            _ => {
+                self.rest = rest;
+                self.skip_blanks();
+            }
         }
     }
 

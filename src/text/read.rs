@@ -90,7 +90,9 @@ impl<'a, 'r> Reader<'a, 'r> {
             }
             let complete = self.out.bytes.len();
             field(self).inspect_err(|_| self.out.bytes.truncate(complete))?;
-            let _ = self.lexer.eat(b',') || self.lexer.eat(b';');
+            if let Some(b',' | b';') = self.lexer.peek() {
+                self.lexer.advance(1);
+            }
         }
     }
 

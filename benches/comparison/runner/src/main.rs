@@ -78,7 +78,7 @@ fn run() -> Result<(), String> {
         return Ok(());
     }
 
-    let costs = measure::lowest_costs(&mut cases, options.time_per_case);
+    let costs = measure::costs(&mut cases, options.time_per_case);
     let rows = report::rows(&cases, &costs);
     if options.mode == Mode::Tsv {
         report::print_tsv(&rows)

@@ -1,30 +1,40 @@
-//! Takes many short samples in turns and keeps each contender's best.
+//! Takes many short samples in turns, and keeps the quickest rounds.
 //!
-//! A shared machine's speed drifts, and other work interrupts. Turns give everyone the same drift,
-//! and among short samples some are not interrupted.
+//! A shared machine runs at full speed at some moments and at little over half at others. Within
+//! one round every contender has the same machine, which each one's own best sample need not have.
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use peers::{Case, Unit};
+
+use crate::payload_name;
 
 /// Shorter than a scheduler's time slice.
 const SAMPLE_NANOSECONDS: f64 = 1.5e6;
 
 /// Even the slowest operation is sampled this often.
-const FEWEST_SAMPLES: u32 = 5;
+const FEWEST_ROUNDS: usize = 4;
 
 /// Memory is averaged over copies of this much input, so that the allocator's caches do not show.
 const MEMORY_INPUT_BYTES: usize = 1 << 20;
 
-/// The cost of one operation in each case. Cases of one operation must be next to each other.
-pub fn lowest_costs(cases: &mut [Case], time_per_case: Duration) -> Vec<f64> {
-    let operations = cases.chunk_by_mut(|a, b| a.operation == b.operation);
-    operations
-        .flat_map(|cases| match cases[0].operation.unit() {
-            Unit::Bytes => cases.iter_mut().map(bytes_held).collect(),
-            _ => best_times(cases, time_per_case),
-        })
-        .collect()
+/// The cost of one operation in each case. Those that are compared with each other share rounds.
+pub fn costs(cases: &mut [Case], time_per_case: Duration) -> Vec<f64> {
+    let mut costs = vec![0.0; cases.len()];
+    let mut groups = BTreeMap::<_, (Vec<_>, Vec<_>)>::new();
+    for (case, cost) in cases.iter_mut().zip(&mut costs) {
+        let group = groups.entry((case.operation, payload_name(case).trim_end_matches("-x10")));
+        group.or_default().extend([(case, cost)]);
+    }
+    for ((operation, _), (mut cases, costs)) in groups {
+        let measured = match operation.unit() {
+            Unit::Bytes => cases.into_iter().map(bytes_held).collect(),
+            _ => times(&mut cases, time_per_case),
+        };
+        costs.into_iter().zip(measured).for_each(|(cost, measured)| *cost = measured);
+    }
+    costs
 }
 
 fn bytes_held(case: &mut Case) -> f64 {
@@ -33,21 +43,27 @@ fn bytes_held(case: &mut Case) -> f64 {
     (case.cost)(copies) / copies as f64
 }
 
-fn best_times(cases: &mut [Case], time_per_case: Duration) -> Vec<f64> {
-    let sample_sizes: Vec<u64> = cases.iter_mut().map(sample_size).collect();
-    let mut best = vec![f64::INFINITY; cases.len()];
+/// Each case's median in the quickest quarter of the rounds.
+fn times(cases: &mut [&mut Case], time_per_case: Duration) -> Vec<f64> {
+    let sample_sizes: Vec<u64> = cases.iter_mut().map(|case| sample_size(case)).collect();
     let deadline = Instant::now() + time_per_case * cases.len() as u32;
-    let mut samples = 0;
-    while samples < FEWEST_SAMPLES || Instant::now() < deadline {
-        for ((case, &times), best) in cases.iter_mut().zip(&sample_sizes).zip(&mut best) {
-            // The first of the two refills the caches, which the other contenders have emptied.
-            for _ in 0..2 {
-                *best = best.min((case.cost)(times) / times as f64);
-            }
-        }
-        samples += 2;
+    let mut rounds: Vec<Vec<f64>> = Vec::new();
+    while rounds.len() < FEWEST_ROUNDS || Instant::now() < deadline {
+        // The first of the two refills the caches, which the other contenders have emptied.
+        let sample = |(case, &size): (&mut &mut Case, &u64)| {
+            (case.cost)(size).min((case.cost)(size)) / size as f64
+        };
+        rounds.push(cases.iter_mut().zip(&sample_sizes).map(sample).collect());
     }
-    best
+    let slowness = |round: &[f64]| round.iter().map(|time| time.ln()).sum::<f64>();
+    rounds.sort_by(|a, b| slowness(a).total_cmp(&slowness(b)));
+    rounds.truncate(rounds.len() / 4);
+    let median = |index: usize| {
+        let mut times: Vec<f64> = rounds.iter().map(|round| round[index]).collect();
+        times.sort_by(f64::total_cmp);
+        times[(times.len() - 1) / 2]
+    };
+    (0..cases.len()).map(median).collect()
 }
 
 fn sample_size(case: &mut Case) -> u64 {

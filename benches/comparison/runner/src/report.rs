@@ -28,16 +28,19 @@ type Measured<'a> = (&'a Case, f64);
 pub fn rows(cases: &[Case], costs: &[f64]) -> Vec<Row> {
     let all: Vec<Measured> = cases.iter().zip(costs.iter().copied()).collect();
     let ours = || all.iter().filter(|(case, _)| case.contender.name() == US);
-    let against_peers = ours().filter_map(|&ours| against_peers(ours, &all));
+    let against_peers = ours()
+        .filter(|(case, _)| !payload_name(case).ends_with("-x10"))
+        .filter_map(|&ours| against_peers(ours, &all));
     against_peers.chain(ours().filter_map(|&ours| growth(ours, &all))).collect()
 }
 
+fn are_rivals(ours: &Case, other: &Case) -> bool {
+    (other.operation, payload_name(other)) == (ours.operation, payload_name(ours))
+        && other.contender.name() != US
+}
+
 fn against_peers((case, cost): Measured, all: &[Measured]) -> Option<Row> {
-    let is_peer = |other: &Case| {
-        (other.operation, payload_name(other)) == (case.operation, payload_name(case))
-            && other.contender.name() != US
-    };
-    let peers = all.iter().filter(|(other, _)| is_peer(other));
+    let peers = all.iter().filter(|(other, _)| are_rivals(case, other));
     let mut peers: Vec<_> = peers.map(|(other, cost)| (other.contender.name(), *cost)).collect();
     peers.sort_by(|a, b| a.1.total_cmp(&b.1));
     let best = peers.iter().position(|(name, _)| case.operation.rivals().contains(name))?;
@@ -54,19 +57,27 @@ fn against_peers((case, cost): Measured, all: &[Measured]) -> Option<Row> {
     })
 }
 
-fn growth((case, cost): Measured, all: &[Measured]) -> Option<Row> {
-    let name = payload_name(case).strip_suffix("-x10")?;
-    let key = (case.operation, case.contender, name);
+/// How many times as much a case on a tenfold payload costs.
+fn growth_of((case, cost): Measured, all: &[Measured]) -> Option<f64> {
+    let key = (case.operation, case.contender, payload_name(case).strip_suffix("-x10")?);
     let (_, base) = all.iter().find(|(c, _)| (c.operation, c.contender, payload_name(c)) == key)?;
+    Some(cost / base)
+}
+
+fn growth(ours @ (case, _): Measured, all: &[Measured]) -> Option<Row> {
+    let (name, growth) = (payload_name(case).trim_end_matches("-x10"), growth_of(ours, all)?);
+    let peers = all.iter().filter(|(other, _)| are_rivals(case, other));
     Some(Row {
         operation: "growth".into(),
         payload: format!("{name}/{}", case.operation.name()),
         unit: "times",
-        ours: cost / base,
+        ours: growth,
         peer: "limit",
         theirs: GROWTH_LIMIT,
-        ratio: GROWTH_LIMIT * base / cost,
-        others: Vec::new(),
+        ratio: GROWTH_LIMIT / growth,
+        others: peers
+            .filter_map(|&peer| Some((peer.0.contender.name(), growth_of(peer, all)?)))
+            .collect(),
     })
 }
 

@@ -9,13 +9,16 @@ mod generated {
 
 pub fn add(suite: &mut Suite) {
     let inputs = suite.inputs;
-    add_type::<generated::meta::FileDescriptorSet>(suite, &inputs.descriptor);
-    add_type::<generated::onnx::ModelProto>(suite, &inputs.onnx);
-    add_type::<generated::small::Record>(suite, &inputs.small);
-    add_type::<generated::example::Example>(suite, &inputs.packed);
+    let [descriptor, onnx, packed] = &inputs.tenfold;
+    add_type::<generated::meta::FileDescriptorSet>(suite, &[&inputs.descriptor, descriptor]);
+    add_type::<generated::onnx::ModelProto>(suite, &[&inputs.onnx, onnx]);
+    add_type::<generated::small::Record>(suite, &[&inputs.small]);
+    add_type::<generated::example::Example>(suite, &[&inputs.packed, packed]);
 }
 
-fn add_type<M: Message + Default + 'static>(suite: &mut Suite, payload: &'static Payload) {
+fn add_type<M: Message + Default + 'static>(suite: &mut Suite, payloads: &[&'static Payload]) {
     let parse = |input: &bytes::Bytes| M::decode(&input[..]).unwrap();
-    suite.binary(Contender::Generated("prost"), payload, parse, M::encode_to_vec);
+    for payload in payloads {
+        suite.binary(Contender::Generated("prost"), payload, parse, M::encode_to_vec);
+    }
 }

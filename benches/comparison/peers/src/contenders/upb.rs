@@ -74,11 +74,14 @@ pub fn add(suite: &mut Suite) {
     suite.pool(WHO, new_pool, move |pool, name| !find(pool, name).0.is_null());
 
     let pool = keep(new_pool(&inputs.schemas));
-    for payload in inputs.payloads() {
+    for payload in inputs.payloads().into_iter().chain(&inputs.tenfold) {
         let message_type = find(pool, payload.type_name);
         let parse = move |input: &Bytes| peer_upb_parse(message_type, input.as_ptr(), input.len());
         let serialize = move |owned: &Owned| peer_upb_serialize(message_type, owned.message);
         suite.binary(WHO, payload, parse, serialize);
+        if payload.name.ends_with("-x10") {
+            continue;
+        }
         suite.walk(WHO, payload, parse, move |owned| peer_upb_walk(message_type, owned.message));
         if payload.name == inputs.small.name {
             let recipe = peer_upb_recipe(message_type, keep(parse(&payload.binary)).message);
