@@ -282,7 +282,7 @@ impl<'a> FrozenFields<'a> {
         let Record { head, span } = all[0];
         self.records = &all[1..];
         if head.op < Op::String {
-            match NumberKind::of(field.get_type()) {
+            match head.kind {
                 Some(kind) => visit(kind.value(span.bits())),
                 None => visit(ValueRef::from_bits(field, span.bits())),
             }
@@ -294,7 +294,7 @@ impl<'a> FrozenFields<'a> {
             visit(list(Items::Frozen(arena, run)))
         } else if head.op < Op::Numbers {
             arena.with_value(all[0], field, visit)
-        } else if head.encoding.is_wide() {
+        } else if head.kind.is_some_and(NumberKind::is_wide) {
             visit(list(Items::Wide(&arena.tape.wide[span.range()])))
         } else {
             visit(list(Items::Narrow(&arena.tape.narrow[span.range()])))

@@ -9,7 +9,7 @@ use super::DynamicMessage;
 use super::arena::{Arena, Span};
 use super::cell::Cell;
 use super::freeze::freeze;
-use super::item::Item;
+use super::item::{Item, SHORT_TEXT};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor, OneofDescriptor};
 use crate::reflect::extras::Extras;
@@ -34,6 +34,8 @@ pub struct DynamicBuilder {
     descriptor: Descriptor,
     cells: Cells,
     extras: Option<Box<Extras>>,
+    /// While this is `false`, no cell has anything to free.
+    cells_may_own: bool,
 }
 
 /// A cell for each field by rank, then one for each oneof with the rank of its latest member.
@@ -54,7 +56,12 @@ impl DynamicBuilder {
     /// An empty builder.
     #[inline]
     pub fn new(message_type: &Descriptor) -> Self {
-        Self { descriptor: message_type.clone(), cells: Cells::default(), extras: None }
+        Self {
+            descriptor: message_type.clone(),
+            cells: Cells::default(),
+            extras: None,
+            cells_may_own: false,
+        }
     }
 
     /// The contents as a message. Fails if a required field is not set. The builder stays usable,
@@ -72,7 +79,9 @@ impl DynamicBuilder {
     /// Like [`build`](Self::build), but moves the contents.
     #[inline]
     pub fn into_message(self) -> Result<DynamicMessage> {
-        self.as_message_ref().check_initialized()?;
+        if self.descriptor.may_lack_required() {
+            self.as_message_ref().check_initialized()?;
+        }
         Ok(self.into_partial_message())
     }
 
@@ -88,6 +97,7 @@ impl DynamicBuilder {
     /// A map's entry always has its key and its value, as in Java.
     #[cold]
     fn complete_entry(&mut self) {
+        self.cells_may_own = true;
         for field in self.descriptor.clone().fields_by_rank() {
             if self.get(field).is_none() {
                 *self.cell(field.rank()) = Cell::One(Item::copy_of(ValueRef::unset(field, false)));
@@ -98,6 +108,7 @@ impl DynamicBuilder {
     /// A builder whose fields stay in the arena until they are written to.
     pub(super) fn over(descriptor: &Descriptor, arena: &Arc<Arena>, node: Span) -> Self {
         let mut builder = Self::new(descriptor);
+        builder.cells_may_own = true;
         for (rank, records) in arena.runs(node) {
             *builder.field_cell(&descriptor.fields_by_rank()[rank]) =
                 Cell::Frozen(arena.clone(), records);
@@ -187,7 +198,7 @@ impl Drop for DynamicBuilder {
     #[inline]
     fn drop(&mut self) {
         if let (Cells::Dense(cells), None) = (&mut self.cells, &self.extras)
-            && cells.iter().all(Cell::is_plain)
+            && !self.cells_may_own
         {
             // Dropping each cell would be a call that does nothing.
             return Vec::from(std::mem::take(cells)).into_iter().for_each(std::mem::forget);
@@ -261,6 +272,7 @@ impl StorageMut for DynamicBuilder {
 
     #[inline(always)]
     fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot {
+        self.cells_may_own = true;
         self.field_cell(field)
     }
 
@@ -270,7 +282,9 @@ impl StorageMut for DynamicBuilder {
         Ok(())
     }
 
+    #[inline]
     fn store_text(&mut self, field: &FieldDescriptor, text: &str) -> Result<()> {
+        self.cells_may_own |= text.len() > SHORT_TEXT;
         self.field_cell(field).set_text(text);
         Ok(())
     }

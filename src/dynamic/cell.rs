@@ -51,17 +51,12 @@ impl Cell {
         }
     }
 
-    /// Whether there is nothing to free.
-    #[inline(always)]
-    pub(super) fn is_plain(&self) -> bool {
-        matches!(self, Self::Unset | Self::One(Item::Bits(_) | Item::ShortText(_)))
-    }
-
     #[inline(always)]
     pub(super) fn set_bits(&mut self, bits: u64) {
         match self {
+            Self::Unset => self.put(|| Item::Bits(bits)),
             Self::One(Item::Bits(old)) => *old = bits,
-            _ => self.put(|| Item::Bits(bits)),
+            _ => *self = Self::One(Item::Bits(bits)),
         }
     }
 

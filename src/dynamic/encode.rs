@@ -1,7 +1,7 @@
 //! Writes an arena's message straight from its records.
 
 use super::arena::{Arena, Span};
-use super::layout::{Layout, Op};
+use super::layout::{Entry, Layout, Op};
 use crate::binary::write::{Order, write_message};
 use crate::descriptor::Descriptor;
 use crate::wire::scalar::Encoding;
@@ -15,7 +15,7 @@ impl Arena {
         let layout = Layout::of(descriptor);
         for record in self.tape.records[node.range()].iter().rev() {
             let (rank, span) = (usize::from(record.head.rank), record.span);
-            let Some(tag) = layout.by_rank.get(rank).map(|entry| entry.tag) else {
+            let Some(&Entry { tag, encoding, .. }) = layout.by_rank.get(rank) else {
                 writer.raw(&self.rare().unknown[span.range()]);
                 continue;
             };
@@ -35,7 +35,7 @@ impl Arena {
                     writer.delimited(tag, |writer| self.write(span, child, writer));
                 }
                 Op::Numbers | Op::ClosedEnums | Op::Unknown => {
-                    self.write_numbers(tag, record.head.encoding, span, writer);
+                    self.write_numbers(tag, encoding, span, writer);
                 }
             }
         }

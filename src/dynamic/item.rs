@@ -12,13 +12,15 @@ use crate::reflect::input::Input;
 use crate::reflect::seam::unchecked_call;
 use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageRef, ValueRef};
 
+/// Long enough for most names, keys and times, which then need no allocation.
+pub(super) const SHORT_TEXT: usize = 32;
+
 /// A singular value, an element or a map's value. Cloning one copies no more than a generated message.
 #[derive(Clone)]
 #[repr(u32)]
 pub(crate) enum Item {
     Bits(u64),
-    /// Long enough for most names, keys and times, which then need no allocation.
-    ShortText(ArrayString<32>),
+    ShortText(ArrayString<SHORT_TEXT>),
     Text(Arc<str>),
     Bytes(Arc<[u8]>),
     Dynamic(DynamicMessage),

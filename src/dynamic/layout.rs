@@ -2,6 +2,7 @@
 
 use crate::binary::write::tag_of;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor};
+use crate::reflect::number::NumberKind;
 use crate::wire::WireType;
 use crate::wire::scalar::{Encoding, wire_type_of};
 
@@ -38,14 +39,14 @@ pub(super) enum Op {
 #[repr(C, align(4))]
 pub(super) struct Head {
     pub(super) op: Op,
-    pub(super) encoding: Encoding,
+    /// `None` for an enum, as for anything else that is not a number.
+    pub(super) kind: Option<NumberKind>,
     pub(super) rank: u16,
 }
 
 impl Head {
     /// Ranks after every field.
-    pub(super) const UNKNOWN: Self =
-        Self { op: Op::Unknown, encoding: Encoding::Int32, rank: u16::MAX };
+    pub(super) const UNKNOWN: Self = Self { op: Op::Unknown, kind: None, rank: u16::MAX };
 }
 
 #[derive(Clone, Copy)]
@@ -56,7 +57,8 @@ pub(super) struct Entry {
     pub(super) other_tag: u32,
     pub(super) head: Head,
     /// 1 if the zero value counts as set.
-    pub(super) keeps_zero: u32,
+    pub(super) keeps_zero: u8,
+    pub(super) encoding: Encoding,
     /// What this field adds to its message's marks: its own bit, and the later steps that it needs.
     pub(super) marks: u64,
     /// The bits of the fields that do not come before this one in a tidy message.
@@ -80,6 +82,7 @@ const ABSENT: Entry = Entry {
     other_tag: u32::MAX,
     head: Head::UNKNOWN,
     keeps_zero: 0,
+    encoding: Encoding::Int32,
     marks: 0,
     rivals: 0,
 };
@@ -167,8 +170,9 @@ fn entry(field: &FieldDescriptor, oneofs: &[u64]) -> Entry {
     Entry {
         tag: tag_of(field),
         other_tag: other_type.tag(field.get_number()),
-        head: Head { op, encoding: encoding.unwrap_or(Encoding::Int32), rank },
-        keeps_zero: u32::from(!field.drops_zero()),
+        head: Head { op, kind: NumberKind::of(field.get_type()), rank },
+        encoding: encoding.unwrap_or(Encoding::Int32),
+        keeps_zero: u8::from(!field.drops_zero()),
         marks: bit | needs,
         rivals: oneof | (if may_repeat { bit << 1 } else { bit }).wrapping_neg(),
     }

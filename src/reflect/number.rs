@@ -45,6 +45,11 @@ impl NumberKind {
     }
 
     #[inline(always)]
+    pub(crate) fn is_wide(self) -> bool {
+        matches!(self, Self::I64 | Self::U64 | Self::F64)
+    }
+
+    #[inline(always)]
     pub(crate) fn value<'a>(self, bits: u64) -> ValueRef<'a> {
         #[repr(C)]
         struct Words(u64, u64, MaybeUninit<[u8; size_of::<ValueRef>() - 16]>);

@@ -282,6 +282,14 @@ fn owned_key<K: Key>(field: &FieldDescriptor, key: ValueRef<'_>) -> Result<K> {
     K::take(field.entry_fields().0, Input::Ref(key))
 }
 
+/// Panics unless the last of these ascending ranks is in range.
+#[inline(always)]
+pub fn check_ranks(by_rank: &[FieldDescriptor], ranks: &[usize]) {
+    if ranks.last().is_some_and(|&last| last >= by_rank.len()) {
+        unchecked_call();
+    }
+}
+
 /// Adds a field to `batch`, if it is set.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn read_field<'a>(

@@ -18,7 +18,7 @@ mod typed;
 
 pub use element::{Element, Plain, take_message, view_message};
 pub use file::{GeneratedFile, StockFile, StockTypes};
-pub use holder::{Holder, is_nonzero, read_field, value_in};
+pub use holder::{Holder, check_ranks, is_nonzero, read_field, value_in};
 pub use once_cell::sync::Lazy;
 pub use parse::*;
 pub use shape::{Shape, Typed, Wrapper, builder_of, builders_of, message_ref, rank, write_message};

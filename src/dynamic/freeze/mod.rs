@@ -124,7 +124,7 @@ impl<'i> Freezer<'i> {
                 let bits = numbers::singular(descriptor, head, &mut input)?;
                 (bits, bits)
             } else if let Op::Numbers | Op::ClosedEnums = head.op {
-                input = self.numbers(descriptor, head, tag, input, start)?;
+                input = self.numbers(descriptor, entry, tag, input, start)?;
                 continue;
             } else {
                 let bytes = read::delimited(&mut input)?;

@@ -3,7 +3,7 @@
 use super::{Freezer, field_of};
 use crate::descriptor::Descriptor;
 use crate::dynamic::arena::{Record, Span, Tape};
-use crate::dynamic::layout::{Head, Op};
+use crate::dynamic::layout::{Entry, Head, Op};
 use crate::wire::scalar::{Encoding, Number};
 use crate::wire::{WireType, read};
 
@@ -37,13 +37,13 @@ impl<'i> Freezer<'i> {
     pub(super) fn numbers(
         &mut self,
         descriptor: &Descriptor,
-        head: Head,
+        &Entry { head, encoding, .. }: &Entry,
         tag: u32,
         mut input: &'i [u8],
         node_start: usize,
     ) -> Option<&'i [u8]> {
         let Tape { narrow, wide, records, .. } = &mut self.tape;
-        let added = match head.encoding {
+        let added = match encoding {
             Encoding::Int32 | Encoding::Uint32 => extend(narrow, Encoding::Uint32, tag, &mut input),
             Encoding::Sint32 => extend(narrow, Encoding::Sint32, tag, &mut input),
             Encoding::Bool => extend(narrow, Encoding::Bool, tag, &mut input),

@@ -25,7 +25,11 @@ macro_rules! __fields {
             _batch: &mut $crate::rt::Batch<'a>,
         ) {
             match group {
-                $($group => { $($crate::rt::read_field(&self.$name, $rank, _by_rank, _batch);)* })*
+                $($group => {
+                    // One check here lets the compiler drop that of each field.
+                    $crate::rt::check_ranks(_by_rank, &[$($rank),*]);
+                    $($crate::rt::read_field(&self.$name, $rank, _by_rank, _batch);)*
+                })*
                 _ => {}
             }
         }
