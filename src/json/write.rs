@@ -24,7 +24,8 @@ pub(super) struct Writer<'a, 'w> {
     is_empty: bool,
 }
 
-/// The quoted JSON names of a type's fields, each with its colon. A name that an earlier field shares has no label.
+/// The quoted JSON names of a type's fields, each with its colon. A name that an earlier field
+/// shares has no label.
 #[inline(always)]
 pub(super) fn labels(message_type: &Descriptor) -> &Labels {
     let label = |field: &FieldDescriptor| {

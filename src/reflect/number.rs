@@ -1,7 +1,8 @@
 //! Makes a [`ValueRef`] of a number's bits without a branch on its type.
 //!
 //! A `match` here is a jump for each value, and its arms write payloads of three widths, which the
-//! compiler then puts together byte by byte. Writing the tag and one word halves a walk's time.
+//! compiler then puts together byte by byte. Writing the tag and one word instead makes a walk of
+//! numbers 1.3 to 1.5 times as fast.
 
 use std::mem::MaybeUninit;
 

@@ -37,7 +37,8 @@ impl ParseLocation {
     }
 }
 
-/// The places of one message's fields, from [`Parser::merge_with_locations`](super::Parser::merge_with_locations).
+/// The places of one message's fields, from
+/// [`Parser::merge_with_locations`](super::Parser::merge_with_locations).
 ///
 /// It has an entry for each time that a field is named, so a list in square brackets counts once.
 /// The contents of an expanded `Any` stand in the tree of the `Any`.
