@@ -33,7 +33,7 @@ pub const END: usize = usize::MAX;
 pub trait Storage: Send + Sync {
     /// Replaces `batch` with the declared fields that are set among some ranks, in order. Those
     /// ranks start at `rank`, or just below it if it did not come from this method. Gives the rank
-    /// after them, or [`END`].
+    /// after them, or `END`.
     fn read_fields<'a>(
         &'a self,
         by_rank: &'a [FieldDescriptor],
