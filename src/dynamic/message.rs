@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use super::DynamicBuilder;
 use super::arena::{Arena, Span};
-use super::freeze::freeze;
+use super::freeze::{freeze, parse_irregular};
 use crate::binary::{self, Decoder};
 use crate::descriptor::Descriptor;
 use crate::reflect::message_ref::Source;
@@ -178,10 +178,7 @@ impl DynamicMessage {
         bytes: &[u8],
         decoder: &mut Decoder<'_>,
     ) -> Result<Self> {
-        let mut builder = DynamicBuilder::new(descriptor);
-        decoder.note_irregular(bytes);
-        decoder.merge(&mut builder, bytes)?;
-        let message = builder.into_partial_message();
+        let message = parse_irregular(descriptor, bytes, decoder)?;
         decoder.options.check_required(message.as_message_ref())?;
         Ok(message)
     }

@@ -10,9 +10,9 @@
 mod maps;
 mod numbers;
 
-use super::DynamicBuilder;
 use super::arena::{Record, Span, Tape};
 use super::layout::{Entry, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, NEEDS_TIDYING, Op};
+use super::{DynamicBuilder, DynamicMessage};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::MessageOrBuilder;
@@ -38,6 +38,18 @@ pub(super) fn freeze(
         release_slack(&mut freezer.tape.wide);
     }
     Ok((root != REFUSED).then_some((freezer.tape, Span::from_bits(root))))
+}
+
+/// Gives an irregular message to the reference parser. Required fields are not checked.
+pub(super) fn parse_irregular(
+    descriptor: &Descriptor,
+    body: &[u8],
+    decoder: &mut Decoder<'_>,
+) -> Result<DynamicMessage> {
+    let mut builder = DynamicBuilder::new(descriptor);
+    decoder.note_irregular(body);
+    decoder.merge(&mut builder, body)?;
+    Ok(builder.into_partial_message())
 }
 
 /// In place of a message's span, says that the message is irregular.
@@ -263,12 +275,10 @@ impl<'i> Freezer<'i> {
         body: &[u8],
         decoder: &mut Decoder<'_>,
     ) -> Result<Span> {
-        let mut builder = DynamicBuilder::new(descriptor);
-        decoder.note_irregular(body);
-        decoder.merge(&mut builder, body)?;
-        self.tape.lacks_required |= !builder.as_message_ref().is_initialized();
+        let message = parse_irregular(descriptor, body, decoder)?;
+        self.tape.lacks_required |= !message.as_message_ref().is_initialized();
         let irregular = &mut self.tape.rare.get_or_insert_default().irregular;
-        irregular.push(builder.into_partial_message());
+        irregular.push(message);
         Ok(Span { start: irregular.len() as u32 - 1, len: Span::IRREGULAR })
     }
 }
