@@ -110,9 +110,20 @@ impl<'a> Decoder<'a> {
         if self.levels_left() == 0 {
             return Err(self.at(body, raw::too_deep()));
         }
-        self.depth += 1;
-        let result = stack::descend_at(self.depth, || parse(self));
-        self.depth -= 1;
+        let result = stack::descend_at(self.enter(), || parse(self));
+        self.leave();
         result
+    }
+
+    /// Goes one level further in, for which there must be one left, and gives the depth.
+    #[inline(always)]
+    pub(crate) fn enter(&mut self) -> u32 {
+        self.depth += 1;
+        self.depth
+    }
+
+    #[inline(always)]
+    pub(crate) fn leave(&mut self) {
+        self.depth -= 1;
     }
 }

@@ -6,6 +6,7 @@
 use once_cell::sync::OnceCell;
 
 use crate::dynamic::layout::Layout;
+use crate::json::member::Member;
 use crate::readable::Labels;
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
@@ -22,6 +23,7 @@ pub(crate) struct TypeCaches {
     pub(crate) shape: OnceCell<Option<Shape>>,
     pub(crate) text_labels: OnceCell<Box<Labels>>,
     pub(crate) json_labels: OnceCell<Box<Labels>>,
+    pub(crate) json_members: OnceCell<Box<[Member]>>,
 }
 
 /// The lazily computed companions of a file.

@@ -18,7 +18,7 @@ use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::list::Items;
 use crate::reflect::message_ref::Source;
 use crate::reflect::number::NumberKind;
-use crate::reflect::seam::{Batch, END, SetField};
+use crate::reflect::seam::SetField;
 use crate::reflect::{ListRef, MessageOrBuilder, MessageRef, ValueRef};
 
 /// A run of items in one of the arena's vectors. The input is under 2 GiB, so 32 bits are enough.
@@ -153,27 +153,6 @@ impl Arena {
         }
     }
 
-    /// Replaces `batch` with a message's fields from the record at `position` on, and gives the
-    /// position after them.
-    pub(crate) fn read_fields<'a>(
-        self: &'a Arc<Self>,
-        node: Span,
-        of: &'a Descriptor,
-        position: usize,
-        batch: &mut Batch<'a>,
-    ) -> usize {
-        let mut rest = self.fields(node, of);
-        rest.records = &rest.records[position..];
-        batch.clear();
-        while let Some(field) = rest.first_field() {
-            if batch.is_full() {
-                return node.len() - rest.records.len();
-            }
-            rest.take_field(field, |value| batch.push((field, value)));
-        }
-        END
-    }
-
     /// The rank and the records of each field of a message.
     pub(super) fn runs(&self, node: Span) -> impl Iterator<Item = (usize, Span)> {
         let mut rest = node.range();
@@ -194,6 +173,25 @@ impl Arena {
         field: &'a FieldDescriptor,
     ) -> ValueRef<'a> {
         self.with_value(self.tape.records[run.start as usize + index], field, |value| value)
+    }
+
+    /// See `ListRef::try_each`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_each_element<'a, E>(
+        self: &'a Arc<Self>,
+        run: Span,
+        field: &'a FieldDescriptor,
+        mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for (index, &record) in self.tape.records[run.range()].iter().enumerate() {
+            self.with_value(
+                record,
+                field,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |value| visit(index, &value),
+            )?;
+        }
+        Ok(())
     }
 
     /// Hands `visit` a string, bytes or a message.
@@ -262,6 +260,22 @@ impl<'a> FrozenFields<'a> {
     pub(crate) fn next(&mut self) -> Option<SetField<'a>> {
         let field = self.first_field()?;
         Some(self.take_field(field, |value| (field, value)))
+    }
+
+    /// See `MessageRef::try_each_field`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_each<E>(
+        mut self,
+        mut visit: impl FnMut(&'a FieldDescriptor, &ValueRef<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while let Some(field) = self.first_field() {
+            self.take_field(
+                field,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |value| visit(field, &value),
+            )?;
+        }
+        Ok(())
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::DynamicMessage;
 use super::arena::{Arena, Span};
 use super::cell::Cell;
-use super::freeze::freeze;
+use super::freeze::Freezer;
 use super::item::{Item, SHORT_TEXT};
 use crate::binary::Decoder;
 use crate::descriptor::{Descriptor, FieldDescriptor, OneofDescriptor};
@@ -315,8 +315,10 @@ impl StorageMut for DynamicBuilder {
         if !is_empty || input.len() < WORTH_AN_ARENA || !decoder.may_try_arena(input) {
             return Ok(input);
         }
-        match freeze(&self.descriptor, input, decoder) {
-            Ok(Some((tape, root))) => {
+        let mut freezer = Freezer::new(input, decoder);
+        match freezer.freeze(&self.descriptor) {
+            Ok(Some(root)) => {
+                let tape = freezer.tape;
                 let arena = Arc::new(Arena { input: decoder.shared_input(input), tape });
                 *self = Self::over(&self.descriptor, &arena, root);
                 return Ok(&input[input.len()..]);

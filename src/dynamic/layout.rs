@@ -68,12 +68,17 @@ pub(super) struct Entry {
 pub(super) const NEEDS_CHILDREN: u64 = 1;
 pub(super) const NEEDS_ENTRIES: u64 = 2;
 pub(super) const NEEDS_TIDYING: u64 = 4;
+pub(super) const HAS_UNKNOWN: u64 = 8;
+pub(super) const HAS_REQUIRED: u64 = 16;
+
+/// The numbers below this have tags of one byte.
+pub(super) const SHORT_TAGS: usize = 16;
 
 /// The last bit stands for every field that is left, so two of those call for a closer look.
 const SHARED_BIT: u64 = 1 << 63;
 
 fn bit_of(field: &FieldDescriptor) -> u64 {
-    (NEEDS_TIDYING << 1) << field.rank().min(60)
+    (HAS_REQUIRED << 1) << field.rank().min(58)
 }
 
 /// Stands for a number that has no field. Its tag is one that a look-up by number cannot bring here.
@@ -90,9 +95,10 @@ const ABSENT: Entry = Entry {
 /// A type's fields as the arena sees them.
 #[derive(Default)]
 pub(crate) struct Layout {
-    /// Whether the arena can hold this type at all.
-    pub(super) is_supported: bool,
-    /// The fields with small numbers, by number.
+    /// The marks that each message starts with.
+    pub(super) marks: u64,
+    /// The fields with small numbers, by number. It covers the [`SHORT_TAGS`], or is empty if the
+    /// arena cannot hold this type at all.
     pub(super) by_number: Box<[Entry]>,
     pub(super) by_rank: Box<[Entry]>,
     /// How many of the fields are required.
@@ -124,7 +130,9 @@ impl Layout {
             }
         }
         let required = fields.iter().filter(|field| field.is_required()).count();
-        Self { is_supported: true, by_number: by_number.into(), by_rank, required }
+        by_number.resize(by_number.len().max(SHORT_TAGS), ABSENT);
+        let marks = if required > 0 { HAS_REQUIRED } else { 0 };
+        Self { marks, by_number: by_number.into(), by_rank, required }
     }
 
     /// The entry of `field`, if the arena can hold what comes with this tag.

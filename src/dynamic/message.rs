@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use super::DynamicBuilder;
 use super::arena::{Arena, Span};
-use super::freeze::{freeze, parse_irregular};
+use super::freeze::{Freezer, parse_irregular};
 use crate::binary::{self, Decoder};
 use crate::descriptor::Descriptor;
 use crate::reflect::message_ref::Source;
@@ -153,17 +153,15 @@ impl DynamicMessage {
 
     #[inline]
     fn parse(descriptor: &Descriptor, bytes: Bytes, options: ParseOptions<'_>) -> Result<Self> {
-        let (tape, root) = {
-            let mut decoder = Decoder::new(&bytes, options)?;
-            decoder.borrow_from(&bytes);
-            if !descriptor.is_map_entry()
-                && let Some(frozen) = freeze(descriptor, &bytes, &mut decoder)?
-            {
-                frozen
-            } else {
-                return Self::parse_irregular(descriptor, &bytes, &mut decoder);
-            }
+        let mut decoder = Decoder::new(&bytes, options)?;
+        decoder.borrow_from(&bytes);
+        let mut freezer = Freezer::new(&bytes, &mut decoder);
+        let root = if descriptor.is_map_entry() { None } else { freezer.freeze(descriptor)? };
+        let Some(root) = root else {
+            return Self::parse_irregular(descriptor, &bytes, freezer.decoder);
         };
+        let tape = freezer.tape;
+        drop(decoder);
         let arena = Arc::new(Arena { input: bytes, tape });
         if !arena.is_initialized() {
             options

@@ -1,8 +1,11 @@
 //! The escapes of JSON strings.
 
+use std::num::NonZeroU8;
+
 use crate::Result;
 use crate::descriptor::build::default_value::take_digits;
-use crate::readable::{Buffer, Cursor, Stops, only};
+use crate::readable::{Buffer, Cursor, Pen, Stops, only};
+use crate::wire::rarely;
 
 /// The bytes that cannot stand in a string as they are.
 pub(super) const SPECIAL: Stops<3> = Stops([(0, 0x1f), only(b'"'), only(b'\\')]);
@@ -13,7 +16,13 @@ const SPECIAL_IN_JAVA: Stops<6> =
 
 /// Writes a string value in quotes, as Java does.
 pub(super) fn write_string(out: &mut Buffer, text: &str) {
-    write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
+    #[inline(never)]
+    fn write_any(out: &mut Buffer, text: &str) {
+        write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
+    }
+    if !SPECIAL_IN_JAVA.quote_quickly(text.as_bytes(), out) {
+        write_any(out, text);
+    }
 }
 
 /// Writes text in quotes with no more escapes than JSON needs.
@@ -23,59 +32,68 @@ pub(super) fn write_plainly(out: &mut Buffer, text: &str) {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn write_quoted<const N: usize>(out: &mut Buffer, text: &[u8], stops: Stops<N>) {
-    let start = &text[..text.len().min(Stops::<N>::PIECE)];
-    let mut pen = out.pen(start.len() + 2);
-    pen.byte(b'"');
-    let mut rest = &text[stops.write_run(start, &mut pen)..];
-    if rest.is_empty() {
-        return pen.byte(b'"');
-    }
-    drop(pen);
-    while !rest.is_empty() {
-        rest = stops.copy_run(write_first(out, rest, stops), out);
-    }
+    out.push(b'"');
+    stops.copy_with(
+        text,
+        out,
+        #[inline(always)]
+        |stop, pen| Some(write_escape(pen, stop)),
+    );
     out.push(b'"');
 }
 
-/// Writes the start of `text`, escaped if it must be, and gives the rest.
+/// Writes the stop that starts `text`, and gives the rest.
 #[inline(always)]
-fn write_first<'t, const N: usize>(out: &mut Buffer, text: &'t [u8], stops: Stops<N>) -> &'t [u8] {
+fn write_escape<'t>(pen: &mut Pen<'_>, text: &'t [u8]) -> &'t [u8] {
     let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit & 15)];
+    if text[0] == b'\n' {
+        pen.padded(b"\\n", 2);
+        return &text[1..];
+    }
+    rarely();
     match *text {
-        [b'\n', ..] => out.put(b"\\n"),
-        [0xe2, 0x80, last @ (0xa8 | 0xa9), ref rest @ ..] if stops.has(0xe2) => {
-            out.put([b'\\', b'u', b'2', b'0', b'2', hex(last)]);
+        [0xe2, 0x80, last @ (0xa8 | 0xa9), ref rest @ ..] => {
+            pen.padded(&[b'\\', b'u', b'2', b'0', b'2', hex(last)], 6);
             return rest;
         }
-        [byte @ (b'"' | b'\\'), ..] => out.put([b'\\', byte]),
-        [byte @ (0x08..=0x0a | 0x0c | 0x0d), ..] => {
-            out.put([b'\\', b"btn_fr"[usize::from(byte - 8)]]);
+        [0xe2, ..] => pen.byte(0xe2),
+        [byte @ (b'"' | b'\\'), ..] => pen.padded(&[b'\\', byte], 2),
+        [byte @ (0x08 | 0x09 | 0x0c | 0x0d), ..] => {
+            pen.padded(&[b'\\', b"bt__fr"[usize::from(byte - 8)]], 2);
         }
-        [byte, ..] if stops.has(byte) && byte != 0xe2 => {
-            out.put([b'\\', b'u', b'0', b'0', hex(byte >> 4), hex(byte)])
-        }
-        _ => out.push(text[0]),
+        _ => pen.padded(&[b'\\', b'u', b'0', b'0', hex(text[0] >> 4), hex(text[0])], 6),
     }
     &text[1..]
 }
 
-/// Reads the escape whose backslash is next, and appends what it stands for.
-#[inline]
-pub(super) fn read_escape(cursor: &mut Cursor<'_>, out: &mut Buffer) -> Result<()> {
-    out.push(match cursor.rest.get(1) {
-        Some(&byte @ (b'"' | b'\\' | b'/')) => byte,
-        Some(b'b') => 0x08,
-        Some(b'f') => 0x0c,
-        Some(b'n') => b'\n',
-        Some(b'r') => b'\r',
-        Some(b't') => b'\t',
-        _ => return read_code_point(cursor, out),
-    });
-    cursor.take(2);
-    Ok(())
+/// Appends the characters of a string up to its end, a fault or a `\u`, and gives the rest.
+#[inline(always)]
+pub(super) fn read_characters<'t>(text: &'t [u8], out: &mut Buffer) -> &'t [u8] {
+    SPECIAL.copy_with(
+        text,
+        out,
+        #[inline(always)]
+        |stop, pen| {
+            let [b'\\', letter, rest @ ..] = stop else { return None };
+            pen.byte(MEANINGS[usize::from(*letter)]?.get());
+            Some(rest)
+        },
+    )
 }
 
-fn read_code_point(cursor: &mut Cursor<'_>, out: &mut Buffer) -> Result<()> {
+/// What each byte stands for after a backslash.
+static MEANINGS: [Option<NonZeroU8>; 256] = {
+    let (letters, bytes) = (b"\"\\/bfnrt", b"\"\\/\x08\x0c\n\r\t");
+    let (mut meanings, mut index) = ([None; 256], 0);
+    while index < letters.len() {
+        meanings[letters[index] as usize] = NonZeroU8::new(bytes[index]);
+        index += 1;
+    }
+    meanings
+};
+
+/// Reads the `\u` escape, or the pair of them, whose backslash is next.
+pub(super) fn read_code_point(cursor: &mut Cursor<'_>, out: &mut Buffer) -> Result<()> {
     let mut rest = cursor.rest;
     let mut units = std::iter::from_fn(|| {
         rest = rest.strip_prefix(b"\\u")?;

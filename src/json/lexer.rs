@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::decimal::Decimal;
 use super::escape;
-use crate::readable::{Buffer, Cursor, Depth, reads_through_cursor};
+use crate::readable::{Buffer, Cursor, Depth, reads_through_cursor, skip_blanks};
 use crate::wire::utf8;
-use crate::{Result, stack};
+use crate::{Error, Result, stack};
 
 #[derive(Clone, Copy)]
 pub(super) struct Lexer<'i>(Cursor<'i>);
@@ -18,6 +18,36 @@ pub(super) struct Members {
     pub(super) count: usize,
 }
 
+/// What comes next in an object or an array, with the input from there on. It may start with blanks.
+pub(super) enum Next<'i> {
+    Member(&'i [u8]),
+    /// The closing bracket, which has been taken.
+    End(&'i [u8]),
+}
+
+/// Takes the first of a pair of brackets, if it starts `rest`.
+#[inline(always)]
+pub(super) fn after_opening(rest: &[u8], [opener, closer]: [u8; 2]) -> Option<Next<'_>> {
+    let mut inside = rest.strip_prefix(&[opener])?;
+    if let [..=b' ', ..] = inside {
+        inside = skip_blanks(inside);
+    }
+    Some(inside.strip_prefix(&[closer]).map_or(Next::Member(inside), Next::End))
+}
+
+/// Takes the comma or the closing bracket that follows a member, if one does.
+#[inline(always)]
+pub(super) fn after_member(rest: &[u8], closer: u8) -> Option<Next<'_>> {
+    match *rest {
+        [b',', ref rest @ ..] => Some(Next::Member(rest)),
+        [mark, ref rest @ ..] if mark == closer => Some(Next::End(rest)),
+        _ => match skip_blanks(rest) {
+            [b',', rest @ ..] => Some(Next::Member(rest)),
+            rest => rest.strip_prefix(&[closer]).map(Next::End),
+        },
+    }
+}
+
 impl<'i> Lexer<'i> {
     #[inline]
     pub(super) fn new(input: &'i [u8]) -> Self {
@@ -27,12 +57,15 @@ impl<'i> Lexer<'i> {
     }
 
     /// Checks the encoding of all that is left, so that no string needs a check of its own.
+    #[inline]
     pub(super) fn check_utf8(&self) -> Result<()> {
-        if utf8::is_valid(self.rest) {
-            return Ok(());
-        }
+        if utf8::is_valid(self.rest) { Ok(()) } else { Err(self.bad_utf8()) }
+    }
+
+    #[cold]
+    fn bad_utf8(&self) -> Error {
         let valid = self.rest.utf8_chunks().next().map_or(0, |chunk| chunk.valid().len());
-        Err(self.fail(&self.rest[valid..], "expected valid UTF-8"))
+        self.fail(&self.rest[valid..], "expected valid UTF-8")
     }
 
     /// Takes `len` bytes and the blanks after them.
@@ -44,19 +77,7 @@ impl<'i> Lexer<'i> {
     /// Goes on at the first token of `rest`.
     #[inline(always)]
     pub(super) fn resume(&mut self, rest: &'i [u8]) {
-        self.rest = rest;
-        if let [..=b' ', ..] = rest {
-            self.skip_blanks();
-        }
-    }
-
-    fn skip_blanks(&mut self) {
-        while let Some(byte @ (b' ' | b'\t' | b'\r' | b'\n')) = self.peek() {
-            self.take(1);
-            if byte == b'\n' {
-                self.skip_spaces();
-            }
-        }
+        self.rest = skip_blanks(rest);
     }
 
     /// Takes `token` if it is next.
@@ -93,9 +114,15 @@ impl<'i> Lexer<'i> {
         } else if members.count == 0 {
             members.count = 1;
         } else {
-            return Err(self.expected(format!("\",\" or \"{}\"", char::from(members.closer))));
+            return Err(self.expected_more(self.rest, members.closer));
         }
         Ok(true)
+    }
+
+    /// The error for a member that is followed by `rest`, where there is no comma or `closer`.
+    #[cold]
+    pub(super) fn expected_more(&self, rest: &[u8], closer: u8) -> Error {
+        self.expected_at(skip_blanks(rest), format!("\",\" or \"{}\"", char::from(closer)))
     }
 
     /// Takes a member's name and its colon.
@@ -139,10 +166,10 @@ impl<'i> Lexer<'i> {
         let start = self.rest;
         self.rest = start.strip_prefix(b"\"").ok_or_else(|| self.expected(what))?;
         loop {
-            self.copy_until(escape::SPECIAL, out);
+            self.rest = escape::read_characters(self.rest, out);
             match self.peek() {
                 Some(b'"') => break,
-                Some(b'\\') => escape::read_escape(self, out)?,
+                Some(b'\\') => escape::read_code_point(self, out)?,
                 Some(b'\n' | b'\r') | None => {
                     return Err(self.fail(start, "the string does not end on its line"));
                 }

@@ -17,9 +17,12 @@ mod decimal;
 mod escape;
 mod field_mask;
 mod lexer;
+pub(crate) mod member;
 mod parser;
 mod printer;
 mod read;
+mod read_object;
+mod read_quickly;
 mod read_scalar;
 mod read_well_known;
 #[cfg(feature = "serde")]
@@ -46,6 +49,7 @@ pub const fn parser<'r>() -> Parser<'r> {
 
 /// The binary format takes up to three levels for one of JSON's: a `Value`, its `Struct` and an
 /// entry.
+#[inline]
 fn binary_levels(json_levels: u32) -> u32 {
     json_levels.saturating_add(1).saturating_mul(3)
 }

@@ -21,10 +21,9 @@ static ALPHABETS: [GeneralPurpose; 2] =
 
 impl<'a> Reader<'a, '_> {
     /// Reads a value that is no message. Gives `false` if it is ignored.
-    #[inline(always)]
     pub(super) fn scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
-        if let Some(rest) = self.out.plain(field, self.lexer.rest, true) {
-            self.lexer.resume(rest);
+        if let Some(len) = self.out.plain(field, self.tail.window(self.lexer.rest), true) {
+            self.lexer.advance(len);
         } else if field.get_type() == FieldType::String
             && let Some(text) = self.lexer.plain_string()
         {
@@ -35,7 +34,7 @@ impl<'a> Reader<'a, '_> {
         Ok(true)
     }
 
-    fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
+    pub(super) fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
         match field.get_type() {
             FieldType::String => {
                 let open = self.out.open_delimited(field.get_number());
@@ -65,7 +64,7 @@ impl<'a> Reader<'a, '_> {
     }
 
     /// Reads a number, a bool or an enum value, and gives its bits unless it is ignored.
-    pub(super) fn number(&mut self, field: &FieldDescriptor) -> Result<Option<u64>> {
+    fn number(&mut self, field: &FieldDescriptor) -> Result<Option<u64>> {
         match field.get_type() {
             FieldType::Float | FieldType::Double => self.float(field.get_type()).map(Some),
             FieldType::Bool if self.lexer.eat(b"true") => Ok(Some(1)),

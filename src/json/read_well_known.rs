@@ -77,10 +77,12 @@ impl<'a> Reader<'a, '_> {
             .and_then(|types| types.get_descriptor_for_type_url(&type_url))
             .ok_or_else(|| self.lexer.fail(type_member, TypeRegistry::lacks(&type_url)))?;
         self.lexer.rest = place;
-        self.nested(|reader| match Shape::of(content_type) {
+        let outer = self.type_member.replace(type_member.len());
+        self.nested(place, |reader| match Shape::of(content_type) {
             Some(_) => reader.value_member(content_type, type_member),
-            None => reader.object(content_type, &mut Seen::default(), Some(type_member)),
+            None => reader.ordinary(content_type, Seen::default()),
         })?;
+        self.type_member = outer;
         let wrapped = self.out.wrap_in_any(start, &type_url, content_type);
         wrapped.map_err(|error| self.lexer.locate(place, error))
     }

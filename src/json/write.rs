@@ -7,21 +7,22 @@ use super::printer::Defaults;
 use super::{Printer, escape};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor};
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Buffer, Depth, Label, Labels, Output, Payload, Pen, quote};
+use crate::readable::{Buffer, Depth, Label, Labels, Output, PADDING, Payload, Pen, quote};
 use crate::reflect::list::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
 use crate::{Result, stack};
 
-pub(super) struct Writer<'a, 'w> {
+/// With `COMPACT`, no whitespace is written. Asking at each step would cost a tenth of the time.
+pub(super) struct Writer<'a, 'w, const COMPACT: bool> {
     pub(super) options: &'a Printer<'a>,
     pub(super) out: &'a mut Output<'w>,
     pub(super) payload: Payload,
     depth: Depth,
     /// How many objects are open.
     indentation: u32,
-    /// Whether the innermost object has no member yet.
-    is_empty: bool,
+    /// What the innermost object's next member comes after: its opening brace, or a comma.
+    lead: u8,
 }
 
 /// The quoted JSON names of a type's fields, each with its colon. A name that an earlier field
@@ -40,21 +41,34 @@ pub(super) fn labels(message_type: &Descriptor) -> &Labels {
         .get_or_init(|| message_type.fields_by_rank().iter().map(label).collect())
 }
 
-impl<'a, 'w> Writer<'a, 'w> {
+/// Writes a message as `options` say.
+#[inline]
+pub(super) fn write(
+    options: &Printer<'_>,
+    out: &mut Output<'_>,
+    message: &MessageRef<'_>,
+) -> Result<()> {
+    match options.compact {
+        true => Writer::<true>::new(options, out).message(message),
+        false => Writer::<false>::new(options, out).message(message),
+    }
+}
+
+impl<'a, 'w, const COMPACT: bool> Writer<'a, 'w, COMPACT> {
     #[inline]
-    pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
+    fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
         let depth = Depth::root(options.recursion_limit);
-        Self { options, out, payload: Payload::default(), depth, indentation: 0, is_empty: true }
+        Self { options, out, payload: Payload::default(), depth, indentation: 0, lead: b'{' }
     }
 
-    /// Writes a comma if there is need, and starts a line unless the output is compact. The pen has
+    /// Writes the lead if it is wanted, and starts a line unless the output is compact. The pen has
     /// room left for a label and a number.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn line(&mut self, needs_comma: bool) -> Pen<'_> {
-        let spaces = 2 * self.indentation as usize;
+    fn line(&mut self, wants_lead: bool) -> Pen<'_> {
+        let spaces = if COMPACT { 0 } else { 2 * self.indentation as usize };
         let mut pen = self.out.pen(spaces + Label::MAX_LEN + numeral::MAX_LEN);
-        pen.byte_if(b',', needs_comma);
-        if !self.options.compact {
+        pen.byte_if(std::mem::replace(&mut self.lead, b','), wants_lead);
+        if !COMPACT {
             pen.byte(b'\n');
             pen.spaces(spaces);
         }
@@ -63,27 +77,27 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     /// Writes `mark`, and a space unless those are left out.
     #[inline(always)]
-    fn separator(&mut self, mark: u8) {
-        self.out.pen(2).padded(&[mark, b' '], 2 - usize::from(self.options.compact));
+    fn separator(pen: &mut Pen<'_>, mark: u8) {
+        pen.byte(mark);
+        if !COMPACT {
+            pen.byte(b' ');
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn object(&mut self, members: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.out.push(b'{');
-        self.indentation += 1;
-        self.is_empty = true;
+        self.indentation += u32::from(!COMPACT);
+        self.lead = b'{';
         members(self)?;
-        self.is_empty = false;
-        self.indentation -= 1;
-        self.line(false).byte(b'}');
+        self.indentation -= u32::from(!COMPACT);
+        self.line(self.lead == b'{').byte(b'}');
         Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn start_member(&mut self) -> Result<Pen<'_>> {
         self.out.spill_if_full()?;
-        let is_first = std::mem::replace(&mut self.is_empty, false);
-        Ok(self.line(!is_first))
+        Ok(self.line(true))
     }
 
     /// Starts a member of the innermost object, with the name that `name` writes.
@@ -91,7 +105,7 @@ impl<'a, 'w> Writer<'a, 'w> {
     pub(super) fn key(&mut self, name: impl FnOnce(&mut Self)) -> Result<()> {
         drop(self.start_member()?);
         name(self);
-        self.separator(b':');
+        Self::separator(&mut self.out.pen(2), b':');
         Ok(())
     }
 
@@ -100,14 +114,18 @@ impl<'a, 'w> Writer<'a, 'w> {
         let outer = self.depth;
         self.depth = outer.deeper()?;
         stack::descend_at(outer.level, || write(self))?;
-        self.depth = outer;
+        self.depth.level = outer.level;
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
         match Shape::of(message.descriptor) {
             Some(shape) => self.well_known(shape, *message),
-            None => self.object(|writer| writer.members(message)),
+            None => self.object(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |writer| writer.members(message),
+            ),
         }
     }
 
@@ -120,7 +138,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         let by_rank = message.descriptor.fields_by_rank();
         message.try_each_field(
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |(field, value)| self.member(Label::of(field, by_rank, labels), field, value),
+            |field, value| self.member(Label::of(field, by_rank, labels), field, value),
         )
     }
 
@@ -134,19 +152,20 @@ impl<'a, 'w> Writer<'a, 'w> {
         fields.iter().try_for_each(|(field, value)| self.member(None, field, value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn member(
         &mut self,
         label: Option<&Label>,
         field: &FieldDescriptor,
         value: &ValueRef<'_>,
     ) -> Result<()> {
-        let has_space = !self.options.compact;
         match label {
             Some(label) => {
                 let mut pen = self.start_member()?;
                 label.write(&mut pen);
-                pen.byte_if(b' ', has_space);
+                if !COMPACT {
+                    pen.byte(b' ');
+                }
                 if numeral::write_if_number(&mut pen, value, Quotes::AsInJson) {
                     return Ok(());
                 }
@@ -154,12 +173,8 @@ impl<'a, 'w> Writer<'a, 'w> {
             None => self.key(|writer| writer.field_name(field))?,
         }
         match value {
-            ValueRef::String(text) => {
-                escape::write_string(self.out, text);
-                Ok(())
-            }
             ValueRef::List(list) => self.repeated(list),
-            _ => self.value(value).map_err(|error| error.within(field.path_step(None))),
+            _ => self.value(value).map_err(|error| error.within_field(field, None)),
         }
     }
 
@@ -189,43 +204,39 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     #[inline(never)]
     fn numbers(&mut self, numbers: &[impl Numeral]) -> Result<()> {
-        let comma = ([b',', b' '], 2 - usize::from(self.options.compact));
-        let (mut before, mut rest) = (([b'[', b' '], 1), numbers);
-        while !rest.is_empty() {
-            let batch = rest.split_off(..rest.len().min(numeral::AT_A_TIME)).unwrap_or_default();
-            self.out.spill_if_full()?;
-            let mut pen = self.out.pen(batch.len() * numeral::MAX_LEN);
-            for &number in batch {
-                pen.padded(&before.0, before.1);
+        let (mut numbers, mut lead) = (numbers.iter(), b'[');
+        loop {
+            let mut pen = self.out.pen(numeral::AT_A_TIME * numeral::MAX_LEN);
+            while pen.has_room(numeral::MAX_LEN + PADDING) {
+                let Some(number) = numbers.next() else {
+                    pen.byte(b']');
+                    return Ok(());
+                };
+                pen.padded(&[lead, b' '], 1 + usize::from(!COMPACT && lead == b','));
                 number.write_with(&mut pen, Quotes::AsInJson);
-                before = comma;
+                lead = b',';
             }
-            pen.byte_if(b']', rest.is_empty());
+            drop(pen);
+            self.out.spill_if_full()?;
         }
-        Ok(())
     }
 
+    #[inline(never)]
     fn any_list(&mut self, list: &ListRef<'_>) -> Result<()> {
         if let Some(map) = list.as_map() {
             return self.map(list.field, map);
         }
         self.out.push(b'[');
-        for (index, element) in list.iter().enumerate() {
-            if index > 0 {
-                self.out.spill_if_full()?;
-                self.separator(b',');
-            }
-            // Matching here keeps the usual elements in registers.
-            let written = match element {
-                ValueRef::String(text) => {
-                    escape::write_string(self.out, text);
-                    continue;
+        list.try_each(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |index, element| {
+                if index > 0 {
+                    self.out.spill_if_full()?;
+                    Self::separator(&mut self.out.pen(2), b',');
                 }
-                ValueRef::Message(message) => self.nested(|writer| writer.message(&message)),
-                other => self.value(&{ other }),
-            };
-            written.map_err(|error| error.within(list.field.path_step(Some(index))))?;
-        }
+                self.value(element).map_err(|error| error.within_field(list.field, Some(index)))
+            },
+        )?;
         self.out.push(b']');
         Ok(())
     }
@@ -289,6 +300,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         pen.byte(b'"');
     }
 
+    #[inline(never)]
     fn bytes(&mut self, bytes: &[u8]) -> Result<()> {
         self.out.push(b'"');
         for piece in bytes.chunks(Output::PIECE) {
@@ -303,6 +315,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         Ok(())
     }
 
+    #[inline(never)]
     fn enum_value(&mut self, enum_type: &EnumDescriptor, number: i32) {
         match enum_type.find_value_by_number(number) {
             _ if is_null_value(enum_type) => self.out.put("null"),

@@ -8,7 +8,7 @@ use crate::well_known::shape::{Shape, any_parts, part};
 use crate::well_known::time_text;
 use crate::{Error, ErrorKind, Result};
 
-impl Writer<'_, '_> {
+impl<const COMPACT: bool> Writer<'_, '_, COMPACT> {
     pub(super) fn well_known(&mut self, shape: Shape, message: MessageRef<'_>) -> Result<()> {
         match shape {
             Shape::Any => self.any(message),

@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 
 use crate::wire::read::HIGH_BITS;
 use crate::wire::spare;
-use crate::wire::writer::{copy, spread, varint_len};
+use crate::wire::writer::{copy, spread};
 
 /// The most padding that a pen writes past its place.
 pub(crate) const PADDING: usize = 32;
@@ -28,10 +28,22 @@ impl Buffer {
     /// A pen with which to append up to `most` bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn pen(&mut self, most: usize) -> Pen<'_> {
-        if self.bytes.len() < self.len + most + PADDING {
+        loop {
+            // Room of a known size lets the compiler drop the pen's own checks.
+            let range = self.len..self.len.wrapping_add(most + PADDING);
+            if range.start <= range.end && range.end <= self.bytes.len() {
+                return Pen { end: range.end, room: &mut self.bytes[range], len: &mut self.len };
+            }
             self.grow(most + PADDING);
         }
-        Pen { end: self.bytes.len(), room: &mut self.bytes[self.len..], len: &mut self.len }
+    }
+
+    /// A pen for `most` bytes, if there is room already. A caller that leaves growing to another
+    /// makes no call, and so need not save any registers.
+    #[inline(always)]
+    pub(crate) fn ready_pen(&mut self, most: usize) -> Option<Pen<'_>> {
+        let end = self.len.wrapping_add(most);
+        Some(Pen { end, room: self.bytes.get_mut(self.len..end)?, len: &mut self.len })
     }
 
     /// The vector's capacity doubles, but only a little more than is needed is touched.
@@ -121,6 +133,11 @@ impl Pen<'_> {
     }
 
     #[inline(always)]
+    pub(crate) fn has_room(&self, len: usize) -> bool {
+        self.room.len() >= len
+    }
+
+    #[inline(always)]
     pub(crate) fn advance(&mut self, len: usize) {
         self.room = &mut std::mem::take(&mut self.room)[len..];
     }
@@ -157,17 +174,21 @@ impl Pen<'_> {
         self.advance(count);
     }
 
+    /// Writes a varint that may be longer than it need be. Working out the least length would make
+    /// all that follows wait for the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn varint(&mut self, value: u64) {
-        if value < 0x80 {
-            return self.byte(value as u8);
-        }
-        let (len, word) = (varint_len(value), spread(value));
-        if len <= 8 {
-            self.padded(&(word | HIGH_BITS >> (72 - 8 * len)).to_le_bytes(), len);
+        if value < 1 << 7 {
+            self.byte(value as u8);
+        } else if value < 1 << 14 {
+            self.padded(&[value as u8 | 0x80, (value >> 7) as u8], 2);
+        } else if value < 1 << 28 {
+            self.padded(&(spread(value) | HIGH_BITS >> 40).to_le_bytes(), 4);
+        } else if value < 1 << 56 {
+            self.padded(&(spread(value) | HIGH_BITS >> 8).to_le_bytes(), 8);
         } else {
-            self.padded(&(word | HIGH_BITS).to_le_bytes(), 8);
-            self.padded(&[(value >> 56) as u8, 1], len - 8);
+            self.padded(&(spread(value) | HIGH_BITS).to_le_bytes(), 8);
+            self.padded(&[(value >> 56) as u8 | 0x80, (value >> 63) as u8], 2);
         }
     }
 }

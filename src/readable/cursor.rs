@@ -18,6 +18,7 @@ pub(crate) struct Cursor<'i> {
 }
 
 impl<'i> Cursor<'i> {
+    #[inline]
     pub(crate) fn new(input: &'i [u8]) -> Self {
         let input = input.strip_prefix(BYTE_ORDER_MARK).unwrap_or(input);
         Self { input, rest: input }
@@ -48,13 +49,7 @@ impl<'i> Cursor<'i> {
     /// Skips a run of spaces, such as indentation.
     #[inline(always)]
     pub(crate) fn skip_spaces(&mut self) {
-        while let Some(word) = self.rest.first_chunk() {
-            let others = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
-            self.rest = &self.rest[others.trailing_zeros() as usize / 8..];
-            if others != 0 {
-                break;
-            }
-        }
+        self.rest = skip_spaces(self.rest);
     }
 
     /// Gives `error` the line and column of `place`, which is an earlier value of `rest`.
@@ -106,6 +101,36 @@ macro_rules! reads_through_cursor {
     };
 }
 pub(crate) use reads_through_cursor;
+
+/// Skips the blanks that the two formats have in common.
+#[inline(always)]
+pub(crate) fn skip_blanks(rest: &[u8]) -> &[u8] {
+    match rest {
+        [b'!'..=0xff, ..] => rest,
+        [b' ', b'!'..=0xff, ..] => &rest[1..],
+        _ => skip_many_blanks(rest),
+    }
+}
+
+#[inline(never)]
+fn skip_many_blanks(mut rest: &[u8]) -> &[u8] {
+    while let [b' ' | b'\t' | b'\r' | b'\n', after @ ..] = rest {
+        rest = skip_spaces(after);
+    }
+    rest
+}
+
+#[inline(always)]
+fn skip_spaces(mut rest: &[u8]) -> &[u8] {
+    while let Some(word) = rest.first_chunk() {
+        let others = u64::from_le_bytes(*word) ^ u64::from_le_bytes([b' '; 8]);
+        rest = &rest[others.trailing_zeros() as usize / 8..];
+        if others != 0 {
+            break;
+        }
+    }
+    rest
+}
 
 #[inline(always)]
 fn len_until(bytes: &[u8], stops: impl Fn(u8) -> bool) -> usize {

@@ -11,6 +11,7 @@ pub(crate) struct Depth {
 }
 
 impl Depth {
+    #[inline]
     pub(crate) fn root(limit: u32) -> Self {
         Self { level: 0, limit }
     }

@@ -1,13 +1,14 @@
 //! Writes the binary format front to back, as a parser meets the values.
 
-use super::{Buffer, Plain};
+use super::{Buffer, Pen, Plain, Tail, Window};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::dynamic::DynamicMessage;
 use crate::reflect::{ExtensionRegistry, MessageOrBuilder, ParseOptions};
 use crate::wire::WireType;
 use crate::wire::raw::{self, RawValue};
-use crate::wire::read::MAX_VARINT_LEN;
+use crate::wire::read::{HIGH_BITS, MAX_VARINT_LEN};
 use crate::wire::scalar::Encoding;
+use crate::wire::writer::{spread, varint_len};
 use crate::{Result, binary};
 
 /// The most bytes that a tag and a number take.
@@ -18,13 +19,37 @@ pub(crate) struct Encoder<'r> {
     pub(crate) bytes: Buffer,
     registry: Option<&'r ExtensionRegistry>,
     /// Where there is no registry, the extensions that were found some other way.
-    found: Option<ExtensionRegistry>,
+    found: Option<Box<ExtensionRegistry>>,
     recursion_limit: u32,
 }
 
 /// Where the contents of a message or of a length-delimited value start.
 #[must_use]
 pub(crate) struct Open(pub(crate) usize);
+
+/// A tag, encoded.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag {
+    bytes: [u8; 8],
+    len: u8,
+}
+
+impl Tag {
+    #[inline(always)]
+    pub(crate) fn new(number: u32, wire_type: WireType) -> Self {
+        let tag = wire_type.tag(number).into();
+        let (word, len) = match tag {
+            ..0x80 => (tag, 1),
+            _ => (spread(tag) | HIGH_BITS >> (72 - 8 * varint_len(tag)), varint_len(tag)),
+        };
+        Self { bytes: word.to_le_bytes(), len: len as u8 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn write(&self, pen: &mut Pen<'_>) {
+        pen.padded(&self.bytes, usize::from(self.len & 7));
+    }
+}
 
 impl<'r> Encoder<'r> {
     #[inline]
@@ -41,17 +66,13 @@ impl<'r> Encoder<'r> {
     }
 
     pub(crate) fn tag(&mut self, number: u32, wire_type: WireType) {
-        self.bytes.pen(HEADER).varint(wire_type.tag(number).into());
+        Tag::new(number, wire_type).write(&mut self.bytes.pen(HEADER));
     }
 
     /// Writes a field of a numeric, bool or enum type.
     pub(crate) fn number(&mut self, field: &FieldDescriptor, bits: u64) {
         let encoding = Encoding::of(field.get_type()).unwrap_or(Encoding::Int64);
         self.tag(field.get_number(), encoding.wire_type());
-        self.packed_number(encoding, bits);
-    }
-
-    pub(crate) fn packed_number(&mut self, encoding: Encoding, bits: u64) {
         match encoding {
             Encoding::Fixed32 => self.bytes.put((bits as u32).to_le_bytes()),
             Encoding::Fixed64 => self.bytes.put(bits.to_le_bytes()),
@@ -65,34 +86,36 @@ impl<'r> Encoder<'r> {
         self.bytes.put(field);
     }
 
-    /// Writes the value that starts `text`, if it is [`Plain`], and gives the text after it.
+    /// Writes the value that starts `text`, if it is [`Plain`], and gives its length there.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn plain<'t>(
+    pub(crate) fn plain(
         &mut self,
         field: &FieldDescriptor,
-        text: &'t [u8],
+        text: &Window,
         may_quote: bool,
-    ) -> Option<&'t [u8]> {
+    ) -> Option<usize> {
         let plain = Plain::of(field.get_type())?;
-        let (word, rest) = plain.read(text, may_quote)?;
+        let (word, len) = plain.read(text, may_quote)?;
         let mut pen = self.bytes.pen(HEADER);
-        pen.varint(plain.wire_type.tag(field.get_number()).into());
+        Tag::new(field.get_number(), plain.wire_type).write(&mut pen);
         plain.write(&mut pen, word);
-        Some(rest)
+        Some(len)
     }
 
-    /// Writes the list in square brackets that starts `text`, if all of it is [`Plain`], and gives
+    /// Writes the list in square brackets that starts `rest`, if all of it is [`Plain`], and gives
     /// the text after it.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn plain_list<'t>(
         &mut self,
-        field: &FieldDescriptor,
-        text: &'t [u8],
+        plain: &Plain,
+        tag: Tag,
+        tail: &Tail,
+        rest: &'t [u8],
         may_quote: bool,
     ) -> Option<&'t [u8]> {
-        let (plain, elements) = (Plain::of(field.get_type())?, text.strip_prefix(b"[")?);
-        let (before, open) = (self.bytes.len(), self.open_delimited(field.get_number()));
-        let rest = plain.list(elements, may_quote, &mut self.bytes);
+        let elements = rest.strip_prefix(b"[")?;
+        let (before, open) = (self.bytes.len(), self.open_tagged(tag));
+        let rest = plain.list(tail, elements, may_quote, &mut self.bytes);
         match rest {
             Some(_) => self.close_delimited(open),
             None => self.bytes.truncate(before),
@@ -103,7 +126,7 @@ impl<'r> Encoder<'r> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn delimited(&mut self, number: u32, value: &[u8]) {
         let mut pen = self.bytes.pen(HEADER + value.len());
-        pen.varint(WireType::LengthDelimited.tag(number).into());
+        Tag::new(number, WireType::LengthDelimited).write(&mut pen);
         pen.varint(value.len() as u64);
         pen.put(value);
     }
@@ -111,8 +134,13 @@ impl<'r> Encoder<'r> {
     /// Starts a value whose length is not yet known, guessing that one byte will hold it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn open_delimited(&mut self, number: u32) -> Open {
+        self.open_tagged(Tag::new(number, WireType::LengthDelimited))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn open_tagged(&mut self, tag: Tag) -> Open {
         let mut pen = self.bytes.pen(HEADER);
-        pen.varint(WireType::LengthDelimited.tag(number).into());
+        tag.write(&mut pen);
         pen.byte(0);
         drop(pen);
         Open(self.bytes.len())
@@ -128,14 +156,12 @@ impl<'r> Encoder<'r> {
 
     /// Moves a long value up to make room for its length. A byte moves once for each level above.
     fn widen_length(&mut self, start: usize, len: usize) {
-        let end = self.bytes.len();
-        self.bytes.pen(HEADER).varint(len as u64);
-        let mut length = [0; MAX_VARINT_LEN];
-        let length = &mut length[..self.bytes.len() - end];
-        length.copy_from_slice(&self.bytes[end..]);
-        self.bytes.copy_within(start..end, start - 1 + length.len());
-        self.bytes[start - 1..][..length.len()].copy_from_slice(length);
-        self.bytes.truncate(end - 1 + length.len());
+        let more = varint_len(len as u64) - 1;
+        self.bytes.pen(more).advance(more);
+        self.bytes.copy_within(start..start + len, start + more);
+        for (index, byte) in self.bytes[start - 1..start + more].iter_mut().enumerate() {
+            *byte = (len >> (7 * index)) as u8 | u8::from(index < more) << 7;
+        }
     }
 
     /// Starts a value of a message or group field.
@@ -208,8 +234,8 @@ impl<'r> Encoder<'r> {
 
     #[inline]
     pub(super) fn options(&self) -> ParseOptions<'_> {
-        let registry = self.registry.or(self.found.as_ref());
-        ParseOptions { registry, ..ParseOptions::new() }.recursion_limit(self.recursion_limit)
+        let registry = self.registry.or(self.found.as_deref());
+        ParseOptions { registry, recursion_limit: self.recursion_limit, ..ParseOptions::new() }
     }
 }
 

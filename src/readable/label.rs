@@ -5,17 +5,17 @@
 
 use wide::u8x16;
 
-use super::Pen;
 use super::buffer::PADDING as SIZE;
+use super::{Pen, Window, part};
 use crate::descriptor::FieldDescriptor;
-
-/// A parser tries this many labels in order before it looks a name up.
-const GUESSES: usize = 16;
 
 /// The text that introduces a field. A field whose text does not fit has none.
 #[derive(Clone, Copy)]
+#[repr(C, align(16))]
 pub(crate) struct Label {
     padded: [u8; SIZE],
+    /// A bit for each byte of the text, sixteen to a mask.
+    masks: [u16; 2],
     len: std::num::NonZeroU8,
 }
 
@@ -25,10 +25,19 @@ pub(crate) type Labels = [Option<Label>];
 impl Label {
     pub(crate) const MAX_LEN: usize = SIZE;
 
+    /// Fields mostly come in number order, so a parser tries this many before it looks a name up.
+    pub(crate) const GUESSES: usize = 16;
+
+    /// Stands for no label: no UTF-8 starts with it.
+    pub(crate) const NEVER: Self =
+        Self { padded: [0xff; SIZE], masks: [1, 0], len: std::num::NonZeroU8::MIN };
+
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
         let mut padded = [0; SIZE];
-        padded.get_mut(..text.len())?.copy_from_slice(text);
-        Some(Self { padded, len: (text.len() as u8).try_into().ok()? })
+        padded[..SIZE - 1].get_mut(..text.len())?.copy_from_slice(text);
+        let mask = (1_u64 << text.len()) - 1;
+        let masks = [mask as u16, (mask >> 16) as u16];
+        Some(Self { padded, masks, len: (text.len() as u8).try_into().ok()? })
     }
 
     /// The label of `field`, if that is lent by `by_rank`. Its place there gives its rank, which
@@ -50,19 +59,18 @@ impl Label {
 
     #[inline(always)]
     pub(crate) fn write(&self, pen: &mut Pen<'_>) {
-        pen.padded(&self.padded, self.len());
+        pen.padded(&self.padded, self.len() % SIZE);
     }
 
-    /// The rank and the length of a label that starts `input` and that `accepts` takes. Fields
-    /// mostly come in number order, so only a few from rank `first` on are tried.
+    /// The rank and the length of a label that starts `input` and that `accepts` takes.
     #[inline(always)]
     pub(crate) fn guess(
         labels: &Labels,
         first: usize,
-        input: &[u8],
+        input: &Window,
         accepts: impl Fn(usize) -> bool,
     ) -> Option<(usize, usize)> {
-        for (label, rank) in labels.get(first..)?.iter().zip(first..first + GUESSES) {
+        for (label, rank) in labels.get(first..)?.iter().zip(first..first + Self::GUESSES) {
             if let Some(label) = label
                 && label.starts(input)
                 && accepts(label.len())
@@ -74,18 +82,12 @@ impl Label {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn starts(&self, input: &[u8]) -> bool {
-        let ours: &[[u8; 16]] = self.padded.as_chunks().0;
-        let alike = |ours: &[u8; 16], theirs: &[u8; 16]| {
-            u8x16::from(*ours).simd_eq(u8x16::from(*theirs)).to_bitmask().trailing_ones() as usize
+    pub(crate) fn starts(&self, input: &Window) -> bool {
+        let differences = |start| {
+            let [ours, theirs] = [&self.padded[..], input].map(|it| u8x16::from(*part(it, start)));
+            !ours.simd_eq(theirs).to_bitmask() as u16
         };
-        match input.first_chunk().map(|first| alike(&ours[0], first)) {
-            Some(len) if len >= self.len() => true,
-            Some(..16) => false,
-            _ => match input.first_chunk::<SIZE>() {
-                Some(window) => 16 + alike(&ours[1], &window.as_chunks().0[1]) >= self.len(),
-                None => input.starts_with(&self.padded[..self.len()]),
-            },
-        }
+        differences(0) & self.masks[0] == 0
+            && (self.masks[1] == 0 || differences(16) & self.masks[1] == 0)
     }
 }

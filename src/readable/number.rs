@@ -1,6 +1,11 @@
 //! Reads numbers.
 
+use super::part;
 use crate::descriptor::{FieldDescriptor, FieldType};
+use crate::wire::read::HIGH_BITS;
+
+/// The digit 0 in each byte of a word.
+pub(super) const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// The bits of `value` as a field of an integer or enum type, if it is in that type's range.
 pub(crate) fn integer_bits(field_type: FieldType, value: i128) -> Option<u64> {
@@ -22,59 +27,61 @@ pub(crate) fn float_bits(field_type: FieldType, text: &str) -> Option<(u64, bool
     }
 }
 
-/// No 19 digits overflow a `u64`.
-const MAX_DIGITS: usize = 19;
-
-pub(super) static POWERS_OF_TEN: [u64; MAX_DIGITS + 1] = {
-    let mut powers = [1; MAX_DIGITS + 1];
-    let mut exponent = 1;
-    while exponent <= MAX_DIGITS {
+/// All those that a `u64` holds.
+pub(super) const POWERS_OF_TEN: &[u64; 20] = &{
+    let (mut powers, mut exponent) = ([1; 20], 1);
+    while exponent < powers.len() {
         powers[exponent] = 10 * powers[exponent - 1];
         exponent += 1;
     }
     powers
 };
 
-/// The value of up to 19 leading decimal digits, and their count.
+/// The value and the count of the leading digits, unless they overflow or have no end.
+///
+/// Branches decide the count. Computing it would make the next token wait for this one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn leading_digits(text: &[u8]) -> (u64, usize) {
-    let Some(window) = text.first_chunk::<16>() else { return more_digits(text, 0, 0) };
-    let words = window.as_chunks().0;
-    let (high, high_len) = digits_in(words[0]);
-    if high_len < 8 {
-        return (high, high_len);
+pub(super) fn leading_digits(text: &[u8; 24]) -> Option<(u64, usize)> {
+    let Some(first) = eight_digits(text, 0) else { return last_digits(text, 0, 0) };
+    let Some(second) = eight_digits(text, 8) else { return last_digits(text, first, 8) };
+    last_digits(text, 100_000_000 * first + second, 16).filter(|(_, len)| *len <= 20)
+}
+
+/// Adds up to seven digits to the `value` of the first `len`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn last_digits(text: &[u8; 24], mut value: u64, mut len: usize) -> Option<(u64, usize)> {
+    let can_overflow = len >= 16;
+    let append = |value: u64, scale: u64, digits: u64| match can_overflow {
+        true => value.checked_mul(scale)?.checked_add(digits),
+        false => Some(value * scale + digits),
+    };
+    if let Some(four) = four_digits(text, len) {
+        (value, len) = (append(value, 10_000, four)?, len + 4);
     }
-    let (low, low_len) = digits_in(words[1]);
-    let value = high * POWERS_OF_TEN[low_len] + low;
-    if low_len < 8 { (value, 8 + low_len) } else { more_digits(text, value, 16) }
-}
-
-/// Goes on from the `value` of the first `len` digits.
-#[inline]
-fn more_digits(text: &[u8], mut value: u64, mut len: usize) -> (u64, usize) {
-    while let Some(digit @ b'0'..=b'9') = text.get(len).filter(|_| len < MAX_DIGITS) {
-        value = 10 * value + u64::from(digit - b'0');
-        len += 1;
+    for _ in 0..3 {
+        let digit @ ..10 = u64::from(text[len]).wrapping_sub(b'0'.into()) else { break };
+        (value, len) = (append(value, 10, digit)?, len + 1);
     }
-    (value, len)
+    Some((value, len))
 }
 
-/// The value and the count of a word's leading digits.
+/// The value of the eight bytes at `start`, if all are digits. Each step joins neighbours.
 #[inline(always)]
-fn digits_in(word: [u8; 8]) -> (u64, usize) {
-    let digits = u64::from_le_bytes(word) ^ u64::from_le_bytes([b'0'; 8]);
-    // A byte above 9 gets its high bit. A carry can only spoil the bytes after it.
-    let others = (digits.wrapping_add(0x7676_7676_7676_7676) | digits) & 0x8080_8080_8080_8080;
-    let count = others.trailing_zeros() / 8;
-    (eight_digit_value(digits.unbounded_shl(64 - 8 * count)), count as usize)
-}
-
-/// The number with one decimal digit in each byte, the first lowest. Each step joins neighbours.
-#[inline(always)]
-fn eight_digit_value(digits: u64) -> u64 {
+fn eight_digits(text: &[u8], start: usize) -> Option<u64> {
+    let digits = u64::from_le_bytes(*part(text, start)) ^ ZEROS;
+    // A byte above 9 gets its high bit.
+    ((digits.wrapping_add(0x7676_7676_7676_7676) | digits) & HIGH_BITS == 0).then_some(())?;
     let twos = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
     let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
+    Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
+}
+
+#[inline(always)]
+fn four_digits(text: &[u8], start: usize) -> Option<u64> {
+    let digits = u32::from_le_bytes(*part(text, start)) ^ ZEROS as u32;
+    ((digits.wrapping_add(0x7676_7676) | digits) & HIGH_BITS as u32 == 0).then_some(())?;
+    let twos = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff;
+    Some((twos.wrapping_mul(100 << 16 | 1) >> 16).into())
 }
 
 /// What an error says is expected for a field of an integer type.

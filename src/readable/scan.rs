@@ -2,107 +2,139 @@
 
 use wide::u8x16;
 
-use super::{Buffer, Pen};
+use super::buffer::PADDING;
+use super::{Buffer, Pen, part};
+
+type Chunk = [u8; 16];
 
 /// The bytes that end a run, as ranges with both ends included.
 #[derive(Clone, Copy)]
 pub(crate) struct Stops<const N: usize>(pub(crate) [(u8, u8); N]);
 
 impl<const N: usize> Stops<N> {
-    /// Room is made for this much at a time, since a run's length is not known beforehand.
-    pub(crate) const PIECE: usize = 1024;
-
+    /// A bit for each stop.
     #[inline(always)]
-    pub(crate) fn has(self, byte: u8) -> bool {
-        self.0.iter().any(|&(low, high)| (low..=high).contains(&byte))
-    }
-
-    #[inline(always)]
-    fn first_in(self, chunk: [u8; 16]) -> Option<usize> {
+    fn bits_of(self, chunk: Chunk) -> u16 {
         let (chunk, mut marks) = (u8x16::from(chunk), u8x16::ZERO);
         for (low, high) in self.0 {
             let offsets = chunk - u8x16::splat(low);
             marks |= offsets.min(u8x16::splat(high - low)).simd_eq(offsets);
         }
-        let marks = marks.to_bitmask();
-        (marks != 0).then(|| marks.trailing_zeros() as usize)
+        marks.to_bitmask() as u16
+    }
+
+    #[inline(always)]
+    fn first_in(self, chunk: Chunk) -> Option<usize> {
+        let bits = self.bits_of(chunk);
+        (bits != 0).then(|| bits.trailing_zeros() as usize)
+    }
+
+    /// Fewer than sixteen bytes as a chunk, and the number of them before the first stop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn short_run(self, bytes: &[u8]) -> (Chunk, usize) {
+        let chunk = padded(bytes);
+        (chunk, (self.bits_of(chunk) | 1 << bytes.len()).trailing_zeros() as usize)
+    }
+
+    /// The index of the first stop in whole chunks.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn first_among(self, bytes: &[u8]) -> Option<usize> {
+        for (index, chunk) in bytes.as_chunks().0.iter().enumerate() {
+            if let Some(at) = self.first_in(*chunk) {
+                return Some(16 * index + at);
+            }
+        }
+        None
     }
 
     /// The number of bytes before the first stop.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn run_len(self, bytes: &[u8]) -> usize {
-        let (chunks, tail) = bytes.as_chunks();
-        for (index, chunk) in chunks.iter().enumerate() {
-            if let Some(at) = self.first_in(*chunk) {
-                return 16 * index + at;
-            }
+        self.first_among(bytes).unwrap_or_else(|| {
+            let tail = bytes.as_chunks::<16>().1;
+            bytes.len() - tail.len() + self.short_run(tail).1
+        })
+    }
+
+    /// Writes `bytes` in double quotes and gives `true`, if they are few, none is a stop and the
+    /// buffer has room. This makes no call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn quote_quickly(self, bytes: &[u8], out: &mut Buffer) -> bool {
+        let (len @ ..=32, Some(mut pen)) = (bytes.len(), out.ready_pen(34)) else { return false };
+        let room = pen.room(34);
+        let is_plain = if len < 16 {
+            let (chunk, run) = self.short_run(bytes);
+            room[1..17].copy_from_slice(&chunk);
+            run == len
+        } else {
+            let (first, last) = (part(bytes, 0), part(bytes, len - 16));
+            room[1..17].copy_from_slice(first);
+            room[len - 15..=len].copy_from_slice(last);
+            self.bits_of(*first) | self.bits_of(*last) == 0
+        };
+        if is_plain {
+            (room[0], room[len + 1]) = (b'"', b'"');
+            pen.advance(len + 2);
         }
-        match bytes.last_chunk() {
-            Some(last) => bytes.len() - 16 + self.first_in(*last).unwrap_or(16),
-            None => tail.iter().take_while(|&&byte| !self.has(byte)).count(),
-        }
+        is_plain
     }
 
     /// Appends the bytes before the first stop, and gives the rest.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn copy_run<'b>(self, mut bytes: &'b [u8], out: &mut Buffer) -> &'b [u8] {
+    pub(crate) fn copy_run<'b>(self, bytes: &'b [u8], out: &mut Buffer) -> &'b [u8] {
+        self.copy_with(bytes, out, |_, _| None)
+    }
+
+    /// Appends `bytes`, and gives those that are left. At a stop, `replace` may write up to sixteen
+    /// bytes and give the place at which to go on.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn copy_with<'b>(
+        self,
+        mut bytes: &'b [u8],
+        out: &mut Buffer,
+        replace: impl Fn(&'b [u8], &mut Pen<'_>) -> Option<&'b [u8]>,
+    ) -> &'b [u8] {
         loop {
-            let piece = &bytes[..bytes.len().min(Self::PIECE)];
-            let len = self.write_run(piece, &mut out.pen(piece.len()));
-            bytes = &bytes[len..];
-            if len < Self::PIECE {
-                return bytes;
+            let mut pen = out.pen(256);
+            while pen.has_room(PADDING) {
+                let (chunk, len) = if bytes.len() >= 16 {
+                    let chunk = *part(bytes, 0);
+                    let Some(len) = self.first_in(chunk) else {
+                        pen.padded(&chunk, 16);
+                        bytes = &bytes[16..];
+                        continue;
+                    };
+                    (chunk, len)
+                } else {
+                    self.short_run(bytes)
+                };
+                pen.padded(&chunk, len);
+                bytes = match &bytes[len..] {
+                    [] => return &bytes[len..],
+                    stop => match replace(stop, &mut pen) {
+                        Some(rest) => rest,
+                        None => return stop,
+                    },
+                };
             }
         }
     }
+}
 
-    /// Writes the bytes before the first stop, and gives their count.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn write_run(self, bytes: &[u8], pen: &mut Pen<'_>) -> usize {
-        let len = self.copy_and_count(bytes, pen.room(bytes.len()));
-        pen.advance(len);
-        len
-    }
-
-    /// Copies to `room`, which is as long as `bytes`, at least the bytes before the first stop, and
-    /// gives their count. Parts that overlap cover every length without a loop over the last bytes.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn copy_and_count(self, bytes: &[u8], room: &mut [u8]) -> usize {
-        let len = bytes.len();
-        if len >= 16 {
-            let mut start = 0;
-            loop {
-                let chunk: [u8; 16] = bytes[start..][..16].try_into().expect("16 were taken");
-                room[start..][..16].copy_from_slice(&chunk);
-                match self.first_in(chunk) {
-                    Some(at) => return start + at,
-                    None if start + 16 == len => return len,
-                    None => start = (start + 16).min(len - 16),
-                }
-            }
-        }
-        if self.copy_short::<8>(bytes, room) || self.copy_short::<4>(bytes, room) {
-            return len;
-        }
-        let run = bytes.iter().take_while(|&&byte| !self.has(byte));
-        run.zip(room).map(|(from, to)| *to = *from).count()
-    }
-
-    /// Copies `HALF` to twice `HALF` bytes, if there is no stop among them.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn copy_short<const HALF: usize>(self, bytes: &[u8], room: &mut [u8]) -> bool {
-        let (Some(first), Some(last)) = (bytes.first_chunk::<HALF>(), bytes.last_chunk::<HALF>())
-        else {
-            return false;
-        };
-        let mut chunk = [0; 16];
-        for (index, part) in chunk.as_chunks_mut().0.iter_mut().enumerate() {
-            *part = if index == 0 { *first } else { *last };
-        }
-        room[..HALF].copy_from_slice(first);
-        room[bytes.len() - HALF..].copy_from_slice(last);
-        bytes.len() <= 2 * HALF && self.first_in(chunk).is_none()
-    }
+/// Fewer than sixteen bytes, followed by zeros. Loads that overlap cover each length with no loop.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn padded(bytes: &[u8]) -> Chunk {
+    let len = bytes.len();
+    let word = |start| u64::from_le_bytes(*part(bytes, start));
+    let half = |start| u64::from(u32::from_le_bytes(*part(bytes, start))) << (8 * start);
+    let byte = |index: usize| u64::from(bytes[index]) << (8 * index);
+    let words = match len {
+        8.. => [word(0), word(len - 8) >> 8 >> (8 * (15 - len))],
+        4.. => [half(0) | half(len - 4), 0],
+        1.. => [byte(0) | byte(len / 2) | byte(len - 1), 0],
+        0 => [0, 0],
+    };
+    bytemuck::cast([words[0].to_le(), words[1].to_le()])
 }
 
 /// The range of one byte.

@@ -5,12 +5,31 @@ use foldhash::HashSet;
 use crate::descriptor::{FieldDescriptor, OneofDescriptor};
 use crate::reflect::MessageRef;
 
+const WORDS: usize = 4;
+
 /// The fields of one message that have a value, and their oneofs.
 #[derive(Default)]
 pub(crate) struct Seen {
     /// One bit for each small key, which is all that most messages need.
-    small: [u64; 4],
+    small: [u64; WORDS],
     large: Option<Box<HashSet<u64>>>,
+}
+
+/// What recording a field does to the small keys: a word of them, and its bits that are set.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mark {
+    word: u8,
+    bits: u64,
+}
+
+impl Mark {
+    /// `None` unless the field's keys are in one small word.
+    pub(crate) fn of(field: &FieldDescriptor) -> Option<Self> {
+        let own = field_key(field);
+        let shared = field.get_real_containing_oneof().map_or(own, oneof_key);
+        (own / 64 == shared / 64 && own / 64 < WORDS as u64)
+            .then_some(Self { word: (own / 64) as u8, bits: 1 << (own % 64) | 1 << (shared % 64) })
+    }
 }
 
 impl Seen {
@@ -26,8 +45,19 @@ impl Seen {
         seen
     }
 
-    /// Records that `field` has a value, or says why it cannot have one.
+    /// Whether the field with this mark can have a value.
     #[inline(always)]
+    pub(crate) fn allows(&self, mark: Mark) -> bool {
+        self.small[usize::from(mark.word) % WORDS] & mark.bits == 0
+    }
+
+    /// [`record`](Self::record) for a field that is allowed.
+    #[inline(always)]
+    pub(crate) fn mark(&mut self, mark: Mark) {
+        self.small[usize::from(mark.word) % WORDS] |= mark.bits;
+    }
+
+    /// Records that `field` has a value, or says why it cannot have one.
     pub(crate) fn record(&mut self, field: &FieldDescriptor) -> Result<(), String> {
         let oneof = field.get_real_containing_oneof();
         if self.insert(field_key(field)) && oneof.is_none_or(|it| self.insert(oneof_key(it))) {

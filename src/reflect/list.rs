@@ -94,6 +94,37 @@ impl<'a> ListRef<'a> {
         ListIter { list: self, indexes: 0..self.len(), sorted }
     }
 
+    /// Lends `visit` each element with its index, in a loop for each of the common storages.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_each<E>(
+        &self,
+        mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match self.items {
+            Items::Frozen(arena, run) => return arena.try_each_element(run, self.field, visit),
+            Items::Strings(strings) => {
+                for (index, text) in strings.iter().enumerate() {
+                    visit(index, &ValueRef::String(text))?;
+                }
+            }
+            Items::Object(list) => {
+                for index in 0..list.count() {
+                    visit(index, &object_element(list, self.field, index))?;
+                }
+            }
+            _ => self.each_uncommon(&mut visit)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn each_uncommon<E>(
+        &self,
+        visit: &mut impl FnMut(usize, &ValueRef<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.iter().enumerate().try_for_each(|(index, element)| visit(index, &element))
+    }
+
     /// The same field to be read by key, if it is a map.
     #[inline]
     pub fn as_map(self) -> Option<MapRef<'a>> {

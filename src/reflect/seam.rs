@@ -12,10 +12,10 @@ use arrayvec::ArrayVec;
 use super::extras::Extras;
 use super::input::Input;
 use super::{Builder, Message, ValueRef};
-use crate::Result;
 use crate::binary::Decoder;
 use crate::descriptor::FieldDescriptor;
 use crate::wire::writer::Writer;
+use crate::{Error, Result};
 
 /// A field that is set, with its value.
 pub type SetField<'a> = (&'a FieldDescriptor, ValueRef<'a>);
@@ -207,6 +207,14 @@ pub fn rank_or_end(by_rank: &[FieldDescriptor], rank: usize) -> usize {
 #[track_caller]
 pub fn unchecked_call() -> ! {
     unreachable!("a call reached the storage without being checked")
+}
+
+impl Error {
+    /// Adds to the error's path a field, or one of its elements.
+    #[cold]
+    pub(crate) fn within_field(self, field: &FieldDescriptor, index: Option<usize>) -> Self {
+        self.within(field.path_step(index))
+    }
 }
 
 impl FieldDescriptor {

@@ -55,15 +55,7 @@ const ESCAPED: Stops<5> = Stops([(0, 0x1f), only(b'"'), only(b'\''), only(b'\\')
 /// Writes `bytes` in quotes and gives `true`, if they are few and need no escapes.
 #[inline]
 pub(super) fn write_if_plain(out: &mut Buffer, bytes: &[u8]) -> bool {
-    if bytes.len() > 64 {
-        return false;
-    }
-    let mut pen = out.pen(bytes.len() + 2);
-    let room = pen.room(bytes.len() + 2);
-    (room[0], room[bytes.len() + 1]) = (b'"', b'"');
-    let is_plain = ESCAPED.copy_and_count(bytes, &mut room[1..=bytes.len()]) == bytes.len();
-    pen.advance(if is_plain { bytes.len() + 2 } else { 0 });
-    is_plain
+    ESCAPED.quote_quickly(bytes, out)
 }
 
 /// Writes `bytes` with all but printable ASCII escaped.

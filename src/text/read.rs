@@ -5,10 +5,12 @@ use super::locations::Mention;
 use super::write::{labels, name_of};
 use super::{Parser, Resolver, SingularOverwritePolicy};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
-use crate::readable::{Depth, Encoder, Label, Labels, Seen, Source, number, quote, unknown_name};
+use crate::readable::{
+    Depth, Encoder, Label, Labels, Plain, Seen, Source, Tag, Tail, number, quote, unknown_name,
+};
 use crate::reflect::admit;
 use crate::well_known::shape::Shape;
-use crate::wire::utf8;
+use crate::wire::{WireType, utf8};
 use crate::{Error, ErrorKind, Result, stack};
 
 pub(super) struct Reader<'a, 'r> {
@@ -16,6 +18,7 @@ pub(super) struct Reader<'a, 'r> {
     resolver: &'a dyn Resolver,
     pub(super) lexer: Lexer<'a>,
     pub(super) out: Encoder<'r>,
+    tail: Tail,
     depth: Depth,
     /// There if the caller wants to know where the fields stand.
     pub(super) mentions: Option<Vec<Mention>>,
@@ -43,10 +46,12 @@ impl<'r> Source<'r> for Reader<'_, 'r> {
     const KIND: ErrorKind = ErrorKind::Parse;
 
     fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()> {
+        self.tail.fill(self.lexer.input);
         let mut root = Frame::new(message_type, 0, seen);
         self.fields(None, |reader| reader.field(&mut root))
     }
 
+    #[inline]
     fn encoder(&mut self) -> &mut Encoder<'r> {
         &mut self.out
     }
@@ -61,6 +66,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             lexer: Lexer::new(text),
             // A MessageSet's item takes two levels in the binary format.
             out: Encoder::new(options.extensions, options.recursion_limit.saturating_mul(2)),
+            tail: Tail::new(),
             depth: Depth::root(options.recursion_limit),
             mentions: None,
         }
@@ -128,8 +134,9 @@ impl<'a, 'r> Reader<'a, 'r> {
     #[inline(always)]
     fn field(&mut self, frame: &mut Frame<'_>) -> Result<()> {
         let place = self.lexer.rest;
-        let is_whole = |len: usize| place.get(len).is_some_and(|&next| !in_name(next));
-        let field = match Label::guess(frame.labels, frame.next_rank, place, is_whole) {
+        let name = self.tail.window(place);
+        let is_whole = |len: usize| !in_name(name[len]);
+        let field = match Label::guess(frame.labels, frame.next_rank, name, is_whole) {
             Some((rank, len)) => {
                 self.lexer.advance(len);
                 &frame.message_type.fields_by_rank()[rank]
@@ -249,7 +256,11 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     /// Reads a list whose bracket is next.
     fn elements(&mut self, start: usize, field: &FieldDescriptor) -> Result<()> {
-        if let Some(rest) = self.out.plain_list(field, self.lexer.rest, false) {
+        let (tag, rest) =
+            (Tag::new(field.get_number(), WireType::LengthDelimited), self.lexer.rest);
+        if let Some(plain) = Plain::of(field.get_type())
+            && let Some(rest) = self.out.plain_list(plain, tag, &self.tail, rest, false)
+        {
             self.lexer.resume(rest);
             return Ok(());
         }
@@ -279,8 +290,8 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     #[inline(always)]
     fn value(&mut self, field: &FieldDescriptor) -> Result<()> {
-        if let Some(rest) = self.out.plain(field, self.lexer.rest, false) {
-            self.lexer.resume(rest);
+        if let Some(len) = self.out.plain(field, self.tail.window(self.lexer.rest), false) {
+            self.lexer.advance(len);
         } else if let Some(message_type) = field.get_message_type() {
             let open = self.out.open(field);
             self.message(message_type)?;

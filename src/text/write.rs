@@ -103,7 +103,7 @@ impl<'a, 'w> Writer<'a, 'w> {
                 (labels(message.descriptor), message.descriptor.fields_by_rank());
             message.try_each_field(
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |(field, value)| {
+                |field, value| {
                     self.labelled_field(
                         Some(message),
                         Label::of(field, by_rank, labels),

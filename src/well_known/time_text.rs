@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use crate::readable::number::leading_digits;
 use crate::readable::numeral::Numeral;
 use crate::readable::{Buffer, quote};
 use crate::{Error, ErrorKind, Result};
@@ -149,6 +148,12 @@ fn take_fraction(rest: &mut &[u8]) -> Option<i32> {
     let (value, kept) = leading_digits(&digits[..len.min(9)]);
     *rest = &digits[len..];
     (len > 0).then(|| value as i32 * 10_i32.pow(9 - kept as u32))
+}
+
+/// The value of up to 19 leading digits, which cannot overflow, and their count.
+fn leading_digits(text: &[u8]) -> (u64, usize) {
+    let digits = text.iter().take(19).take_while(|digit| digit.is_ascii_digit());
+    digits.fold((0, 0), |(value, len), digit| (10 * value + u64::from(digit - b'0'), len + 1))
 }
 
 /// Days since 1970 in the Gregorian calendar.

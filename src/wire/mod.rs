@@ -70,3 +70,8 @@ impl WireType {
 pub const fn get_tag_field_number(tag: u32) -> u32 {
     tag >> 3
 }
+
+/// Tells the compiler that the branch which calls this is seldom taken.
+#[cold]
+#[inline]
+pub(crate) fn rarely() {}

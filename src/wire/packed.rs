@@ -12,6 +12,9 @@ const BLOCK: usize = 64;
 /// A word is loaded from the start of each varint, so this many bytes must follow a block.
 const OVERHANG: usize = 8;
 
+/// A run this short gets room for a value a byte. Counting would cost more than it saves.
+const UNCOUNTED: usize = 8;
+
 /// Appends `decode` of each varint, or gives `None` if the run is malformed.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn extend<T>(
@@ -21,6 +24,8 @@ pub(super) fn extend<T>(
 ) -> Option<()> {
     if run.len() >= BLOCK + OVERHANG {
         run = extend_by_blocks(list, run, &decode)?;
+    } else if list.capacity() == 0 && run.len() <= UNCOUNTED {
+        *list = Vec::with_capacity(run.len());
     } else if list.capacity() - list.len() < run.len() {
         list.reserve(count(run));
     }

@@ -6,20 +6,13 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry as Bucket;
 
 use super::{Freezer, field_of};
-use crate::binary::Decoder;
 use crate::descriptor::Descriptor;
 use crate::dynamic::arena::{Record, Span, UNINDEXED_ENTRIES, run_len};
 use crate::dynamic::layout::{Layout, Op};
 
-impl Freezer<'_> {
+impl Freezer<'_, '_> {
     /// Turns each entry of each map into a key record and a value record.
-    #[inline(never)]
-    pub(super) fn split_entries(
-        &mut self,
-        descriptor: &Descriptor,
-        node: Span,
-        decoder: &Decoder<'_>,
-    ) -> Option<()> {
+    pub(super) fn split_entries(&mut self, descriptor: &Descriptor, node: Span) -> Option<()> {
         let mut rest = node.range();
         while !rest.is_empty() {
             let head = self.tape.records[rest.start].head;
@@ -29,11 +22,11 @@ impl Freezer<'_> {
                 continue;
             }
             // An entry's level is checked here, because only a message value makes us descend.
-            (decoder.levels_left() > 0).then_some(())?;
+            (self.decoder.levels_left() > 0).then_some(())?;
             let entry_type = field_of(descriptor, head).message_type();
             for index in run.range() {
                 let start = self.tape.records.len();
-                self.scan(entry_type, &self.input[self.tape.records[index].span.range()], decoder)?;
+                self.scan(entry_type, &self.input[self.tape.records[index].span.range()])?;
                 self.complete_entry(entry_type, start)?;
                 self.tape.records[index].span = Span::new(start, 2);
             }

@@ -31,7 +31,7 @@ pub(super) fn singular(descriptor: &Descriptor, head: Head, input: &mut &[u8]) -
     }
 }
 
-impl<'i> Freezer<'i> {
+impl<'i> Freezer<'i, '_> {
     /// Reads one number or a packed run into a list, and gives the rest of the input.
     #[inline(never)]
     pub(super) fn numbers(

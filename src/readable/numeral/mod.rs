@@ -2,6 +2,7 @@
 
 mod float;
 
+use super::number::ZEROS;
 use super::{Buffer, Pen};
 use crate::reflect::ValueRef;
 
@@ -10,8 +11,6 @@ pub(crate) const MAX_LEN: usize = 32;
 
 /// A long list is written in parts of this many numbers, so that the buffer stays small.
 pub(crate) const AT_A_TIME: usize = 64;
-
-const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Quotes {

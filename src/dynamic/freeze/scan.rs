@@ -1,0 +1,131 @@
+//! Scans a message's own fields.
+
+use super::{Freezer, field_of, numbers};
+use crate::descriptor::Descriptor;
+use crate::dynamic::arena::{Record, Span};
+use crate::dynamic::layout::{Entry, HAS_UNKNOWN, Head, Layout, NEEDS_TIDYING, Op, SHORT_TAGS};
+use crate::wire::{WireType, get_tag_field_number, rarely, raw, read, utf8};
+
+impl<'i> Freezer<'i, '_> {
+    /// Appends the records of a message's own fields, and gives their marks.
+    #[inline(always)]
+    pub(super) fn scan(&mut self, descriptor: &Descriptor, mut input: &'i [u8]) -> Option<u64> {
+        let layout = Layout::of(descriptor);
+        let (short, mut marks) = (layout.by_number.first_chunk::<SHORT_TAGS>()?, layout.marks);
+        let start = self.tape.records.len();
+        while let [first, ref rest @ ..] = *input {
+            let mut tag = u32::from(first);
+            let mut entry = &short[get_tag_field_number(tag) as usize % SHORT_TAGS];
+            if entry.tag == tag {
+                input = rest;
+            } else {
+                tag = read::tag(&mut input)?;
+                entry = match layout.by_number.get(get_tag_field_number(tag) as usize) {
+                    Some(entry) if entry.tag == tag || entry.other_tag == tag => entry,
+                    _ => match self.uncommon(descriptor, tag, input, marks & HAS_UNKNOWN != 0)? {
+                        Ok(entry) => entry,
+                        Err(rest) => {
+                            (input, marks) = (rest, marks | HAS_UNKNOWN);
+                            continue;
+                        }
+                    },
+                };
+            }
+            if marks & entry.rivals != 0 {
+                rarely();
+                marks |= NEEDS_TIDYING;
+            }
+            marks |= entry.marks;
+            // A few branches are predicted better, and cost less, than one jump through a table.
+            let head = entry.head;
+            let (bits, nonzero) = if head.op < Op::String {
+                let bits = numbers::singular(descriptor, head, &mut input)?;
+                (bits, bits)
+            } else if let Op::Numbers | Op::ClosedEnums = head.op {
+                input = self.numbers(descriptor, entry, tag, input, start)?;
+                continue;
+            } else {
+                let bytes = read::delimited(&mut input)?;
+                if matches!(head.op, Op::String | Op::StringElement) && !utf8::is_valid(bytes) {
+                    return None;
+                }
+                (self.span_of(bytes).bits(), bytes.len() as u64)
+            };
+            if nonzero | u64::from(entry.keeps_zero) == 0 {
+                return None;
+            }
+            self.tape.records.push(Record { head, span: Span::from_bits(bits) });
+        }
+        if marks & (NEEDS_TIDYING | HAS_UNKNOWN) != 0 {
+            self.finish_scan(descriptor, start, marks)?;
+        }
+        Some(marks)
+    }
+
+    #[inline(always)]
+    fn span_of(&self, part: &[u8]) -> Span {
+        Span::new(part.as_ptr().addr() - self.input.as_ptr().addr(), part.len())
+    }
+
+    /// For a tag that the table lacks: gives its field's entry, or keeps it as an unknown field and
+    /// gives the rest of the input.
+    #[inline(never)]
+    fn uncommon<'d>(
+        &mut self,
+        descriptor: &'d Descriptor,
+        tag: u32,
+        mut input: &'i [u8],
+        has_unknown: bool,
+    ) -> Option<Result<&'d Entry, &'i [u8]>> {
+        let (options, number) = (self.decoder.options, get_tag_field_number(tag));
+        (WireType::of_tag(tag)? != WireType::EndGroup).then_some(())?;
+        if let Some(field) = descriptor.find_field_by_number(number) {
+            return Layout::of(descriptor).accepting(field, tag).map(Ok);
+        }
+        let registry = options.registry;
+        if registry.is_some_and(|it| it.find_extension_by_number(descriptor, number).is_some()) {
+            return None;
+        }
+        let kept = &mut self.tape.rare.get_or_insert_default().unknown;
+        if !has_unknown {
+            self.first_unknown = kept.len();
+        }
+        let keep = |number, value: raw::RawValue<'_>| {
+            if !options.discard_unknown {
+                value.append(number, kept);
+            }
+        };
+        let levels = self.decoder.levels_left();
+        raw::walk_field(&mut input, raw::split_tag(tag).ok()?, levels, keep).ok()?;
+        Some(Err(input))
+    }
+
+    #[inline(never)]
+    fn finish_scan(&mut self, descriptor: &Descriptor, start: usize, marks: u64) -> Option<()> {
+        if marks & NEEDS_TIDYING != 0 {
+            self.tidy(descriptor, start)?;
+        }
+        if marks & HAS_UNKNOWN != 0
+            && let len @ 1.. = self.tape.rare.as_ref()?.unknown.len() - self.first_unknown
+        {
+            let span = Span::new(self.first_unknown, len);
+            self.tape.records.push(Record { head: Head::UNKNOWN, span });
+        }
+        Some(())
+    }
+
+    /// Sorts fields that came out of order. Any that came twice make the message irregular.
+    #[cold]
+    fn tidy(&mut self, descriptor: &Descriptor, start: usize) -> Option<()> {
+        let records = &mut self.tape.records[start..];
+        records.sort_by_key(|record| record.head.rank);
+        let is_element = |record: &Record| record.head.op >= Op::StringElement;
+        let repeats =
+            |pair: &[Record]| pair[0].head.rank == pair[1].head.rank && !is_element(&pair[0]);
+        let oneof = |it: &Record| field_of(descriptor, it.head).get_real_containing_oneof();
+        let mut oneofs = foldhash::HashSet::default();
+        let is_regular = !records.windows(2).any(repeats)
+            && records.iter().filter_map(oneof).all(|it| oneofs.insert(it.get_index()));
+        is_regular.then_some(())
+    }
+}

@@ -1,0 +1,50 @@
+//! A view of fixed size on what is left of the input.
+//!
+//! Offsets into an array need no checks, where each step through a slice takes one. Past the
+//! input's end a window shows zeros, which no token contains.
+
+use crate::wire::rarely;
+use crate::wire::writer::copy;
+
+const SIZE: usize = 64;
+
+/// The next bytes of the input.
+pub(crate) type Window = [u8; SIZE];
+
+/// The last bytes of an input, followed by zeros.
+pub(crate) struct Tail([u8; 2 * SIZE]);
+
+impl Tail {
+    #[inline(always)]
+    pub(crate) const fn new() -> Self {
+        Self([0; 2 * SIZE])
+    }
+
+    /// Apart from [`new`](Self::new), since moving what has just been written would stall.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, input: &[u8]) {
+        let Self(tail) = self;
+        match input.len().checked_sub(SIZE) {
+            Some(start) => {
+                *tail.first_chunk_mut().expect("it is twice as long") = *part::<SIZE>(input, start)
+            }
+            None => copy(&mut tail[SIZE - input.len()..SIZE], input),
+        }
+    }
+
+    /// The window on `rest`, which ends where the input does.
+    #[inline(always)]
+    pub(crate) fn window<'w>(&'w self, rest: &'w [u8]) -> &'w Window {
+        if rest.len() >= SIZE {
+            return part(rest, 0);
+        }
+        rarely();
+        part(&self.0, SIZE - rest.len())
+    }
+}
+
+/// The `N` bytes from `start` on.
+#[inline(always)]
+pub(crate) fn part<const N: usize>(bytes: &[u8], start: usize) -> &[u8; N] {
+    bytes[start..start + N].try_into().expect("N were taken")
+}
