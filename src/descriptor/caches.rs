@@ -6,7 +6,7 @@
 use once_cell::sync::OnceCell;
 
 use crate::dynamic::layout::Layout;
-use crate::json::member::Member;
+use crate::json::member::Members;
 use crate::readable::Labels;
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
@@ -23,7 +23,7 @@ pub(crate) struct TypeCaches {
     pub(crate) shape: OnceCell<Option<Shape>>,
     pub(crate) text_labels: OnceCell<Box<Labels>>,
     pub(crate) json_labels: OnceCell<Box<Labels>>,
-    pub(crate) json_members: OnceCell<Box<[Member]>>,
+    pub(crate) json_members: OnceCell<Members>,
 }
 
 /// The lazily computed companions of a file.

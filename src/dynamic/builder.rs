@@ -46,7 +46,21 @@ enum Cells {
     Sparse(BTreeMap<usize, Cell>),
 }
 
+impl Cells {
+    #[inline(always)]
+    fn new(message_type: &Descriptor) -> Self {
+        let (fields, oneofs) = (message_type.get_fields(), message_type.get_real_oneofs());
+        match fields.len() {
+            ..=DENSE_FIELDS => {
+                Self::Dense((0..fields.len() + oneofs.len()).map(|_| Cell::Unset).collect())
+            }
+            _ => Self::Sparse(BTreeMap::new()),
+        }
+    }
+}
+
 impl Default for Cells {
+    #[inline]
     fn default() -> Self {
         Self::Dense(Box::default())
     }
@@ -56,12 +70,18 @@ impl DynamicBuilder {
     /// An empty builder.
     #[inline]
     pub fn new(message_type: &Descriptor) -> Self {
-        Self {
-            descriptor: message_type.clone(),
-            cells: Cells::default(),
-            extras: None,
-            cells_may_own: false,
-        }
+        Self::with(message_type, Cells::default())
+    }
+
+    /// An empty builder that is about to be written to.
+    #[inline(always)]
+    pub(crate) fn with_cells(message_type: &Descriptor) -> Self {
+        Self::with(message_type, Cells::new(message_type))
+    }
+
+    #[inline(always)]
+    fn with(message_type: &Descriptor, cells: Cells) -> Self {
+        Self { descriptor: message_type.clone(), cells, extras: None, cells_may_own: false }
     }
 
     /// The contents as a message. Fails if a required field is not set. The builder stays usable,
@@ -121,12 +141,17 @@ impl DynamicBuilder {
 
     #[inline(always)]
     fn field_cell(&mut self, field: &FieldDescriptor) -> &mut Cell {
-        let is_ready = matches!(&self.cells, Cells::Dense(cells) if field.rank() < cells.len());
-        if !is_ready || field.get_real_containing_oneof().is_some() {
+        if self.ready_cell(field).is_none() {
             return self.uncommon_cell(field);
         }
-        let Cells::Dense(cells) = &mut self.cells else { unchecked_call() };
-        &mut cells[field.rank()]
+        self.ready_cell(field).unwrap_or_else(|| unchecked_call())
+    }
+
+    /// The field's cell, if it is there already and writing to it concerns no other.
+    #[inline(always)]
+    fn ready_cell(&mut self, field: &FieldDescriptor) -> Option<&mut Cell> {
+        let Cells::Dense(cells) = &mut self.cells else { return None };
+        cells.get_mut(field.rank()).filter(|_| field.get_real_containing_oneof().is_none())
     }
 
     #[inline(never)]
@@ -137,6 +162,7 @@ impl DynamicBuilder {
         self.cell(field.rank())
     }
 
+    #[inline(never)]
     fn switch_oneof(&mut self, oneof: &OneofDescriptor, rank: usize) {
         let case = self.cell(self.descriptor.get_fields().len() + oneof.get_index());
         if let Cell::One(Item::Bits(latest)) =
@@ -164,13 +190,8 @@ impl DynamicBuilder {
     }
 
     fn make_cells(&mut self) {
-        let (fields, oneofs) = (self.descriptor.get_fields(), self.descriptor.get_real_oneofs());
-        self.cells = match fields.len() {
-            ..=DENSE_FIELDS => {
-                Cells::Dense((0..fields.len() + oneofs.len()).map(|_| Cell::Unset).collect())
-            }
-            _ => Cells::Sparse(BTreeMap::new()),
-        };
+        // There were none, and dropping those would be a call.
+        std::mem::forget(std::mem::replace(&mut self.cells, Cells::new(&self.descriptor)));
     }
 }
 
@@ -201,7 +222,7 @@ impl Drop for DynamicBuilder {
             && !self.cells_may_own
         {
             // Dropping each cell would be a call that does nothing.
-            return Vec::from(std::mem::take(cells)).into_iter().for_each(std::mem::forget);
+            return std::mem::forget(Vec::from(std::mem::take(cells)).drain(..));
         }
         // The children are dropped here, where the stack can be watched.
         stack::descend(|| drop((std::mem::take(&mut self.cells), self.extras.take())));
@@ -278,7 +299,13 @@ impl StorageMut for DynamicBuilder {
 
     #[inline(always)]
     fn store_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
-        self.field_cell(field).set_bits(bits);
+        #[inline(never)]
+        fn store_anywhere(builder: &mut DynamicBuilder, field: &FieldDescriptor, bits: u64) {
+            *builder.field_cell(field) = Cell::One(Item::Bits(bits));
+        }
+        if !self.ready_cell(field).is_some_and(|cell| cell.try_set_bits(bits)) {
+            store_anywhere(self, field, bits);
+        }
         Ok(())
     }
 

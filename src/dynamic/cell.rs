@@ -51,13 +51,14 @@ impl Cell {
         }
     }
 
+    /// Stores a number and gives `true`, if there is nothing to drop.
     #[inline(always)]
-    pub(super) fn set_bits(&mut self, bits: u64) {
-        match self {
-            Self::Unset => self.put(|| Item::Bits(bits)),
-            Self::One(Item::Bits(old)) => *old = bits,
-            _ => *self = Self::One(Item::Bits(bits)),
+    pub(super) fn try_set_bits(&mut self, bits: u64) -> bool {
+        let is_plain = matches!(self, Self::Unset | Self::One(Item::Bits(_)));
+        if is_plain {
+            std::mem::forget(std::mem::replace(self, Self::One(Item::Bits(bits))));
         }
+        is_plain
     }
 
     #[inline(always)]

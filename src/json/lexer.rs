@@ -12,7 +12,7 @@ use crate::{Error, Result, stack};
 pub(super) struct Lexer<'i>(Cursor<'i>);
 
 /// An object or an array whose opening bracket has been taken.
-pub(super) struct Members {
+pub(super) struct Brackets {
     closer: u8,
     /// How many members have been started.
     pub(super) count: usize,
@@ -58,8 +58,8 @@ impl<'i> Lexer<'i> {
 
     /// Checks the encoding of all that is left, so that no string needs a check of its own.
     #[inline]
-    pub(super) fn check_utf8(&self) -> Result<()> {
-        if utf8::is_valid(self.rest) { Ok(()) } else { Err(self.bad_utf8()) }
+    pub(super) fn checked_text(&self) -> Result<&'i str> {
+        utf8::to_str(self.rest).ok_or_else(|| self.bad_utf8())
     }
 
     #[cold]
@@ -91,22 +91,22 @@ impl<'i> Lexer<'i> {
     }
 
     #[inline(always)]
-    pub(super) fn object(&mut self) -> Result<Members> {
+    pub(super) fn object(&mut self) -> Result<Brackets> {
         self.eat(b"{")
-            .then_some(Members { closer: b'}', count: 0 })
+            .then_some(Brackets { closer: b'}', count: 0 })
             .ok_or_else(|| self.expected("an object"))
     }
 
     #[inline(always)]
-    pub(super) fn array(&mut self) -> Result<Members> {
+    pub(super) fn array(&mut self) -> Result<Brackets> {
         self.eat(b"[")
-            .then_some(Members { closer: b']', count: 0 })
+            .then_some(Brackets { closer: b']', count: 0 })
             .ok_or_else(|| self.expected("an array"))
     }
 
     /// Moves to the next member, or past the closing bracket if there is none.
     #[inline(always)]
-    pub(super) fn has_next(&mut self, members: &mut Members) -> Result<bool> {
+    pub(super) fn has_next(&mut self, members: &mut Brackets) -> Result<bool> {
         if members.count > 0 && self.eat(b",") {
             members.count += 1;
         } else if self.eat(&[members.closer]) {

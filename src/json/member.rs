@@ -1,39 +1,55 @@
 //! What the parser needs to know of each field, worked out once.
 
-use super::read_quickly::{self, Route};
+use super::routes::{self, Route};
+use super::store::Store;
 use super::write::labels;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::readable::{Label, Mark, Tag};
+use crate::well_known::shape::Shape;
 
-/// A field as a member of an object.
-pub(crate) struct Member {
+/// A type's fields as the members of an object.
+pub(crate) struct Members {
+    pub(super) by_rank: Box<[Member]>,
+    /// Whether each of them has a store.
+    pub(super) is_flat: bool,
+}
+
+pub(super) struct Member {
     pub(super) label: Label,
     pub(super) mark: Mark,
-    pub(super) rank: usize,
+    rank: usize,
     /// What `route` writes before a value.
     pub(super) tag: Tag,
     pub(super) route: Route,
+    pub(super) store: Option<Store>,
+}
+
+impl Members {
+    #[inline(always)]
+    pub(super) fn of(message_type: &Descriptor) -> &Self {
+        message_type.caches().json_members.get_or_init(|| Self::new(message_type))
+    }
+
+    fn new(message_type: &Descriptor) -> Self {
+        let fields = message_type.fields_by_rank().iter().zip(labels(message_type));
+        let by_rank: Box<[_]> = fields.map(|(field, label)| Member::new(field, *label)).collect();
+        let is_stored = |member: &Member| member.store.is_some() && member.mark.is_quick();
+        let is_flat = Shape::of(message_type).is_none() && by_rank.iter().all(is_stored);
+        Self { by_rank, is_flat }
+    }
 }
 
 impl Member {
-    /// The members of a type, by rank.
-    #[inline(always)]
-    pub(super) fn all_of(message_type: &Descriptor) -> &[Self] {
-        message_type.caches().json_members.get_or_init(|| {
-            let fields = message_type.fields_by_rank().iter().zip(labels(message_type));
-            fields.map(|(field, label)| Self::new(field, *label)).collect()
-        })
-    }
-
     fn new(field: &FieldDescriptor, label: Option<Label>) -> Self {
-        let (mark, (wire_type, route)) = (Mark::of(field), read_quickly::route_of(field));
+        let (wire_type, route) = routes::of(field);
         Self {
             // Inside an `Any`, that name is not the field's.
             label: label.filter(|_| field.get_json_name() != "@type").unwrap_or(Label::NEVER),
-            mark: mark.unwrap_or_default(),
+            mark: Mark::of(field),
             rank: field.rank(),
             tag: Tag::new(field.get_number(), wire_type),
-            route: if mark.is_some() { route } else { read_quickly::NO_ROUTE },
+            route,
+            store: Store::of(field),
         }
     }
 

@@ -22,11 +22,12 @@ mod parser;
 mod printer;
 mod read;
 mod read_object;
-mod read_quickly;
 mod read_scalar;
 mod read_well_known;
+mod routes;
 #[cfg(feature = "serde")]
 pub mod serde;
+mod store;
 mod write;
 mod write_well_known;
 

@@ -1,9 +1,11 @@
 //! JSON's values, translated into the binary format.
 
 use super::lexer::Lexer;
+use super::member::Members;
 use super::{Parser, binary_levels};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::readable::{Depth, Encoder, Seen, Source, Tail, quote};
+use crate::reflect::Builder;
 use crate::well_known::shape::Shape;
 use crate::{Error, ErrorKind, Result, stack};
 
@@ -12,6 +14,8 @@ pub(super) struct Reader<'a, 'r> {
     pub(super) lexer: Lexer<'a>,
     pub(super) out: Encoder<'r>,
     pub(super) tail: Tail,
+    /// The input, once it has been checked.
+    pub(super) text: &'a str,
     /// How much input is left at the `"@type"` of the `Any` that is being read.
     pub(super) type_member: Option<usize>,
     /// The error of a quick route, on its way out.
@@ -22,21 +26,31 @@ pub(super) struct Reader<'a, 'r> {
 impl<'r> Source<'r> for Reader<'_, 'r> {
     const KIND: ErrorKind = ErrorKind::InvalidProtocolBuffer;
 
-    #[inline]
     fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()> {
-        self.tail.fill(self.lexer.input);
-        self.lexer.check_utf8()?;
-        match Shape::of(message_type) {
-            Some(shape) => {
-                self.well_known(shape, message_type).inspect_err(|_| self.out.bytes.truncate(0))?
-            }
-            None => self.ordinary(message_type, seen)?,
-        }
-        if self.lexer.rest.is_empty() {
-            Ok(())
-        } else {
-            Err(self.lexer.expected("the end of the input"))
-        }
+        // The routes for numbers make no room themselves.
+        self.out.bytes.pen(0);
+        self.document(message_type, |reader| reader.ordinary(message_type, seen))
+    }
+
+    #[inline(never)]
+    fn translate_into(
+        &mut self,
+        message_type: &Descriptor,
+        builder: &mut impl Builder,
+    ) -> Result<()> {
+        self.document(
+            message_type,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |reader| {
+                let rest = reader.object_into(message_type, builder, reader.lexer.rest);
+                rest.map(|rest| reader.lexer.resume(rest))
+            },
+        )
+    }
+
+    #[inline]
+    fn stores_all_of(message_type: &Descriptor) -> bool {
+        Members::of(message_type).is_flat
     }
 
     #[inline]
@@ -53,9 +67,31 @@ impl<'a, 'r> Reader<'a, 'r> {
             lexer: Lexer::new(json),
             out: Encoder::new(options.extensions, binary_levels(options.recursion_limit)),
             tail: Tail::new(),
+            text: "",
             type_member: None,
             failure: None,
             depth: Depth::root(options.recursion_limit),
+        }
+    }
+
+    /// Reads all the input, with `ordinary` unless the type has a special form.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn document(
+        &mut self,
+        message_type: &Descriptor,
+        ordinary: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.tail.fill(self.lexer.input);
+        self.text = self.lexer.checked_text()?;
+        match Shape::of(message_type) {
+            Some(shape) => {
+                self.well_known(shape, message_type).inspect_err(|_| self.out.bytes.truncate(0))?
+            }
+            None => ordinary(self)?,
+        }
+        match self.lexer.rest {
+            [] => Ok(()),
+            _ => Err(self.lexer.expected("the end of the input")),
         }
     }
 
@@ -71,13 +107,21 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.object(message_type, seen, self.lexer.rest).map(|rest| self.lexer.resume(rest))
     }
 
-    /// Has `read` go on at `rest` with the lexer, and gives what it leaves.
+    /// Ends a quick route with `error`, and drops the output from `start` on.
+    #[cold]
+    pub(super) fn give_up(&mut self, start: usize, error: Error) {
+        self.out.bytes.truncate(start);
+        self.failure = Some(error);
+    }
+
+    /// After a quick route: gives its error, or else has `read` go on at `rest` with the lexer.
     #[inline(always)]
     pub(super) fn by_lexer(
         &mut self,
         rest: &'a [u8],
         read: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<&'a [u8]> {
+        self.failure.take().map_or(Ok(()), Err)?;
         self.lexer.resume(rest);
         read(self).map(|()| self.lexer.rest)
     }

@@ -6,11 +6,12 @@
 use std::slice::Iter;
 
 use super::lexer::{Next, after_member, after_opening};
-use super::member::Member;
+use super::member::{Member, Members};
 use super::read::Reader;
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::readable::{Label, Seen, Tail, skip_blanks, unknown_name};
+use crate::reflect::Builder;
 use crate::well_known::shape::{Shape, is_null_value};
 use crate::wire::rarely;
 
@@ -20,34 +21,63 @@ impl<'a, 'r> Reader<'a, 'r> {
     pub(super) fn object(
         &mut self,
         owner: &Descriptor,
+        seen: Seen,
+        rest: &'a [u8],
+    ) -> Result<&'a [u8]> {
+        self.members(owner, seen, rest, |reader, member, value| {
+            (member.route)(reader, member, owner, value)
+        })
+    }
+
+    /// [`object`](Self::object) for an empty builder, which gets the values that have a store.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn object_into(
+        &mut self,
+        owner: &Descriptor,
+        builder: &mut impl Builder,
+        rest: &'a [u8],
+    ) -> Result<&'a [u8]> {
+        self.members(
+            owner,
+            Seen::default(),
+            rest,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |reader, member, value| match member.store {
+                Some(store) => store.apply(reader, builder, member.field(owner), value),
+                None => (member.route)(reader, member, owner, value),
+            },
+        )
+    }
+
+    /// Reads an object, and tries `route` for each member that comes as expected.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn members(
+        &mut self,
+        owner: &Descriptor,
         mut seen: Seen,
         rest: &'a [u8],
+        mut route: impl FnMut(&mut Self, &Member, &'a [u8]) -> Option<&'a [u8]>,
     ) -> Result<&'a [u8]> {
         let mut place = match after_opening(rest, *b"{}") {
             Some(Next::Member(place)) => place,
             Some(Next::End(rest)) => return Ok(rest),
             None => return Err(self.lexer.expected_at(rest, "an object")),
         };
-        let mut ahead = Member::all_of(owner).iter();
+        let mut ahead = Members::of(owner).by_rank.iter();
         loop {
-            let complete = self.out.bytes.len();
-            let rest = match guess(&mut ahead, &self.tail, &mut place) {
-                Some(member) => {
-                    let rest = &place[member.label.len()..];
-                    let rest = if let [b' ', rest @ ..] = rest {
-                        rarely();
-                        rest
-                    } else {
-                        rest
-                    };
-                    self.member(member, owner, &mut seen, place.len(), rest)
+            let rest = if let Some(member) = guess(&mut ahead, &self.tail, &mut place) {
+                let (left, value) = (place.len(), skip_space(&place[member.label.len()..]));
+                let is_recorded = seen.try_mark(member.mark);
+                let rest = if is_recorded { route(self, member, value) } else { None };
+                match rest {
+                    Some(rest) => rest,
+                    None => self.guessed_member(member, owner, &mut seen, is_recorded, left)?,
                 }
-                None => self.named_member(owner, &mut seen, place).map(|(next, rest)| {
-                    ahead = next.map_or(ahead.clone(), <[_]>::iter);
-                    rest
-                }),
+            } else {
+                let (later, rest) = self.named_member(owner, &mut seen, place)?;
+                ahead = later.map_or(ahead, <[_]>::iter);
+                rest
             };
-            let rest = rest.inspect_err(|_| self.out.bytes.truncate(complete))?;
             place = match after_member(rest, b'}') {
                 Some(Next::Member(place)) => place,
                 Some(Next::End(rest)) => return Ok(rest),
@@ -56,8 +86,29 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
+    /// Takes up a member that the quick attempt has left. Its name started with so much input `left`.
+    #[cold]
+    #[inline(never)]
+    fn guessed_member(
+        &mut self,
+        member: &Member,
+        owner: &Descriptor,
+        seen: &mut Seen,
+        is_recorded: bool,
+        left: usize,
+    ) -> Result<&'a [u8]> {
+        if is_recorded {
+            seen.unmark(member.mark);
+        }
+        let place = &self.lexer.input[self.lexer.input.len() - left..];
+        let value = skip_blanks(&place[member.label.len()..]);
+        let route = |reader: &mut Self| (member.route)(reader, member, owner, value);
+        self.member(member.field(owner), seen, place, value, route)
+    }
+
     /// Reads a member whose name has to be looked up. If it is a declared field, also gives those
     /// that follow it.
+    #[cold]
     #[inline(never)]
     fn named_member<'d>(
         &mut self,
@@ -70,11 +121,12 @@ impl<'a, 'r> Reader<'a, 'r> {
         match field {
             None => self.skip_value().map(|()| (None, self.lexer.rest)),
             Some(field) if field.is_extension() => {
-                Ok((None, self.any_member(field, seen, place.len(), rest)?))
+                Ok((None, self.member(field, seen, place, rest, |_| None)?))
             }
             Some(field) => {
-                let members = &Member::all_of(owner)[field.rank()..];
-                Ok((Some(&members[1..]), self.member(&members[0], owner, seen, place.len(), rest)?))
+                let (member, later) = Members::of(owner).by_rank[field.rank()..].split_at(1);
+                let route = |reader: &mut Self| (member[0].route)(reader, &member[0], owner, rest);
+                Ok((Some(later), self.member(field, seen, place, rest, route)?))
             }
         }
     }
@@ -103,47 +155,36 @@ impl<'a, 'r> Reader<'a, 'r> {
             .fail(place, unknown_name(owner.get_full_name(), "field", name.as_bytes(), names)))
     }
 
-    /// Reads the value of a member whose name started with so much input `left`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    /// Reads the `value` of a member whose name is at `place`, by its `route` if that takes it.
+    #[inline(always)]
     fn member(
-        &mut self,
-        member: &Member,
-        owner: &Descriptor,
-        seen: &mut Seen,
-        left: usize,
-        rest: &'a [u8],
-    ) -> Result<&'a [u8]> {
-        if seen.allows(member.mark)
-            && let Some(rest) = (member.route)(self, member, owner, rest)
-        {
-            seen.mark(member.mark);
-            return Ok(rest);
-        }
-        self.any_member(member.field(owner), seen, left, rest)
-    }
-
-    #[inline(never)]
-    fn any_member(
         &mut self,
         field: &FieldDescriptor,
         seen: &mut Seen,
-        left: usize,
-        rest: &'a [u8],
+        place: &[u8],
+        value: &'a [u8],
+        route: impl FnOnce(&mut Self) -> Option<&'a [u8]>,
     ) -> Result<&'a [u8]> {
-        if let Some(error) = self.failure.take() {
-            return Err(if field.is_repeated() { error } else { error.within_field(field, None) });
-        }
-        if let Some(rest) = skip_blanks(rest).strip_prefix(b"null")
+        if let Some(rest) = value.strip_prefix(b"null")
             && !can_be_null(field)
             && !seen.has(field)
         {
             return Ok(rest);
         }
-        let place = &self.lexer.input[self.lexer.input.len() - left..];
         seen.record(field).map_err(|problem| self.lexer.fail(place, problem))?;
-        self.by_lexer(rest, |reader| match field.is_repeated() {
+        if self.failure.is_none()
+            && let Some(rest) = route(self)
+        {
+            return Ok(rest);
+        }
+        let start = self.out.bytes.len();
+        let rest = self.by_lexer(value, |reader| match field.is_repeated() {
             true => reader.repeated(field),
-            false => reader.value(field).map(drop).map_err(|error| error.within_field(field, None)),
+            false => reader.value(field).map(drop),
+        });
+        rest.map_err(|error| {
+            self.out.bytes.truncate(start);
+            if field.is_repeated() { error } else { error.within_field(field, None) }
         })
     }
 
@@ -188,12 +229,17 @@ impl<'a, 'r> Reader<'a, 'r> {
         index: usize,
         place: &'a [u8],
     ) -> Result<&'a [u8]> {
-        let rest = match self.failure.take() {
-            Some(error) => Err(error),
-            None => self.by_lexer(place, |reader| reader.value(field).map(drop)),
-        };
-        rest.map_err(|error| error.within_field(field, Some(index)))
+        self.by_lexer(place, |reader| reader.value(field).map(drop))
+            .map_err(|error| error.within_field(field, Some(index)))
     }
+}
+
+/// Takes the one space that a printer puts after a colon.
+#[inline(always)]
+fn skip_space(text: &[u8]) -> &[u8] {
+    let [b' ', rest @ ..] = text else { return text };
+    rarely();
+    rest
 }
 
 /// Finds among the next few members the one whose label is at `place`, once that is past any blanks.
@@ -202,6 +248,7 @@ fn guess<'m>(ahead: &mut Iter<'m, Member>, tail: &Tail, place: &mut &[u8]) -> Op
     if ahead.as_slice().first()?.label.starts(tail.window(place)) {
         return ahead.next();
     }
+    rarely();
     *place = skip_blanks(place);
     let text = tail.window(place);
     ahead.take(Label::GUESSES).find(|member| member.label.starts(text))

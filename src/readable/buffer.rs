@@ -22,7 +22,7 @@ pub(crate) struct Buffer {
 impl Buffer {
     #[inline]
     pub(crate) fn new() -> Self {
-        Self { bytes: spare::take(), len: 0 }
+        Self { bytes: Vec::new(), len: 0 }
     }
 
     /// A pen with which to append up to `most` bytes.
@@ -50,7 +50,12 @@ impl Buffer {
     #[cold]
     #[inline(never)]
     fn grow(&mut self, needed: usize) {
-        self.bytes.resize(self.len + needed + self.len.clamp(512, 64 * 1024), 0);
+        if self.bytes.is_empty() {
+            self.bytes = spare::take();
+        }
+        if self.bytes.len() < self.len + needed {
+            self.bytes.resize(self.len + needed + self.len.clamp(512, 64 * 1024), 0);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -8,6 +8,7 @@ use wide::u8x16;
 use super::buffer::PADDING as SIZE;
 use super::{Pen, Window, part};
 use crate::descriptor::FieldDescriptor;
+use crate::wire::rarely;
 
 /// The text that introduces a field. A field whose text does not fit has none.
 #[derive(Clone, Copy)]
@@ -87,7 +88,10 @@ impl Label {
             let [ours, theirs] = [&self.padded[..], input].map(|it| u8x16::from(*part(it, start)));
             !ours.simd_eq(theirs).to_bitmask() as u16
         };
-        differences(0) & self.masks[0] == 0
-            && (self.masks[1] == 0 || differences(16) & self.masks[1] == 0)
+        let rest_is_alike = || {
+            rarely();
+            differences(16) & self.masks[1] == 0
+        };
+        differences(0) & self.masks[0] == 0 && (self.masks[1] == 0 || rest_is_alike())
     }
 }

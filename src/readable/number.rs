@@ -37,32 +37,27 @@ pub(super) const POWERS_OF_TEN: &[u64; 20] = &{
     powers
 };
 
-/// The value and the count of the leading digits, unless they overflow or have no end.
+/// Appends up to 23 leading digits to `value`, modulo 2^64, and gives that with their count.
 ///
 /// Branches decide the count. Computing it would make the next token wait for this one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn leading_digits(text: &[u8; 24]) -> Option<(u64, usize)> {
-    let Some(first) = eight_digits(text, 0) else { return last_digits(text, 0, 0) };
-    let Some(second) = eight_digits(text, 8) else { return last_digits(text, first, 8) };
-    last_digits(text, 100_000_000 * first + second, 16).filter(|(_, len)| *len <= 20)
-}
-
-/// Adds up to seven digits to the `value` of the first `len`.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn last_digits(text: &[u8; 24], mut value: u64, mut len: usize) -> Option<(u64, usize)> {
-    let can_overflow = len >= 16;
-    let append = |value: u64, scale: u64, digits: u64| match can_overflow {
-        true => value.checked_mul(scale)?.checked_add(digits),
-        false => Some(value * scale + digits),
-    };
+pub(super) fn append_digits(mut value: u64, text: &[u8; 24]) -> (u64, usize) {
+    let append = |value: u64, scale, digits| value.wrapping_mul(scale).wrapping_add(digits);
+    let mut len = 0;
+    if let Some(first) = eight_digits(text, 0) {
+        (value, len) = (append(value, 100_000_000, first), 8);
+        if let Some(second) = eight_digits(text, 8) {
+            (value, len) = (append(value, 100_000_000, second), 16);
+        }
+    }
     if let Some(four) = four_digits(text, len) {
-        (value, len) = (append(value, 10_000, four)?, len + 4);
+        (value, len) = (append(value, 10_000, four), len + 4);
     }
     for _ in 0..3 {
         let digit @ ..10 = u64::from(text[len]).wrapping_sub(b'0'.into()) else { break };
-        (value, len) = (append(value, 10, digit)?, len + 1);
+        (value, len) = (append(value, 10, digit), len + 1);
     }
-    Some((value, len))
+    (value, len)
 }
 
 /// The value of the eight bytes at `start`, if all are digits. Each step joins neighbours.

@@ -2,7 +2,7 @@
 //!
 //! Any other spelling, and any fault, gives `None` and is left to the format's own reader.
 
-use super::number::{POWERS_OF_TEN, float_bits, leading_digits};
+use super::number::{POWERS_OF_TEN, append_digits, float_bits};
 use super::window::part;
 use super::{Buffer, Pen, Tail, Window, skip_blanks};
 use crate::descriptor::{FieldType, by_field_type};
@@ -73,11 +73,19 @@ impl Plain {
             (Kind::Bool, [b't', b'r', b'u', b'e', ..]) => Some((1, 4)),
             (Kind::Bool, _) => text.starts_with(b"false").then_some((0, 5)),
             (Kind::Float | Kind::Double, _) => float(self.kind, text),
-            _ if self.limits[0] > u32::MAX.into() => integer(self.limits, text, may_quote),
-            _ => match small(part(text, 0)) {
-                None => large_integer(self.limits[0], self.limits[1], text, may_quote),
-                small => small,
-            },
+            _ => integer(self.limits, text, may_quote),
+        }
+    }
+
+    /// [`read_start`](Self::read_start) in a list, where most 32-bit integers are small.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read_element(&self, text: &Window, may_quote: bool) -> Option<(u64, usize)> {
+        if self.limits[0] > u32::MAX.into() {
+            return self.read_start(text, may_quote);
+        }
+        match small(part(text, 0)) {
+            None => large_integer(self.limits[0], self.limits[1], text, may_quote),
+            small => small,
         }
     }
 
@@ -106,10 +114,13 @@ impl Plain {
             while pen.has_room(MAX_VARINT_LEN) {
                 let text = tail.window(rest);
                 if text[0] <= b' ' {
-                    rest = Some(skip_blanks(rest)).filter(|next| next.len() < rest.len())?;
+                    rest = match text[0] {
+                        b' ' if text[1] != b' ' => &rest[1..],
+                        _ => Some(skip_blanks(rest)).filter(|next| next.len() < rest.len())?,
+                    };
                     continue;
                 }
-                let (word, len) = self.read_start(text, may_quote)?;
+                let (word, len) = self.read_element(text, may_quote)?;
                 self.write(&mut pen, word);
                 rest = match text[len] {
                     b',' => &rest[len + 1..],
@@ -167,43 +178,54 @@ fn small(text: &[u8; 4]) -> Option<(u64, usize)> {
 fn whole(text: &Window, start: usize) -> Option<(u64, usize)> {
     match text[start..] {
         [digit @ b'0'..=b'9', ..b'0' | b':'.., ..] => Some(((digit - b'0').into(), start + 1)),
-        [b'1'..=b'9', ..] => leading_digits(part(text, start)).map(|it| (it.0, start + it.1)),
+        [first @ b'1'..=b'9', ..] => {
+            let (value, len) = append_digits(0, part(text, start));
+            // Twenty digits that start with 1 and overflow come out smaller than any that do not.
+            let fits = len < 20 || len == 20 && first == b'1' && value >= POWERS_OF_TEN[19];
+            fits.then_some((value, start + len))
+        }
         _ => None,
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn float(kind: Kind, text: &Window) -> Option<(u64, usize)> {
-    let is_negative = text[0] == b'-';
-    let (whole, mut end) = if is_negative { whole(text, 1)? } else { whole(text, 0)? };
-    let (mut fraction, mut places) = (0, 0);
+    if text[0] != b'-' {
+        return magnitude(kind, text, 0);
+    }
+    let sign = if kind == Kind::Float { 1 << 31 } else { 1 << 63 };
+    magnitude(kind, text, 1).map(|(bits, end)| (bits | sign, end))
+}
+
+/// The bits and the end of the float at `start`, which has no sign.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn magnitude(kind: Kind, text: &Window, start: usize) -> Option<(u64, usize)> {
+    let (mut digits, mut end) = whole(text, start)?;
+    let mut places = 0;
     if text[end] == b'.' {
-        (fraction, places) = leading_digits(part(text, end + 1)).filter(|(_, len)| *len > 0)?;
+        (digits, places) =
+            Some(append_digits(digits, part(text, end + 1))).filter(|it| it.1 > 0)?;
         end += 1 + places;
     }
-    match quotient(kind, whole, fraction, places, is_negative) {
-        Some(bits) if !matches!(text[end], b'e' | b'E') => Some((bits, end)),
-        _ => long_float(kind, text, end).filter(|(_, len)| *len < text.len()),
+    // No 19 digits have overflowed.
+    if end < 20
+        && !matches!(text[end], b'e' | b'E')
+        && let Some(bits) = quotient(kind, digits, POWERS_OF_TEN[places])
+    {
+        return Some((bits, end));
     }
+    let (bits, len) = long_float(kind, &text[start..], end - start)?;
+    (start + len < text.len()).then_some((bits, start + len))
 }
 
 /// The bits of a decimal fraction, if one division gives them exactly.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn quotient(
-    kind: Kind,
-    whole: u64,
-    fraction: u64,
-    places: usize,
-    is_negative: bool,
-) -> Option<u64> {
-    let scale = *POWERS_OF_TEN.get(places)?;
-    let digits = whole.checked_mul(scale)?.checked_add(fraction)?;
+fn quotient(kind: Kind, digits: u64, scale: u64) -> Option<u64> {
     if (digits | scale) >> f64::MANTISSA_DIGITS != 0 {
         return None;
     }
     // Both operands are exact, so the quotient is correctly rounded.
-    let bits =
-        (digits as i64 as f64 / scale as i64 as f64).to_bits() | u64::from(is_negative) << 63;
+    let bits = (digits as i64 as f64 / scale as i64 as f64).to_bits();
     if kind == Kind::Double {
         return Some(bits);
     }
@@ -214,7 +236,7 @@ fn quotient(
 
 /// The bits and the length of a finite number whose first `checked` bytes are well-formed.
 #[inline(never)]
-fn long_float(kind: Kind, text: &Window, checked: usize) -> Option<(u64, usize)> {
+fn long_float(kind: Kind, text: &[u8], checked: usize) -> Option<(u64, usize)> {
     let goes_on = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'e' | b'E' | b'+' | b'-');
     let len = checked + text[checked..].iter().take_while(goes_on).count();
     let field_type = if kind == Kind::Float { FieldType::Float } else { FieldType::Double };

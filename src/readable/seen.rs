@@ -5,30 +5,36 @@ use foldhash::HashSet;
 use crate::descriptor::{FieldDescriptor, OneofDescriptor};
 use crate::reflect::MessageRef;
 
-const WORDS: usize = 4;
-
 /// The fields of one message that have a value, and their oneofs.
-#[derive(Default)]
 pub(crate) struct Seen {
     /// One bit for each small key, which is all that most messages need.
-    small: [u64; WORDS],
+    small: [u64; 4],
     large: Option<Box<HashSet<u64>>>,
 }
 
-/// What recording a field does to the small keys: a word of them, and its bits that are set.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Mark {
-    word: u8,
-    bits: u64,
-}
+/// The bits that recording a field sets in the first word.
+#[derive(Clone, Copy)]
+pub(crate) struct Mark(u64);
 
 impl Mark {
-    /// `None` unless the field's keys are in one small word.
-    pub(crate) fn of(field: &FieldDescriptor) -> Option<Self> {
+    /// For a field with a key beyond that word. It is no key's bit, and is always set.
+    const SLOW: u64 = 1;
+
+    pub(crate) fn of(field: &FieldDescriptor) -> Self {
         let own = field_key(field);
         let shared = field.get_real_containing_oneof().map_or(own, oneof_key);
-        (own / 64 == shared / 64 && own / 64 < WORDS as u64)
-            .then_some(Self { word: (own / 64) as u8, bits: 1 << (own % 64) | 1 << (shared % 64) })
+        Self(if own.max(shared) < 64 { 1 << own | 1 << shared } else { Self::SLOW })
+    }
+
+    pub(crate) fn is_quick(self) -> bool {
+        self.0 != Self::SLOW
+    }
+}
+
+impl Default for Seen {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { small: [Mark::SLOW, 0, 0, 0], large: None }
     }
 }
 
@@ -45,16 +51,19 @@ impl Seen {
         seen
     }
 
-    /// Whether the field with this mark can have a value.
+    /// A quicker [`record`](Self::record), which is left to do it if this gives `false`.
     #[inline(always)]
-    pub(crate) fn allows(&self, mark: Mark) -> bool {
-        self.small[usize::from(mark.word) % WORDS] & mark.bits == 0
+    pub(crate) fn try_mark(&mut self, Mark(bits): Mark) -> bool {
+        let is_new = self.small[0] & bits == 0;
+        if is_new {
+            self.small[0] |= bits;
+        }
+        is_new
     }
 
-    /// [`record`](Self::record) for a field that is allowed.
-    #[inline(always)]
-    pub(crate) fn mark(&mut self, mark: Mark) {
-        self.small[usize::from(mark.word) % WORDS] |= mark.bits;
+    /// Undoes a [`try_mark`](Self::try_mark) that gave `true`.
+    pub(crate) fn unmark(&mut self, Mark(bits): Mark) {
+        self.small[0] &= !bits;
     }
 
     /// Records that `field` has a value, or says why it cannot have one.
@@ -113,11 +122,11 @@ impl Seen {
 fn field_key(field: &FieldDescriptor) -> u64 {
     match field.is_extension() {
         true => 1 << 36 | u64::from(field.get_number()),
-        false => 2 * field.get_index() as u64,
+        false => 2 * field.get_index() as u64 + 1,
     }
 }
 
 #[inline(always)]
 fn oneof_key(oneof: &OneofDescriptor) -> u64 {
-    2 * oneof.get_index() as u64 + 1
+    2 * oneof.get_index() as u64 + 2
 }

@@ -2,9 +2,9 @@
 
 use super::{Encoder, Seen};
 use crate::descriptor::Descriptor;
-use crate::dynamic::DynamicMessage;
+use crate::dynamic::{DynamicBuilder, DynamicMessage};
 use crate::reflect::{Builder, GeneratedMessage};
-use crate::{ErrorKind, Result, binary};
+use crate::{Error, ErrorKind, Result, binary, rt};
 
 /// Text or JSON, which a parser can put in the binary format.
 pub(crate) trait Source<'r> {
@@ -14,6 +14,16 @@ pub(crate) trait Source<'r> {
     /// Reads a message that has the fields in `seen` already. After a fault, the encoder holds only
     /// the fields that were complete.
     fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()>;
+
+    /// Reads a message for an empty builder, which may get some values without the encoder.
+    fn translate_into(&mut self, message_type: &Descriptor, _: &mut impl Builder) -> Result<()> {
+        self.translate(message_type, Seen::default())
+    }
+
+    /// Whether all the usual values of this type would go to that builder.
+    fn stores_all_of(_: &Descriptor) -> bool {
+        false
+    }
 
     fn encoder(&mut self) -> &mut Encoder<'r>;
 
@@ -30,27 +40,41 @@ pub(crate) trait Source<'r> {
 
     #[inline]
     fn parse_generated<M: GeneratedMessage>(&mut self) -> Result<M> {
-        self.parse(M::get_descriptor(), |it| M::parse_from_with(&*it.bytes, it.options()))
+        let mut message = M::default();
+        self.translate_into(M::get_descriptor(), rt::builder_of(&mut message))
+            .map_err(Self::fault)?;
+        let encoder = self.encoder();
+        if !encoder.bytes.is_empty() || M::HAS_REQUIRED {
+            rt::parse_into(&mut message, &encoder.bytes, encoder.options()).map_err(Self::fault)?;
+        }
+        Ok(message)
     }
 
     #[inline]
     fn parse_dynamic(&mut self, message_type: &Descriptor) -> Result<DynamicMessage> {
-        self.parse(message_type, |it| {
-            DynamicMessage::parse_from_with(message_type, it.bytes.take(), it.options())
-        })
+        if !Self::stores_all_of(message_type) {
+            self.translate(message_type, Seen::default()).map_err(Self::fault)?;
+            let encoder = self.encoder();
+            let (bytes, options) = (encoder.bytes.take(), encoder.options());
+            return DynamicMessage::parse_from_with(message_type, bytes, options)
+                .map_err(Self::fault);
+        }
+        let mut builder = DynamicBuilder::with_cells(message_type);
+        self.translate_into(message_type, &mut builder).map_err(Self::fault)?;
+        let encoder = self.encoder();
+        if !encoder.bytes.is_empty() {
+            binary::merge_bytes(&mut builder, &encoder.bytes, encoder.options())
+                .map_err(Self::fault)?;
+        }
+        builder.into_message()
     }
 
-    #[inline]
-    fn parse<M>(
-        &mut self,
-        message_type: &Descriptor,
-        decode: impl FnOnce(&mut Encoder<'r>) -> Result<M>,
-    ) -> Result<M> {
-        self.translate(message_type, Seen::default())
-            .map_err(|error| error.with_kind(Self::KIND))?;
-        decode(self.encoder()).map_err(|error| match error.missing_fields() {
+    /// Gives the error of a parse its kind.
+    #[cold]
+    fn fault(error: Error) -> Error {
+        match error.missing_fields() {
             [] => error.with_kind(Self::KIND),
             _ => error.with_kind(ErrorKind::UninitializedMessage),
-        })
+        }
     }
 }

@@ -12,12 +12,24 @@ use crate::{Error, Result};
 
 #[inline]
 pub(crate) fn parse<M: GeneratedMessage>(bytes: &[u8], options: ParseOptions<'_>) -> Result<M> {
-    let (mut message, mut decoder) = (M::default(), Decoder::new(bytes, options)?);
-    merge(&mut message, bytes, &mut decoder)?;
+    let mut message = M::default();
+    parse_into(&mut message, bytes, options)?;
+    Ok(message)
+}
+
+/// [`parse`] for a message that has no children yet, but may have other values.
+#[inline]
+pub(crate) fn parse_into<M: GeneratedMessage>(
+    message: &mut M,
+    bytes: &[u8],
+    options: ParseOptions<'_>,
+) -> Result<()> {
+    let mut decoder = Decoder::new(bytes, options)?;
+    merge(message, bytes, &mut decoder)?;
     if decoder.may_lack_required {
         options.check_required(message.as_message_ref())?;
     }
-    Ok(message)
+    Ok(())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

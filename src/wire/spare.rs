@@ -19,6 +19,6 @@ pub(crate) fn take() -> Vec<u8> {
 pub(crate) fn give_back(buffer: &mut Vec<u8>) {
     if (1..=KEPT_LEN).contains(&buffer.len()) {
         // A thread that is shutting down has nowhere to keep the buffer, and no need of it.
-        let _ = SPARE.try_with(|spare| spare.set(std::mem::take(buffer)));
+        let _ = SPARE.try_with(|spare| spare.swap(Cell::from_mut(buffer)));
     }
 }

@@ -1,11 +1,26 @@
 //! UTF-8 checking, and Java's way of replacing what fails it.
 
+use wide::u8x16;
+
 use super::read::HIGH_BITS;
 
 /// Whether `bytes` is UTF-8. Most strings are short and ASCII, which a few loads settle.
 #[inline(always)]
 pub(crate) fn is_valid(bytes: &[u8]) -> bool {
-    is_short_ascii(bytes) || simdutf8::basic::from_utf8(bytes).is_ok()
+    is_short_ascii(bytes) || is_any_valid(bytes)
+}
+
+/// `simdutf8` copies the last bytes to pad them, which for a few hundred is half of its time.
+fn is_any_valid(bytes: &[u8]) -> bool {
+    let marks = |block: &[u8; 64]| {
+        block.as_chunks().0.iter().fold(u8x16::ZERO, |all, &chunk| all | u8x16::from(chunk))
+    };
+    let is_ascii = |last| {
+        let blocks = bytes.as_chunks().0.iter();
+        blocks.fold(marks(last), |all, block| all | marks(block)).to_bitmask() == 0
+    };
+    bytes.len() <= 1024 && bytes.last_chunk().is_some_and(is_ascii)
+        || simdutf8::basic::from_utf8(bytes).is_ok()
 }
 
 #[inline(always)]

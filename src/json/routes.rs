@@ -1,0 +1,223 @@
+//! The parser's quick routes: a small function for each kind of field, for its usual spelling.
+//!
+//! One function for all kinds would spend most of its time choosing, and moving values to and from
+//! the stack.
+
+use super::escape::SPECIAL;
+use super::member::Member;
+use super::read::Reader;
+use crate::Result;
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
+use crate::readable::{Plain, Seen, Window, part};
+use crate::well_known::shape::Shape;
+use crate::wire::WireType;
+use crate::wire::scalar::wire_type_of;
+
+/// Translates the value of a member of this type, and gives the input after it. With `None` it has
+/// written nothing: either the value is left to the lexer, or the reader has a `failure`.
+pub(super) type Route =
+    for<'a> fn(&mut Reader<'a, '_>, &Member, &Descriptor, &'a [u8]) -> Option<&'a [u8]>;
+
+/// `Some($make)` for a number or `bool` type, whose index is there as the constant `$index`.
+macro_rules! by_number_type {
+    ($field_type:expr, $index:ident => $make:expr) => {
+        by_number_type!($field_type, $index => $make; Int32 Int64 Uint32 Uint64 Sint32 Sint64
+            Fixed32 Fixed64 Sfixed32 Sfixed64 Float Double Bool)
+    };
+    ($field_type:expr, $index:ident => $make:expr; $($type:ident)*) => {
+        match $field_type {
+            $(FieldType::$type => {
+                const $index: usize = FieldType::$type.index();
+                Some($make)
+            })*
+            _ => None,
+        }
+    };
+}
+pub(super) use by_number_type;
+
+/// A field's route, with the wire type that it writes.
+pub(super) fn of(field: &FieldDescriptor) -> (WireType, Route) {
+    const NO_ROUTE: Route = |_, _, _, _| None;
+    let is_ordinary = |child| Shape::of(child).is_none() && !field.is_map_field();
+    let [one, list]: [Route; 2] = match field.get_type() {
+        FieldType::String => [string, strings],
+        FieldType::Enum => [enum_value, NO_ROUTE],
+        FieldType::Message if is_ordinary(field.message_type()) => [message, messages],
+        other => by_number_type!(other, TYPE => [number::<TYPE>, numbers::<TYPE>])
+            .unwrap_or([NO_ROUTE; 2]),
+    };
+    match field.is_repeated() {
+        true => (WireType::LengthDelimited, list),
+        false => (wire_type_of(field.get_type()), one),
+    }
+}
+
+/// Room for a tag, a length and a short string.
+const ROOM: usize = 64;
+
+const SHORT_STRING: usize = 48;
+
+#[inline(always)]
+pub(super) const fn plain<const TYPE: usize>() -> Plain {
+    const { Plain::new(FieldType::at(TYPE)).unwrap() }
+}
+
+fn number<'a, const TYPE: usize>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    _: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    let (word, len) = plain::<TYPE>().read(reader.tail.window(rest), true)?;
+    let (rest, mut pen) = (rest.get(len..)?, reader.out.bytes.ready_pen(ROOM)?);
+    member.tag.write(&mut pen);
+    plain::<TYPE>().write(&mut pen, word);
+    Some(rest)
+}
+
+fn numbers<'a, const TYPE: usize>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    _: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    reader.out.plain_list(&plain::<TYPE>(), member.tag, &reader.tail, rest, true)
+}
+
+/// The length of the string that starts `text`, if it is short and has no escapes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn short_string_len(text: &Window) -> Option<usize> {
+    let len = SPECIAL.first_among(part::<SHORT_STRING>(text, 1))?;
+    (text[0] == b'"' && text[1 + len] == b'"').then_some(len)
+}
+
+/// Such a string, and the input after it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn short_string<'a>(
+    reader: &Reader<'a, '_>,
+    rest: &'a [u8],
+) -> Option<(&'a str, &'a [u8])> {
+    let (start, len) =
+        (reader.text.len() - rest.len() + 1, short_string_len(reader.tail.window(rest))?);
+    Some((reader.text.get(start..start + len)?, rest.get(len + 2..)?))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn string<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    _: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    let text = reader.tail.window(rest);
+    if let Some(len) = short_string_len(text)
+        && let Some(rest) = rest.get(len + 2..)
+        && let Some(mut pen) = reader.out.bytes.ready_pen(ROOM)
+    {
+        member.tag.write(&mut pen);
+        pen.byte(len as u8);
+        pen.padded(part::<SHORT_STRING>(text, 1), len);
+        return Some(rest);
+    }
+    any_string(reader, member, rest)
+}
+
+#[inline(never)]
+fn any_string<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    reader.lexer.rest = Some(rest).filter(|rest| rest.starts_with(b"\""))?;
+    let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
+    let read = reader.lexer.append_string("a string", &mut reader.out.bytes);
+    unless_failed(reader, start, read)?;
+    reader.out.close_delimited(open);
+    Some(reader.lexer.rest)
+}
+
+fn strings<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    list(reader, member, owner, rest, string)
+}
+
+/// The number of the value whose name starts `rest`, and the input after it.
+pub(super) fn named_number<'a>(
+    reader: &Reader<'a, '_>,
+    field: &FieldDescriptor,
+    rest: &'a [u8],
+) -> Option<(i32, &'a [u8])> {
+    let (name, rest) = short_string(reader, rest)?;
+    Some((field.get_enum_type()?.find_value_by_name(name)?.get_number(), rest))
+}
+
+fn enum_value<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    let (number, rest) = named_number(reader, member.field(owner), rest)?;
+    let mut pen = reader.out.bytes.ready_pen(ROOM)?;
+    member.tag.write(&mut pen);
+    pen.varint(number as u64);
+    Some(rest)
+}
+
+fn message<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    rest.strip_prefix(b"{")?;
+    let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
+    let child = member.field(owner).message_type();
+    let rest = reader.nested(
+        rest,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |reader| reader.object(child, Seen::default(), rest),
+    );
+    let rest = unless_failed(reader, start, rest)?;
+    reader.out.close_delimited(open);
+    Some(rest)
+}
+
+fn messages<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    list(reader, member, owner, rest, message)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn list<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+    element: Route,
+) -> Option<&'a [u8]> {
+    rest.strip_prefix(b"[")?;
+    let start = reader.out.bytes.len();
+    let rest = reader.elements(
+        || member.field(owner),
+        rest,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |reader, rest| element(reader, member, owner, rest),
+    );
+    unless_failed(reader, start, rest)
+}
+
+/// After an error, keeps that in the reader and drops the output from `start` on.
+#[inline(always)]
+fn unless_failed<T>(reader: &mut Reader<'_, '_>, start: usize, result: Result<T>) -> Option<T> {
+    result.map_err(|error| reader.give_up(start, error)).ok()
+}

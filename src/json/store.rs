@@ -1,0 +1,66 @@
+//! Puts the root's own numbers and short strings straight into its builder.
+//!
+//! A small message is mostly those, and their trip through the binary format would take a third of
+//! the time.
+
+use std::num::NonZeroUsize;
+
+use super::read::Reader;
+use super::routes::{by_number_type, named_number, plain, short_string};
+use crate::descriptor::{FieldDescriptor, FieldType};
+use crate::readable::Window;
+use crate::reflect::{Builder, store};
+use crate::wire::scalar::Encoding;
+
+/// How a singular value is read for a builder.
+#[derive(Clone, Copy)]
+pub(super) enum Store {
+    /// The function gives the value's bits and its length.
+    Number(fn(&Window) -> Option<(u64, NonZeroUsize)>),
+    String,
+    Enum,
+}
+
+impl Store {
+    pub(super) fn of(field: &FieldDescriptor) -> Option<Self> {
+        match field.get_type() {
+            _ if field.is_repeated() => None,
+            FieldType::String => Some(Self::String),
+            FieldType::Enum => Some(Self::Enum),
+            other => by_number_type!(other, TYPE => Self::Number(number::<TYPE>)),
+        }
+    }
+
+    /// Sets a field that is unset, and gives the input after its value. With `None` nothing has
+    /// changed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn apply<'a>(
+        self,
+        reader: &Reader<'a, '_>,
+        builder: &mut impl Builder,
+        field: &FieldDescriptor,
+        rest: &'a [u8],
+    ) -> Option<&'a [u8]> {
+        let (bits, rest) = match self {
+            Self::Number(read) => {
+                let (bits, len) = read(reader.tail.window(rest))?;
+                (bits, rest.get(len.get()..)?)
+            }
+            Self::Enum => {
+                named_number(reader, field, rest).map(|it| ((it.0 as u32).into(), it.1))?
+            }
+            Self::String => {
+                // Whether an empty one counts is left to the binary parser.
+                let (text, rest) = short_string(reader, rest).filter(|it| !it.0.is_empty())?;
+                return builder.store_text(field, text).ok().map(|()| rest);
+            }
+        };
+        store::set_declared_bits(builder, field, bits).ok().map(|()| rest)
+    }
+}
+
+fn number<const TYPE: usize>(text: &Window) -> Option<(u64, NonZeroUsize)> {
+    let (word, len) = plain::<TYPE>().read(text, true)?;
+    let is_wide = const { Encoding::of(FieldType::at(TYPE)).unwrap().is_wide() };
+    Some((if is_wide { word } else { (word as u32).into() }, NonZeroUsize::new(len)?))
+}
