@@ -7,6 +7,7 @@ use once_cell::sync::OnceCell;
 
 use crate::dynamic::layout::Layout;
 use crate::json::member::Members;
+use crate::json::write_routes::Key;
 use crate::readable::Labels;
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
@@ -22,7 +23,7 @@ pub(crate) struct TypeCaches {
     pub(crate) stock: OnceCell<&'static Binding>,
     pub(crate) shape: OnceCell<Option<Shape>>,
     pub(crate) text_labels: OnceCell<Box<Labels>>,
-    pub(crate) json_labels: OnceCell<Box<Labels>>,
+    pub(crate) json_keys: OnceCell<Option<Box<[Key]>>>,
     pub(crate) json_members: OnceCell<Members>,
 }
 

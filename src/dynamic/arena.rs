@@ -266,13 +266,13 @@ impl<'a> FrozenFields<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn try_each<E>(
         mut self,
-        mut visit: impl FnMut(&'a FieldDescriptor, &ValueRef<'a>) -> Result<(), E>,
+        mut visit: impl FnMut(&SetField<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         while let Some(field) = self.first_field() {
             self.take_field(
                 field,
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |value| visit(field, &value),
+                |value| visit(&(field, value)),
             )?;
         }
         Ok(())

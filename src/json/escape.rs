@@ -4,7 +4,7 @@ use std::num::NonZeroU8;
 
 use crate::Result;
 use crate::descriptor::build::default_value::take_digits;
-use crate::readable::{Buffer, Cursor, Pen, Stops, only};
+use crate::readable::{Buffer, Cursor, Pen, QUOTED_LEN, Stops, only};
 use crate::wire::rarely;
 
 /// The bytes that cannot stand in a string as they are.
@@ -15,14 +15,22 @@ const SPECIAL_IN_JAVA: Stops<6> =
     Stops([(0, 0x1f), only(b'"'), only(b'\\'), (b'&', b'\''), (b'<', b'>'), only(0xe2)]);
 
 /// Writes a string value in quotes, as Java does.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn write_string(out: &mut Buffer, text: &str) {
-    #[inline(never)]
-    fn write_any(out: &mut Buffer, text: &str) {
-        write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
+    if !write_short_string(&mut out.pen(QUOTED_LEN), text) {
+        write_any_string(out, text);
     }
-    if !SPECIAL_IN_JAVA.quote_quickly(text.as_bytes(), out) {
-        write_any(out, text);
-    }
+}
+
+/// [`write_string`] if the string is short and needs no escapes. Else it gives `false`.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn write_short_string(pen: &mut Pen<'_>, text: &str) -> bool {
+    SPECIAL_IN_JAVA.quote_quickly(text.as_bytes(), pen)
+}
+
+#[inline(never)]
+pub(super) fn write_any_string(out: &mut Buffer, text: &str) {
+    write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
 }
 
 /// Writes text in quotes with no more escapes than JSON needs.

@@ -1,8 +1,8 @@
 //! What the parser needs to know of each field, worked out once.
 
-use super::routes::{self, Route};
-use super::store::Store;
-use super::write::labels;
+use super::read_routes::{self, Route};
+use super::read_store::Store;
+use super::write_routes::label_of;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::readable::{Label, Mark, Tag};
 use crate::well_known::shape::Shape;
@@ -31,8 +31,7 @@ impl Members {
     }
 
     fn new(message_type: &Descriptor) -> Self {
-        let fields = message_type.fields_by_rank().iter().zip(labels(message_type));
-        let by_rank: Box<[_]> = fields.map(|(field, label)| Member::new(field, *label)).collect();
+        let by_rank: Box<[_]> = message_type.fields_by_rank().iter().map(Member::new).collect();
         let is_stored = |member: &Member| member.store.is_some() && member.mark.is_quick();
         let is_flat = Shape::of(message_type).is_none() && by_rank.iter().all(is_stored);
         Self { by_rank, is_flat }
@@ -40,11 +39,13 @@ impl Members {
 }
 
 impl Member {
-    fn new(field: &FieldDescriptor, label: Option<Label>) -> Self {
-        let (wire_type, route) = routes::of(field);
+    fn new(field: &FieldDescriptor) -> Self {
+        let (wire_type, route) = read_routes::of(field);
         Self {
             // Inside an `Any`, that name is not the field's.
-            label: label.filter(|_| field.get_json_name() != "@type").unwrap_or(Label::NEVER),
+            label: label_of(field)
+                .filter(|_| field.get_json_name() != "@type")
+                .unwrap_or(Label::NEVER),
             mark: Mark::of(field),
             rank: field.rank(),
             tag: Tag::new(field.get_number(), wire_type),

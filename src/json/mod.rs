@@ -22,13 +22,14 @@ mod parser;
 mod printer;
 mod read;
 mod read_object;
+mod read_routes;
 mod read_scalar;
+mod read_store;
 mod read_well_known;
-mod routes;
 #[cfg(feature = "serde")]
 pub mod serde;
-mod store;
 mod write;
+pub(crate) mod write_routes;
 mod write_well_known;
 
 pub use parser::Parser;

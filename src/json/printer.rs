@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::TypeRegistry;
-use super::write::write;
+use super::write::Writer;
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::readable::{Output, using_registries};
@@ -133,13 +133,13 @@ impl<'r> Printer<'r> {
 
     /// A message as JSON, with no newline at its end.
     pub fn print(&self, message: impl MessageOrBuilder) -> Result<String> {
-        Output::collect(|out| write(self, out, &message.as_message_ref()))
+        Output::collect(|out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 
     /// Writes a message, in large pieces. After an error, some of it may have been written.
     #[doc(alias = "appendTo")]
     pub fn append_to(&self, message: impl MessageOrBuilder, mut writer: impl Write) -> Result<()> {
-        Output::stream(&mut writer, |out| write(self, out, &message.as_message_ref()))
+        Output::stream(&mut writer, |out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 }
 

@@ -4,108 +4,148 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::printer::Defaults;
+use super::write_routes::{self, Key};
 use super::{Printer, escape};
-use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor};
+use crate::descriptor::{EnumDescriptor, FieldDescriptor};
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Buffer, Depth, Label, Labels, Output, PADDING, Payload, Pen, quote};
-use crate::reflect::list::Numbers;
+use crate::readable::{Depth, Label, Output, PADDING, Payload, Pen, quote};
+use crate::reflect::seam::SetField;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
+use crate::wire::rarely;
 use crate::{Result, stack};
 
-/// With `COMPACT`, no whitespace is written. Asking at each step would cost a tenth of the time.
-pub(super) struct Writer<'a, 'w, const COMPACT: bool> {
+/// What a line's pen has room for after the indentation: a label, and a short string or some numbers.
+const LINE: usize = 256;
+
+pub(super) struct Writer<'a, 'w> {
     pub(super) options: &'a Printer<'a>,
     pub(super) out: &'a mut Output<'w>,
     pub(super) payload: Payload,
     depth: Depth,
-    /// How many objects are open.
-    indentation: u32,
+    indentation: Indentation,
     /// What the innermost object's next member comes after: its opening brace, or a comma.
     lead: u8,
 }
 
-/// The quoted JSON names of a type's fields, each with its colon. A name that an earlier field
-/// shares has no label.
-#[inline(always)]
-pub(super) fn labels(message_type: &Descriptor) -> &Labels {
-    let label = |field: &FieldDescriptor| {
-        let (name, mut quoted) = (field.get_json_name(), Buffer::new());
-        escape::write_plainly(&mut quoted, name);
-        quoted.push(b':');
-        Label::new(&quoted).filter(|_| message_type.find_field_by_json_name(name) == Some(field))
-    };
-    message_type
-        .caches()
-        .json_labels
-        .get_or_init(|| message_type.fields_by_rank().iter().map(label).collect())
-}
+/// The number of spaces, which is two for each object that is open unless the output is compact.
+#[derive(Clone, Copy)]
+struct Indentation(usize);
 
-/// Writes a message as `options` say.
-#[inline]
-pub(super) fn write(
-    options: &Printer<'_>,
-    out: &mut Output<'_>,
-    message: &MessageRef<'_>,
-) -> Result<()> {
-    match options.compact {
-        true => Writer::<true>::new(options, out).message(message),
-        false => Writer::<false>::new(options, out).message(message),
-    }
-}
-
-impl<'a, 'w, const COMPACT: bool> Writer<'a, 'w, COMPACT> {
-    #[inline]
-    fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
-        let depth = Depth::root(options.recursion_limit);
-        Self { options, out, payload: Payload::default(), depth, indentation: 0, lead: b'{' }
-    }
-
-    /// Writes the lead if it is wanted, and starts a line unless the output is compact. The pen has
-    /// room left for a label and a number.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn line(&mut self, wants_lead: bool) -> Pen<'_> {
-        let spaces = if COMPACT { 0 } else { 2 * self.indentation as usize };
-        let mut pen = self.out.pen(spaces + Label::MAX_LEN + numeral::MAX_LEN);
-        pen.byte_if(std::mem::replace(&mut self.lead, b','), wants_lead);
-        if !COMPACT {
-            pen.byte(b'\n');
-            pen.spaces(spaces);
-        }
-        pen
-    }
-
-    /// Writes `mark`, and a space unless those are left out.
+impl Indentation {
     #[inline(always)]
-    fn separator(pen: &mut Pen<'_>, mark: u8) {
-        pen.byte(mark);
-        if !COMPACT {
-            pen.byte(b' ');
-        }
+    fn len(self, is_compact: bool) -> usize {
+        if is_compact { 0 } else { 1 + self.0 }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn object(&mut self, members: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.indentation += u32::from(!COMPACT);
+    fn start_line(self, pen: &mut Pen<'_>, is_compact: bool) {
+        if !is_compact {
+            pen.byte(b'\n');
+            pen.spaces(self.0);
+        }
+    }
+}
+
+/// Writes a comma or a colon, and a space unless the output is compact.
+#[inline(always)]
+pub(super) fn separator(pen: &mut Pen<'_>, is_compact: bool, mark: u8) {
+    pen.padded(&[mark, b' '], 2 - usize::from(is_compact));
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_label<'b>(
+    mut pen: Pen<'b>,
+    is_compact: bool,
+    lead: &mut u8,
+    indentation: Indentation,
+    label: &Label,
+) -> Pen<'b> {
+    pen.byte(std::mem::replace(lead, b','));
+    indentation.start_line(&mut pen, is_compact);
+    label.write(&mut pen);
+    if !is_compact {
+        pen.byte(b' ');
+    }
+    pen
+}
+
+/// The methods that the routes use are told `is_compact`, which there is a constant.
+impl<'a, 'w> Writer<'a, 'w> {
+    #[inline]
+    pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
+        // Some routes make no room themselves.
+        out.pen(LINE);
+        let (depth, indentation) = (Depth::root(options.recursion_limit), Indentation(0));
+        Self { options, out, payload: Payload::default(), depth, indentation, lead: b'{' }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn object(
+        &mut self,
+        is_compact: bool,
+        members: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let step = if is_compact { 0 } else { 2 };
+        self.indentation.0 += step;
         self.lead = b'{';
         members(self)?;
-        self.indentation -= u32::from(!COMPACT);
-        self.line(self.lead == b'{').byte(b'}');
+        self.indentation.0 -= step;
+        if self.lead == b'{' {
+            rarely();
+            self.out.push(std::mem::replace(&mut self.lead, b','));
+        }
+        let mut pen = self.out.pen(self.indentation.len(is_compact) + 1);
+        self.indentation.start_line(&mut pen, is_compact);
+        pen.byte(b'}');
         Ok(())
     }
 
+    /// Starts a member of the innermost object, and gives the pen for its value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn start_member(&mut self) -> Result<Pen<'_>> {
+    pub(super) fn labelled(&mut self, is_compact: bool, label: &Label) -> Result<Pen<'_>> {
         self.out.spill_if_full()?;
-        Ok(self.line(true))
+        let pen = self.out.pen(self.indentation.len(is_compact) + LINE);
+        Ok(write_label(pen, is_compact, &mut self.lead, self.indentation, label))
+    }
+
+    /// [`labelled`](Self::labelled), if that takes no call. A caller that makes none saves no
+    /// registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn labelled_if_ready(&mut self, is_compact: bool, label: &Label) -> Option<Pen<'_>> {
+        if self.out.is_full() || self.indentation.len(is_compact) > PADDING {
+            return None;
+        }
+        Some(write_label(
+            self.out.ready_pen(LINE)?,
+            is_compact,
+            &mut self.lead,
+            self.indentation,
+            label,
+        ))
     }
 
     /// Starts a member of the innermost object, with the name that `name` writes.
     #[inline(never)]
     pub(super) fn key(&mut self, name: impl FnOnce(&mut Self)) -> Result<()> {
-        drop(self.start_member()?);
+        let is_compact = self.options.compact;
+        self.out.spill_if_full()?;
+        let mut pen = self.out.pen(1 + self.indentation.len(is_compact));
+        pen.byte(std::mem::replace(&mut self.lead, b','));
+        self.indentation.start_line(&mut pen, is_compact);
+        drop(pen);
         name(self);
-        Self::separator(&mut self.out.pen(2), b':');
+        separator(&mut self.out.pen(2), is_compact, b':');
+        Ok(())
+    }
+
+    /// Writes what comes between the element at `index` and the one before.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn start_element(&mut self, is_compact: bool, index: usize) -> Result<()> {
+        if index > 0 {
+            self.out.spill_if_full()?;
+            separator(&mut self.out.pen(2), is_compact, b',');
+        }
         Ok(())
     }
 
@@ -118,62 +158,48 @@ impl<'a, 'w, const COMPACT: bool> Writer<'a, 'w, COMPACT> {
         Ok(())
     }
 
-    #[inline(never)]
     pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
+        let is_usual = matches!(self.options.defaults, Defaults::None) && !self.options.proto_names;
+        match Key::all_of(message.descriptor) {
+            Some(keys) if is_usual => match self.options.compact {
+                true => write_routes::object::<true>(self, message, keys),
+                false => write_routes::object::<false>(self, message, keys),
+            },
+            _ => self.any_message(message),
+        }
+    }
+
+    #[inline(never)]
+    fn any_message(&mut self, message: &MessageRef<'_>) -> Result<()> {
         match Shape::of(message.descriptor) {
             Some(shape) => self.well_known(shape, *message),
-            None => self.object(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |writer| writer.members(message),
-            ),
+            None => self.object(self.options.compact, |writer| writer.members(*message)),
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn members(&mut self, message: &MessageRef<'_>) -> Result<()> {
-        if !matches!(self.options.defaults, Defaults::None) {
-            return self.members_with_defaults(*message);
+    /// Writes the members of a message, whatever the options.
+    pub(super) fn members(&mut self, message: MessageRef<'_>) -> Result<()> {
+        if let Defaults::None = self.options.defaults {
+            return message.try_each_field(|set| self.member(set));
         }
-        let labels = if self.options.proto_names { &[] } else { labels(message.descriptor) };
-        let by_rank = message.descriptor.fields_by_rank();
-        message.try_each_field(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |field, value| self.member(Label::of(field, by_rank, labels), field, value),
-        )
-    }
-
-    #[inline(never)]
-    fn members_with_defaults(&mut self, message: MessageRef<'_>) -> Result<()> {
         let unset = (message.descriptor.fields_by_rank().iter())
             .filter(|field| self.options.defaults.includes(field) && message.get(field).is_none())
             .map(|field| (field, message.read(field)));
         let mut fields: Vec<_> = message.get_all_fields().chain(unset).collect();
         fields.sort_by_key(|(field, _)| field.get_number());
-        fields.iter().try_for_each(|(field, value)| self.member(None, field, value))
+        fields.iter().try_for_each(|set| self.member(set))
+    }
+
+    #[inline(never)]
+    pub(super) fn member(&mut self, set: &SetField<'_>) -> Result<()> {
+        self.key(|writer| writer.field_name(set.0))?;
+        self.field_value(set)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn member(
-        &mut self,
-        label: Option<&Label>,
-        field: &FieldDescriptor,
-        value: &ValueRef<'_>,
-    ) -> Result<()> {
-        match label {
-            Some(label) => {
-                let mut pen = self.start_member()?;
-                label.write(&mut pen);
-                if !COMPACT {
-                    pen.byte(b' ');
-                }
-                if numeral::write_if_number(&mut pen, value, Quotes::AsInJson) {
-                    return Ok(());
-                }
-            }
-            None => self.key(|writer| writer.field_name(field))?,
-        }
+    pub(super) fn field_value(&mut self, (field, value): &SetField<'_>) -> Result<()> {
         match value {
-            ValueRef::List(list) => self.repeated(list),
+            ValueRef::List(list) => self.list(list),
             _ => self.value(value).map_err(|error| error.within_field(field, None)),
         }
     }
@@ -189,61 +215,22 @@ impl<'a, 'w, const COMPACT: bool> Writer<'a, 'w, COMPACT> {
         }
     }
 
-    #[inline(always)]
-    fn repeated(&mut self, list: &ListRef<'_>) -> Result<()> {
-        match list.as_numbers() {
-            Some(Numbers::I32(numbers)) => self.numbers(numbers),
-            Some(Numbers::U32(numbers)) => self.numbers(numbers),
-            Some(Numbers::F32(numbers)) => self.numbers(numbers),
-            Some(Numbers::I64(numbers)) => self.numbers(numbers),
-            Some(Numbers::U64(numbers)) => self.numbers(numbers),
-            Some(Numbers::F64(numbers)) => self.numbers(numbers),
-            None => self.any_list(list),
-        }
-    }
-
     #[inline(never)]
-    fn numbers(&mut self, numbers: &[impl Numeral]) -> Result<()> {
-        let (mut numbers, mut lead) = (numbers.iter(), b'[');
-        loop {
-            let mut pen = self.out.pen(numeral::AT_A_TIME * numeral::MAX_LEN);
-            while pen.has_room(numeral::MAX_LEN + PADDING) {
-                let Some(number) = numbers.next() else {
-                    pen.byte(b']');
-                    return Ok(());
-                };
-                pen.padded(&[lead, b' '], 1 + usize::from(!COMPACT && lead == b','));
-                number.write_with(&mut pen, Quotes::AsInJson);
-                lead = b',';
-            }
-            drop(pen);
-            self.out.spill_if_full()?;
-        }
-    }
-
-    #[inline(never)]
-    fn any_list(&mut self, list: &ListRef<'_>) -> Result<()> {
+    fn list(&mut self, list: &ListRef<'_>) -> Result<()> {
         if let Some(map) = list.as_map() {
             return self.map(list.field, map);
         }
         self.out.push(b'[');
-        list.try_each(
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            |index, element| {
-                if index > 0 {
-                    self.out.spill_if_full()?;
-                    Self::separator(&mut self.out.pen(2), b',');
-                }
-                self.value(element).map_err(|error| error.within_field(list.field, Some(index)))
-            },
-        )?;
+        for (index, element) in list.iter().enumerate() {
+            self.start_element(self.options.compact, index)?;
+            self.value(&element).map_err(|error| error.within_field(list.field, Some(index)))?;
+        }
         self.out.push(b']');
         Ok(())
     }
 
-    #[inline(never)]
     fn map(&mut self, field: &FieldDescriptor, map: MapRef<'_>) -> Result<()> {
-        self.object(|writer| {
+        self.object(self.options.compact, |writer| {
             let sort = writer.options.sort_maps;
             let entry = |(key, value)| writer.entry(field, key, value);
             if !sort {
@@ -282,7 +269,7 @@ impl<'a, 'w, const COMPACT: bool> Writer<'a, 'w, COMPACT> {
             ValueRef::Bytes(bytes) => self.bytes(bytes)?,
             ValueRef::Enum(enum_type, number) => self.enum_value(enum_type, number),
             ValueRef::Message(ref message) => self.nested(|writer| writer.message(message))?,
-            ValueRef::List(ref list) => self.any_list(list)?,
+            ValueRef::List(ref list) => self.list(list)?,
             _ => numeral::append_number(self.out, value, Quotes::AsInJson),
         }
         Ok(())
@@ -294,10 +281,7 @@ impl<'a, 'w, const COMPACT: bool> Writer<'a, 'w, COMPACT> {
 
     /// Writes text that needs no escapes.
     fn quoted(&mut self, text: &str) {
-        let mut pen = self.out.pen(text.len() + 2);
-        pen.byte(b'"');
-        pen.put(text.as_bytes());
-        pen.byte(b'"');
+        escape::write_string(self.out, text);
     }
 
     #[inline(never)]

@@ -8,7 +8,7 @@ use crate::well_known::shape::{Shape, any_parts, part};
 use crate::well_known::time_text;
 use crate::{Error, ErrorKind, Result};
 
-impl<const COMPACT: bool> Writer<'_, '_, COMPACT> {
+impl Writer<'_, '_> {
     pub(super) fn well_known(&mut self, shape: Shape, message: MessageRef<'_>) -> Result<()> {
         match shape {
             Shape::Any => self.any(message),
@@ -76,11 +76,11 @@ impl<const COMPACT: bool> Writer<'_, '_, COMPACT> {
         content
             .check_initialized()
             .map_err(|error| error.with_kind(ErrorKind::InvalidProtocolBuffer))?;
-        self.object(|writer| {
+        self.object(self.options.compact, |writer| {
             writer.key(|writer| writer.out.put("\"@type\""))?;
             escape::write_string(writer.out, type_url);
             writer.nested(|writer| {
-                let Some(shape) = Shape::of(content_type) else { return writer.members(&content) };
+                let Some(shape) = Shape::of(content_type) else { return writer.members(content) };
                 writer.key(|writer| writer.out.put("\"value\""))?;
                 writer.well_known(shape, content).map_err(|error| error.within("value"))
             })

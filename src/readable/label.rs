@@ -3,9 +3,10 @@
 //! A label is padded to a fixed size, so writing or matching one takes a few instructions where a
 //! name of any length would take a call.
 
+use std::num::NonZeroU8;
+
 use wide::u8x16;
 
-use super::buffer::PADDING as SIZE;
 use super::{Pen, Window, part};
 use crate::descriptor::FieldDescriptor;
 use crate::wire::rarely;
@@ -14,43 +15,26 @@ use crate::wire::rarely;
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
 pub(crate) struct Label {
-    padded: [u8; SIZE],
-    /// A bit for each byte of the text, sixteen to a mask.
-    masks: [u16; 2],
-    len: std::num::NonZeroU8,
+    padded: [u8; Self::MAX_LEN],
+    len: NonZeroU8,
 }
 
 /// The labels of a type's fields, by rank.
 pub(crate) type Labels = [Option<Label>];
 
 impl Label {
-    pub(crate) const MAX_LEN: usize = SIZE;
+    pub(crate) const MAX_LEN: usize = 31;
 
     /// Fields mostly come in number order, so a parser tries this many before it looks a name up.
     pub(crate) const GUESSES: usize = 16;
 
     /// Stands for no label: no UTF-8 starts with it.
-    pub(crate) const NEVER: Self =
-        Self { padded: [0xff; SIZE], masks: [1, 0], len: std::num::NonZeroU8::MIN };
+    pub(crate) const NEVER: Self = Self { padded: [0xff; Self::MAX_LEN], len: NonZeroU8::MIN };
 
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
-        let mut padded = [0; SIZE];
-        padded[..SIZE - 1].get_mut(..text.len())?.copy_from_slice(text);
-        let mask = (1_u64 << text.len()) - 1;
-        let masks = [mask as u16, (mask >> 16) as u16];
-        Some(Self { padded, masks, len: (text.len() as u8).try_into().ok()? })
-    }
-
-    /// The label of `field`, if that is lent by `by_rank`. Its place there gives its rank, which
-    /// spares two loads that the next branch would wait for.
-    #[inline(always)]
-    pub(crate) fn of<'l>(
-        field: &FieldDescriptor,
-        by_rank: &[FieldDescriptor],
-        labels: &'l Labels,
-    ) -> Option<&'l Self> {
-        let offset = std::ptr::from_ref(field).addr().wrapping_sub(by_rank.as_ptr().addr());
-        labels.get(offset / size_of::<FieldDescriptor>())?.as_ref()
+        let mut padded = [0; Self::MAX_LEN];
+        padded.get_mut(..text.len())?.copy_from_slice(text);
+        Some(Self { padded, len: NonZeroU8::new(text.len() as u8)? })
     }
 
     #[inline(always)]
@@ -60,7 +44,8 @@ impl Label {
 
     #[inline(always)]
     pub(crate) fn write(&self, pen: &mut Pen<'_>) {
-        pen.padded(&self.padded, self.len() % SIZE);
+        // The mask tells the compiler the bound.
+        pen.padded(&self.padded, self.len() & Self::MAX_LEN);
     }
 
     /// The rank and the length of a label that starts `input` and that `accepts` takes.
@@ -84,14 +69,29 @@ impl Label {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn starts(&self, input: &Window) -> bool {
-        let differences = |start| {
+        let alike_from = |start| {
             let [ours, theirs] = [&self.padded[..], input].map(|it| u8x16::from(*part(it, start)));
-            !ours.simd_eq(theirs).to_bitmask() as u16
+            start + ours.simd_eq(theirs).to_bitmask().trailing_ones() as usize
         };
-        let rest_is_alike = || {
-            rarely();
-            differences(16) & self.masks[1] == 0
-        };
-        differences(0) & self.masks[0] == 0 && (self.masks[1] == 0 || rest_is_alike())
+        match alike_from(0) {
+            alike if alike >= self.len() => true,
+            ..16 => false,
+            _ => {
+                rarely();
+                alike_from(15) >= self.len()
+            }
+        }
     }
+}
+
+/// The entry of `field` in a table by rank, if the field is lent by `by_rank`. Its place there gives
+/// its rank, which spares two loads that the next branch would wait for.
+#[inline(always)]
+pub(crate) fn entry_of<'t, T>(
+    field: &FieldDescriptor,
+    by_rank: &[FieldDescriptor],
+    table: &'t [T],
+) -> Option<&'t T> {
+    let offset = std::ptr::from_ref(field).addr().wrapping_sub(by_rank.as_ptr().addr());
+    table.get(offset / size_of::<FieldDescriptor>())
 }

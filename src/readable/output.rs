@@ -50,7 +50,12 @@ impl<'w> Output<'w> {
 
     #[inline(always)]
     pub(crate) fn spill_if_full(&mut self) -> Result<()> {
-        if self.buffer.len() >= self.spill_at { self.spill() } else { Ok(()) }
+        if self.is_full() { self.spill() } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_full(&self) -> bool {
+        self.buffer.len() >= self.spill_at
     }
 
     #[cold]

@@ -7,6 +7,9 @@ use super::{Buffer, Pen, part};
 
 type Chunk = [u8; 16];
 
+/// Two chunks and two quotes.
+pub(crate) const QUOTED_LEN: usize = 34;
+
 /// The bytes that end a run, as ranges with both ends included.
 #[derive(Clone, Copy)]
 pub(crate) struct Stops<const N: usize>(pub(crate) [(u8, u8); N]);
@@ -56,12 +59,11 @@ impl<const N: usize> Stops<N> {
         })
     }
 
-    /// Writes `bytes` in double quotes and gives `true`, if they are few, none is a stop and the
-    /// buffer has room. This makes no call.
+    /// Writes `bytes` in double quotes and gives `true`, if they are few and none is a stop. It takes
+    /// up to [`QUOTED_LEN`] bytes.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn quote_quickly(self, bytes: &[u8], out: &mut Buffer) -> bool {
-        let (len @ ..=32, Some(mut pen)) = (bytes.len(), out.ready_pen(34)) else { return false };
-        let room = pen.room(34);
+    pub(crate) fn quote_quickly(self, bytes: &[u8], pen: &mut Pen<'_>) -> bool {
+        let (len @ ..=32, room) = (bytes.len(), pen.room(QUOTED_LEN)) else { return false };
         let is_plain = if len < 16 {
             let (chunk, run) = self.short_run(bytes);
             room[1..17].copy_from_slice(&chunk);

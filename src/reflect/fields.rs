@@ -8,7 +8,7 @@ use std::iter::FusedIterator;
 
 use super::extras::Extras;
 use super::message_ref::Source;
-use super::seam::{BATCH, Batch, END, Storage};
+use super::seam::{BATCH, Batch, END, SetField, Storage};
 use super::{MessageRef, ValueRef};
 use crate::descriptor::FieldDescriptor;
 use crate::dynamic::arena::FrozenFields;
@@ -47,12 +47,11 @@ impl<'a> MessageRef<'a> {
         Fields { state, batch: Batch::new() }
     }
 
-    /// Lends `visit` each field that is set, with no copy. An arena calls it from a place for each
-    /// kind of value, so one that is inlined need not look at the kind again.
+    /// Lends `visit` each field that is set, with no copy.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn try_each_field<E>(
         &self,
-        mut visit: impl FnMut(&'a FieldDescriptor, &ValueRef<'a>) -> Result<(), E>,
+        mut visit: impl FnMut(&SetField<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
         if let Source::Frozen(arena, node) = self.source {
             return arena.fields(node, self.descriptor).try_each(visit);
@@ -60,8 +59,8 @@ impl<'a> MessageRef<'a> {
         let (mut batch, mut position) = (Batch::new(), 0);
         while position != END {
             position = self.read_batch(position, &mut batch);
-            for (field, value) in &batch {
-                visit(field, value)?;
+            for set in &batch {
+                visit(set)?;
             }
         }
         Ok(())

@@ -12,6 +12,7 @@ use super::message_ref::Source;
 use super::number::NumberKind;
 use super::seam::{Entries, List};
 use super::{MapRef, MessageRef, ValueRef, apart};
+use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::dynamic::arena::{Arena, Span};
 
@@ -96,10 +97,10 @@ impl<'a> ListRef<'a> {
 
     /// Lends `visit` each element with its index, in a loop for each of the common storages.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn try_each<E>(
+    pub(crate) fn try_each(
         &self,
-        mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<(), E>,
-    ) -> Result<(), E> {
+        mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<()>,
+    ) -> Result<()> {
         match self.items {
             Items::Frozen(arena, run) => return arena.try_each_element(run, self.field, visit),
             Items::Strings(strings) => {
@@ -112,17 +113,27 @@ impl<'a> ListRef<'a> {
                     visit(index, &object_element(list, self.field, index))?;
                 }
             }
-            _ => self.each_uncommon(&mut visit)?,
+            _ => return self.each_uncommon(visit),
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn each_uncommon<E>(
+    fn each_uncommon(
         &self,
-        visit: &mut impl FnMut(usize, &ValueRef<'a>) -> Result<(), E>,
-    ) -> Result<(), E> {
+        mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<()>,
+    ) -> Result<()> {
         self.iter().enumerate().try_for_each(|(index, element)| visit(index, &element))
+    }
+
+    /// The elements of a list of `T`, if the storage has them side by side.
+    #[inline(always)]
+    pub(crate) fn as_slice_of<T: bytemuck::Pod>(&self) -> Option<&'a [T]> {
+        match self.items {
+            Items::Narrow(bits) if size_of::<T>() == 4 => Some(bytemuck::cast_slice(bits)),
+            Items::Wide(bits) if size_of::<T>() == 8 => Some(bytemuck::cast_slice(bits)),
+            _ => None,
+        }
     }
 
     /// The same field to be read by key, if it is a map.

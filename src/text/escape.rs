@@ -1,7 +1,7 @@
 //! The escapes of string literals.
 
 use crate::descriptor::build::default_value::{simple_escape, take_digits};
-use crate::readable::{Buffer, Cursor, Stops, only};
+use crate::readable::{Buffer, Cursor, QUOTED_LEN, Stops, only};
 use crate::{ErrorKind, Result};
 
 /// Bytes as they stand between quotes: printable ASCII, C's letter escapes, and octal for the rest.
@@ -55,7 +55,7 @@ const ESCAPED: Stops<5> = Stops([(0, 0x1f), only(b'"'), only(b'\''), only(b'\\')
 /// Writes `bytes` in quotes and gives `true`, if they are few and need no escapes.
 #[inline]
 pub(super) fn write_if_plain(out: &mut Buffer, bytes: &[u8]) -> bool {
-    ESCAPED.quote_quickly(bytes, out)
+    ESCAPED.quote_quickly(bytes, &mut out.pen(QUOTED_LEN))
 }
 
 /// Writes `bytes` with all but printable ASCII escaped.

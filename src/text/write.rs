@@ -4,7 +4,7 @@ use super::{Printer, escape, lexer};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::dynamic::DynamicMessage;
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Depth, Label, Labels, Output, Payload, Pen};
+use crate::readable::{Depth, Label, Labels, Output, Payload, Pen, entry_of};
 use crate::reflect::list::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageOrBuilder, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, any_parts};
@@ -103,10 +103,10 @@ impl<'a, 'w> Writer<'a, 'w> {
                 (labels(message.descriptor), message.descriptor.fields_by_rank());
             message.try_each_field(
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |field, value| {
+                |(field, value)| {
                     self.labelled_field(
                         Some(message),
-                        Label::of(field, by_rank, labels),
+                        entry_of(field, by_rank, labels).and_then(Option::as_ref),
                         field,
                         value,
                     )

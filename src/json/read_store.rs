@@ -6,7 +6,7 @@
 use std::num::NonZeroUsize;
 
 use super::read::Reader;
-use super::routes::{by_number_type, named_number, plain, short_string};
+use super::read_routes::{by_number_type, named_number, plain, short_string};
 use crate::descriptor::{FieldDescriptor, FieldType};
 use crate::readable::Window;
 use crate::reflect::{Builder, store};

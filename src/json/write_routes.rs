@@ -1,0 +1,253 @@
+//! The printer's quick routes: a small function for each kind of field, chosen once a type.
+//!
+//! They write the members that have their usual names. A value in another form than its field's
+//! usual one is left to [`Writer::member`].
+
+use bytemuck::Pod;
+
+use super::escape;
+use super::write::{Writer, separator};
+use crate::Result;
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
+use crate::readable::numeral::{self, Numeral, Quotes};
+use crate::readable::{Buffer, Label, PADDING, entry_of};
+use crate::reflect::number::NumberKind;
+use crate::reflect::seam::{SetField, unchecked_call};
+use crate::reflect::{MessageRef, ValueRef};
+use crate::well_known::shape::Shape;
+
+/// How a field is written.
+pub(crate) struct Key {
+    label: Label,
+    /// For output with whitespace and without. Asking at each step would cost a tenth of the time.
+    routes: [Route; 2],
+}
+
+type Route = fn(&mut Writer<'_, '_>, &Label, &SetField<'_>) -> Result<()>;
+
+impl Key {
+    /// The keys of a type's fields by rank, unless the type has a special form.
+    #[inline(always)]
+    pub(super) fn all_of(message_type: &Descriptor) -> Option<&[Self]> {
+        let keys = &message_type.caches().json_keys;
+        keys.get().unwrap_or_else(|| Self::make_all(message_type)).as_deref()
+    }
+
+    #[cold]
+    fn make_all(message_type: &Descriptor) -> &Option<Box<[Self]>> {
+        let key = |field| match label_of(field) {
+            Some(label) => {
+                Self { label, routes: [route_of::<false>(field), route_of::<true>(field)] }
+            }
+            None => Self { label: Label::NEVER, routes: [|writer, _, set| writer.member(set); 2] },
+        };
+        let all = || message_type.fields_by_rank().iter().map(key).collect();
+        message_type.caches().json_keys.get_or_init(|| Shape::of(message_type).is_none().then(all))
+    }
+}
+
+/// A field's JSON name in quotes, with its colon. A name that an earlier field shares has no label.
+pub(super) fn label_of(field: &FieldDescriptor) -> Option<Label> {
+    let (name, mut quoted) = (field.get_json_name(), Buffer::new());
+    escape::write_plainly(&mut quoted, name);
+    quoted.push(b':');
+    Label::new(&quoted)
+        .filter(|_| field.get_containing_type().find_field_by_json_name(name) == Some(field))
+}
+
+fn route_of<const COMPACT: bool>(field: &FieldDescriptor) -> Route {
+    macro_rules! numbers {
+        ($variant:ident, $type:ty) => {
+            [
+                |writer, label, set| match set.1 {
+                    ValueRef::$variant(value) => number::<COMPACT>(writer, label, set, value),
+                    _ => writer.member(set),
+                },
+                numbers::<COMPACT, $type>,
+            ]
+        };
+    }
+    let is_ordinary = field.get_message_type().is_some_and(|child| Shape::of(child).is_none());
+    let routes: [Route; 2] = match NumberKind::of(field.get_type()) {
+        Some(NumberKind::I32) => numbers!(I32, i32),
+        Some(NumberKind::U32) => numbers!(U32, u32),
+        Some(NumberKind::I64) => numbers!(I64, i64),
+        Some(NumberKind::U64) => numbers!(U64, u64),
+        Some(NumberKind::F32) => numbers!(F32, f32),
+        Some(NumberKind::F64) => numbers!(F64, f64),
+        _ if field.get_type() == FieldType::String => [string::<COMPACT>, strings::<COMPACT>],
+        _ if is_ordinary && !field.is_map_field() => [message::<COMPACT>, messages::<COMPACT>],
+        _ => [any_value::<COMPACT>, any_value::<COMPACT>],
+    };
+    routes[usize::from(field.is_repeated())]
+}
+
+/// Writes an ordinary message by its routes.
+#[inline(never)]
+pub(super) fn object<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    message: &MessageRef<'_>,
+    keys: &[Key],
+) -> Result<()> {
+    let by_rank = message.descriptor.fields_by_rank();
+    writer.object(
+        COMPACT,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |writer| {
+            message.try_each_field(
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |set| match entry_of(set.0, by_rank, keys) {
+                    Some(key) => key.routes[usize::from(COMPACT)](writer, &key.label, set),
+                    None => writer.member(set),
+                },
+            )
+        },
+    )
+}
+
+fn any_value<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    drop(writer.labelled(COMPACT, label)?);
+    writer.field_value(set)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn number<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+    value: impl Numeral,
+) -> Result<()> {
+    match writer
+        .labelled_if_ready(COMPACT, label)
+        .map(|mut pen| value.write_with(&mut pen, Quotes::AsInJson))
+    {
+        Some(()) => Ok(()),
+        None => any_value::<COMPACT>(writer, label, set),
+    }
+}
+
+fn numbers<const COMPACT: bool, T: Numeral + Pod>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    let ValueRef::List(list) = &set.1 else { unchecked_call() };
+    let Some([first, others @ ..]) = list.as_slice_of::<T>() else {
+        return any_value::<COMPACT>(writer, label, set);
+    };
+    let mut others = others.iter();
+    let mut pen = writer.labelled(COMPACT, label)?;
+    pen.byte(b'[');
+    first.write_with(&mut pen, Quotes::AsInJson);
+    loop {
+        while pen.has_room(numeral::MAX_LEN + PADDING) {
+            let Some(number) = others.next() else {
+                pen.byte(b']');
+                return Ok(());
+            };
+            separator(&mut pen, COMPACT, b',');
+            number.write_with(&mut pen, Quotes::AsInJson);
+        }
+        drop(pen);
+        writer.out.spill_if_full()?;
+        pen = writer.out.pen(numeral::AT_A_TIME * numeral::MAX_LEN);
+    }
+}
+
+fn string<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    #[inline(never)]
+    fn any_string(out: &mut Buffer, text: &str) -> Result<()> {
+        escape::write_any_string(out, text);
+        Ok(())
+    }
+    let ValueRef::String(text) = set.1 else { return writer.member(set) };
+    match writer
+        .labelled_if_ready(COMPACT, label)
+        .map(|mut pen| escape::write_short_string(&mut pen, text))
+    {
+        Some(true) => Ok(()),
+        Some(false) => any_string(writer.out, text),
+        None => any_value::<COMPACT>(writer, label, set),
+    }
+}
+
+fn strings<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    elements::<COMPACT>(
+        writer,
+        label,
+        set,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |writer, element| {
+            let ValueRef::String(text) = element else { unchecked_call() };
+            escape::write_string(writer.out, text);
+            Ok(())
+        },
+    )
+}
+
+fn message<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    drop(writer.labelled(COMPACT, label)?);
+    let keys = Key::all_of(set.0.message_type()).unwrap_or_default();
+    child::<COMPACT>(writer, &set.1, keys).map_err(|error| error.within_field(set.0, None))
+}
+
+fn messages<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    let keys = Key::all_of(set.0.message_type()).unwrap_or_default();
+    elements::<COMPACT>(
+        writer,
+        label,
+        set,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |writer, element| child::<COMPACT>(writer, element, keys),
+    )
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn child<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    value: &ValueRef<'_>,
+    keys: &[Key],
+) -> Result<()> {
+    let ValueRef::Message(message) = value else { unchecked_call() };
+    writer.nested(|writer| object::<COMPACT>(writer, message, keys))
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn elements<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    (field, value): &SetField<'_>,
+    write: impl Fn(&mut Writer<'_, '_>, &ValueRef<'_>) -> Result<()>,
+) -> Result<()> {
+    let ValueRef::List(list) = value else { unchecked_call() };
+    writer.labelled(COMPACT, label)?.byte(b'[');
+    list.try_each(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |index, element| {
+            writer.start_element(COMPACT, index)?;
+            write(writer, element).map_err(|error| error.within_field(field, Some(index)))
+        },
+    )?;
+    writer.out.push(b']');
+    Ok(())
+}
