@@ -248,16 +248,17 @@ impl Storage for DynamicBuilder {
         batch: &mut Batch<'a>,
     ) -> usize {
         batch.clear();
-        let mut read = |rank, cell: &'a Cell| {
-            let field = &by_rank[rank];
-            batch.extend(cell.get(field).map(|value| (field, value)));
-            batch.is_full()
-        };
         let ranks = rank..by_rank.len();
         let last = match &self.cells {
             Cells::Dense(cells) if cells.is_empty() => None,
-            Cells::Dense(cells) => ranks.into_iter().find(|&rank| read(rank, &cells[rank])),
-            Cells::Sparse(cells) => cells.range(ranks).find(|it| read(*it.0, it.1)).map(|it| *it.0),
+            Cells::Dense(cells) => {
+                let mut fields = by_rank[ranks.clone()].iter().zip(&cells[ranks]);
+                fields.position(|(field, cell)| cell.add_to(batch, field)).map(|last| rank + last)
+            }
+            Cells::Sparse(cells) => cells
+                .range(ranks)
+                .find(|(rank, cell)| cell.add_to(batch, &by_rank[**rank]))
+                .map(|it| *it.0),
         };
         last.map_or(END, |last| rank_or_end(by_rank, last + 1))
     }

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::input::Input;
 use crate::reflect::list::Items;
-use crate::reflect::seam::{Place, Slot, unchecked_call};
+use crate::reflect::seam::{Batch, Place, Slot, unchecked_call};
 use crate::reflect::{Builder, ListRef, ValueRef, apart};
 use crate::wire::scalar::{Encoding, Number};
 
@@ -37,6 +37,24 @@ impl Cell {
             Self::One(Item::ShortText(text)) => Some(ValueRef::String(text)),
             _ => apart(self.get_uncommon(field)),
         }
+    }
+
+    /// Adds the field to `batch` if it is set, and gives whether that is then full. A push in each arm
+    /// lets the value be made in its final place.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn add_to<'a>(&'a self, batch: &mut Batch<'a>, field: &'a FieldDescriptor) -> bool {
+        match self {
+            Self::One(Item::Bits(bits)) => batch.push((field, ValueRef::from_bits(field, *bits))),
+            Self::One(Item::ShortText(text)) => batch.push((field, ValueRef::String(text))),
+            Self::Unset => {}
+            _ => self.add_uncommon(batch, field),
+        }
+        batch.is_full()
+    }
+
+    #[inline(never)]
+    fn add_uncommon<'a>(&'a self, batch: &mut Batch<'a>, field: &'a FieldDescriptor) {
+        batch.extend(self.get_uncommon(field).map(|value| (field, value)));
     }
 
     fn get_uncommon<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {

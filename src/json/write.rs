@@ -16,13 +16,13 @@ use crate::wire::rarely;
 use crate::{Result, stack};
 
 /// What a line's pen has room for after the indentation: a label, and a short string or some numbers.
-const LINE: usize = 256;
+const LINE: usize = 384;
 
 pub(super) struct Writer<'a, 'w> {
     pub(super) options: &'a Printer<'a>,
     pub(super) out: &'a mut Output<'w>,
     pub(super) payload: Payload,
-    depth: Depth,
+    pub(super) depth: Depth,
     indentation: Indentation,
     /// What the innermost object's next member comes after: its opening brace, or a comma.
     lead: u8,

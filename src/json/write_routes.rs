@@ -10,11 +10,11 @@ use super::write::{Writer, separator};
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Buffer, Label, PADDING, entry_of};
+use crate::readable::{Buffer, Label, entry_of};
 use crate::reflect::number::NumberKind;
 use crate::reflect::seam::{SetField, unchecked_call};
 use crate::reflect::{MessageRef, ValueRef};
-use crate::well_known::shape::Shape;
+use crate::well_known::shape::{Shape, is_null_value};
 
 /// How a field is written.
 pub(crate) struct Key {
@@ -76,6 +76,9 @@ fn route_of<const COMPACT: bool>(field: &FieldDescriptor) -> Route {
         Some(NumberKind::F32) => numbers!(F32, f32),
         Some(NumberKind::F64) => numbers!(F64, f64),
         _ if field.get_type() == FieldType::String => [string::<COMPACT>, strings::<COMPACT>],
+        _ if field.get_enum_type().is_some_and(|it| !is_null_value(it)) => {
+            [enum_value::<COMPACT>, any_value::<COMPACT>]
+        }
         _ if is_ordinary && !field.is_map_field() => [message::<COMPACT>, messages::<COMPACT>],
         _ => [any_value::<COMPACT>, any_value::<COMPACT>],
     };
@@ -83,7 +86,7 @@ fn route_of<const COMPACT: bool>(field: &FieldDescriptor) -> Route {
 }
 
 /// Writes an ordinary message by its routes.
-#[inline(never)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn object<const COMPACT: bool>(
     writer: &mut Writer<'_, '_>,
     message: &MessageRef<'_>,
@@ -105,6 +108,7 @@ pub(super) fn object<const COMPACT: bool>(
     )
 }
 
+#[inline(never)]
 fn any_value<const COMPACT: bool>(
     writer: &mut Writer<'_, '_>,
     label: &Label,
@@ -136,25 +140,53 @@ fn numbers<const COMPACT: bool, T: Numeral + Pod>(
     set: &SetField<'_>,
 ) -> Result<()> {
     let ValueRef::List(list) = &set.1 else { unchecked_call() };
-    let Some([first, others @ ..]) = list.as_slice_of::<T>() else {
+    let Some(numbers @ [_, ..]) = list.as_slice_of::<T>() else {
         return any_value::<COMPACT>(writer, label, set);
     };
-    let mut others = others.iter();
     let mut pen = writer.labelled(COMPACT, label)?;
     pen.byte(b'[');
-    first.write_with(&mut pen, Quotes::AsInJson);
-    loop {
-        while pen.has_room(numeral::MAX_LEN + PADDING) {
-            let Some(number) = others.next() else {
-                pen.byte(b']');
-                return Ok(());
-            };
-            separator(&mut pen, COMPACT, b',');
-            number.write_with(&mut pen, Quotes::AsInJson);
-        }
-        drop(pen);
+    let comma: &[u8] = if COMPACT { b"," } else { b", " };
+    let others = numeral::write_small_run(&mut pen, numbers, comma, Quotes::AsInJson);
+    drop(pen);
+    if !others.is_empty() {
+        any_numbers::<COMPACT>(writer, others)?;
+    }
+    // The bracket takes the place of the last number's comma.
+    let end = writer.out.len() - comma.len();
+    writer.out[end] = b']';
+    writer.out.truncate(end + 1);
+    Ok(())
+}
+
+#[inline(never)]
+fn any_numbers<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    numbers: &[impl Numeral],
+) -> Result<()> {
+    for part in numbers.chunks(numeral::AT_A_TIME) {
         writer.out.spill_if_full()?;
-        pen = writer.out.pen(numeral::AT_A_TIME * numeral::MAX_LEN);
+        let mut pen = writer.out.pen(part.len() * numeral::MAX_LEN);
+        for number in part {
+            number.write_with(&mut pen, Quotes::AsInJson);
+            separator(&mut pen, COMPACT, b',');
+        }
+    }
+    Ok(())
+}
+
+fn enum_value<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    match set.1 {
+        ValueRef::Enum(enum_type, number) if !writer.options.enums_as_ints => {
+            match enum_type.find_value_by_number(number) {
+                Some(value) => text::<COMPACT>(writer, label, set, value.get_name()),
+                None => any_value::<COMPACT>(writer, label, set),
+            }
+        }
+        _ => any_value::<COMPACT>(writer, label, set),
     }
 }
 
@@ -163,12 +195,22 @@ fn string<const COMPACT: bool>(
     label: &Label,
     set: &SetField<'_>,
 ) -> Result<()> {
+    let ValueRef::String(value) = set.1 else { return writer.member(set) };
+    text::<COMPACT>(writer, label, set, value)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn text<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+    text: &str,
+) -> Result<()> {
     #[inline(never)]
     fn any_string(out: &mut Buffer, text: &str) -> Result<()> {
         escape::write_any_string(out, text);
         Ok(())
     }
-    let ValueRef::String(text) = set.1 else { return writer.member(set) };
     match writer
         .labelled_if_ready(COMPACT, label)
         .map(|mut pen| escape::write_short_string(&mut pen, text))
@@ -203,8 +245,11 @@ fn message<const COMPACT: bool>(
     set: &SetField<'_>,
 ) -> Result<()> {
     drop(writer.labelled(COMPACT, label)?);
-    let keys = Key::all_of(set.0.message_type()).unwrap_or_default();
-    child::<COMPACT>(writer, &set.1, keys).map_err(|error| error.within_field(set.0, None))
+    let written = writer.nested(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |writer| child::<COMPACT>(writer, &set.1, keys_of(set.0)),
+    );
+    written.map_err(|error| error.within_field(set.0, None))
 }
 
 fn messages<const COMPACT: bool>(
@@ -212,14 +257,27 @@ fn messages<const COMPACT: bool>(
     label: &Label,
     set: &SetField<'_>,
 ) -> Result<()> {
-    let keys = Key::all_of(set.0.message_type()).unwrap_or_default();
-    elements::<COMPACT>(
-        writer,
-        label,
-        set,
+    if writer.depth.levels_left() == 0 {
+        return writer.member(set);
+    }
+    let keys = keys_of(set.0);
+    writer.nested(
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |writer, element| child::<COMPACT>(writer, element, keys),
+        |writer| {
+            elements::<COMPACT>(
+                writer,
+                label,
+                set,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |writer, element| child::<COMPACT>(writer, element, keys),
+            )
+        },
     )
+}
+
+#[inline(always)]
+fn keys_of(field: &FieldDescriptor) -> &[Key] {
+    Key::all_of(field.message_type()).unwrap_or_else(|| unchecked_call())
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -229,7 +287,7 @@ fn child<const COMPACT: bool>(
     keys: &[Key],
 ) -> Result<()> {
     let ValueRef::Message(message) = value else { unchecked_call() };
-    writer.nested(|writer| object::<COMPACT>(writer, message, keys))
+    object::<COMPACT>(writer, message, keys)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

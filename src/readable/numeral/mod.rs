@@ -25,6 +25,12 @@ pub(crate) trait Numeral: Copy {
     /// Whether JSON has no bare number that is sure to keep this one.
     fn needs_quotes(self) -> bool;
 
+    /// The number as an index, which is beyond any table unless it is a natural number.
+    #[inline(always)]
+    fn as_index(self) -> usize {
+        usize::MAX
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn write_with(self, pen: &mut Pen<'_>, quotes: Quotes) {
         let is_quoted = quotes == Quotes::AsInJson && self.needs_quotes();
@@ -51,7 +57,7 @@ macro_rules! integers {
                     Ok(magnitude) => write_whole(pen, magnitude),
                     Err(_) => {
                         pen.byte(b'-');
-                        write_large(pen, self.abs_diff(0).into());
+                        write_whole(pen, self.abs_diff(0).into());
                     }
                 }
             }
@@ -59,6 +65,11 @@ macro_rules! integers {
             #[inline(always)]
             fn needs_quotes(self) -> bool {
                 Self::BITS == 64
+            }
+
+            #[inline(always)]
+            fn as_index(self) -> usize {
+                usize::try_from(self as u64).unwrap_or(usize::MAX)
             }
         }
     )*};
@@ -105,24 +116,64 @@ static SMALL: [[u8; 4]; 1000] = {
     table
 };
 
+/// Writes some of the leading integers below 1,000, each followed by `comma`, and gives the other
+/// numbers. It needs room for 264 bytes, and counts them in a `u8`, which spares it all checks.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn write_small_run<'n, T: Numeral>(
+    pen: &mut Pen<'_>,
+    numbers: &'n [T],
+    comma: &[u8],
+    quotes: Quotes,
+) -> &'n [T] {
+    let (room, mut len, mut rest) = (pen.room(256 + 8), 0_u8, numbers);
+    while let [number, others @ ..] = rest
+        && let Some(digits) = SMALL.get(number.as_index())
+        && len < 240
+    {
+        let quote: &[u8] =
+            if quotes == Quotes::AsInJson && number.needs_quotes() { b"\"" } else { b"" };
+        for (bytes, count) in [
+            (quote, quote.len() as u8),
+            (digits, digits[3]),
+            (quote, quote.len() as u8),
+            (comma, comma.len() as u8),
+        ] {
+            room[usize::from(len)..][..bytes.len()].copy_from_slice(bytes);
+            len = len.wrapping_add(count);
+        }
+        rest = others;
+    }
+    pen.advance(len.into());
+    rest
+}
+
 /// `itoa` would copy by a call, which takes as long again.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn write_whole(pen: &mut Pen<'_>, value: u64) {
     match usize::try_from(value).ok().and_then(|small| SMALL.get(small)) {
         Some(digits) => pen.padded(digits, usize::from(digits[3] & 3)),
-        None => write_large(pen, value),
+        None => {
+            let len = spell_large(pen.room(24).try_into().expect("24 were taken"), value);
+            pen.advance(len);
+        }
     }
 }
 
-/// Writes any number but 0.
-#[inline(always)]
-fn write_large(pen: &mut Pen<'_>, value: u64) {
-    let len = spell_large(pen.room(24), value);
-    pen.advance(len);
+/// Spells a number from 1,000 on.
+#[inline(never)]
+fn spell_large(room: &mut [u8; 24], value: u64) -> usize {
+    let Some(thousands) = SMALL.get((value / 1000).as_index()) else {
+        return spell_huge(room, value);
+    };
+    let (len, units) = (usize::from(thousands[3] & 3), SMALL[(value % 1000) as usize]);
+    let padded = u32::from_le_bytes(units) << (8 * (3 - units[3])) | ZEROS as u32;
+    room[..4].copy_from_slice(thousands);
+    room[len..len + 4].copy_from_slice(&padded.to_le_bytes());
+    len + 3
 }
 
 #[inline(never)]
-fn spell_large(room: &mut [u8], value: u64) -> usize {
+fn spell_huge(room: &mut [u8; 24], value: u64) -> usize {
     const GROUP: u64 = 100_000_000;
     let mut put =
         |at: usize, digits: u64| room[at..at + 8].copy_from_slice(&(digits | ZEROS).to_le_bytes());
