@@ -23,7 +23,7 @@ pub(crate) struct TypeCaches {
     pub(crate) stock: OnceCell<&'static Binding>,
     pub(crate) shape: OnceCell<Option<Shape>>,
     pub(crate) text_labels: OnceCell<Box<Labels>>,
-    pub(crate) json_keys: OnceCell<Option<Box<[Key]>>>,
+    pub(crate) json_keys: OnceCell<Box<[Key]>>,
     pub(crate) json_members: OnceCell<Members>,
 }
 

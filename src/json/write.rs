@@ -9,6 +9,7 @@ use super::{Printer, escape};
 use crate::descriptor::{EnumDescriptor, FieldDescriptor};
 use crate::readable::numeral::{self, Numeral, Quotes};
 use crate::readable::{Depth, Label, Output, PADDING, Payload, Pen, quote};
+use crate::reflect::list::Numbers;
 use crate::reflect::seam::SetField;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
@@ -49,8 +50,13 @@ impl Indentation {
 
 /// Writes a comma or a colon, and a space unless the output is compact.
 #[inline(always)]
-pub(super) fn separator(pen: &mut Pen<'_>, is_compact: bool, mark: u8) {
+fn separator(pen: &mut Pen<'_>, is_compact: bool, mark: u8) {
     pen.padded(&[mark, b' '], 2 - usize::from(is_compact));
+}
+
+#[inline(always)]
+pub(super) fn comma(is_compact: bool) -> &'static [u8] {
+    if is_compact { b"," } else { b", " }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -159,29 +165,24 @@ impl<'a, 'w> Writer<'a, 'w> {
     }
 
     pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
-        let is_usual = matches!(self.options.defaults, Defaults::None) && !self.options.proto_names;
-        match Key::all_of(message.descriptor) {
-            Some(keys) if is_usual => match self.options.compact {
-                true => write_routes::object::<true>(self, message, keys),
-                false => write_routes::object::<false>(self, message, keys),
-            },
-            _ => self.any_message(message),
+        match Shape::of(message.descriptor) {
+            Some(shape) => self.well_known(shape, *message),
+            None => self.object(self.options.compact, |writer| writer.members(message)),
+        }
+    }
+
+    /// Writes the members of a message that has no special form.
+    pub(super) fn members(&mut self, message: &MessageRef<'_>) -> Result<()> {
+        let keys = Key::all_of(message.descriptor);
+        match (self.options.defaults, self.options.compact) {
+            (Defaults::None, true) => write_routes::members::<true>(self, message, keys),
+            (Defaults::None, false) => write_routes::members::<false>(self, message, keys),
+            _ => self.members_with_defaults(*message),
         }
     }
 
     #[inline(never)]
-    fn any_message(&mut self, message: &MessageRef<'_>) -> Result<()> {
-        match Shape::of(message.descriptor) {
-            Some(shape) => self.well_known(shape, *message),
-            None => self.object(self.options.compact, |writer| writer.members(*message)),
-        }
-    }
-
-    /// Writes the members of a message, whatever the options.
-    pub(super) fn members(&mut self, message: MessageRef<'_>) -> Result<()> {
-        if let Defaults::None = self.options.defaults {
-            return message.try_each_field(|set| self.member(set));
-        }
+    fn members_with_defaults(&mut self, message: MessageRef<'_>) -> Result<()> {
         let unset = (message.descriptor.fields_by_rank().iter())
             .filter(|field| self.options.defaults.includes(field) && message.get(field).is_none())
             .map(|field| (field, message.read(field)));
@@ -221,6 +222,49 @@ impl<'a, 'w> Writer<'a, 'w> {
             return self.map(list.field, map);
         }
         self.out.push(b'[');
+        let is_compact = self.options.compact;
+        match list.as_numbers() {
+            Some(Numbers::I32(numbers)) => self.last_numbers(is_compact, numbers),
+            Some(Numbers::U32(numbers)) => self.last_numbers(is_compact, numbers),
+            Some(Numbers::F32(numbers)) => self.last_numbers(is_compact, numbers),
+            Some(Numbers::I64(numbers)) => self.last_numbers(is_compact, numbers),
+            Some(Numbers::U64(numbers)) => self.last_numbers(is_compact, numbers),
+            Some(Numbers::F64(numbers)) => self.last_numbers(is_compact, numbers),
+            None => self.elements(list),
+        }
+    }
+
+    /// Writes the rest of a list of numbers that is not empty. Any so far end with a comma.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn last_numbers(
+        &mut self,
+        is_compact: bool,
+        numbers: &[impl Numeral],
+    ) -> Result<()> {
+        if !numbers.is_empty() {
+            self.numbers_with_commas(numbers)?;
+        }
+        let last_comma = self.out.len() - comma(is_compact).len();
+        self.out[last_comma] = b']';
+        self.out.truncate(last_comma + 1);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn numbers_with_commas(&mut self, numbers: &[impl Numeral]) -> Result<()> {
+        let is_compact = self.options.compact;
+        for part in numbers.chunks(numeral::AT_A_TIME) {
+            self.out.spill_if_full()?;
+            let mut pen = self.out.pen(part.len() * numeral::MAX_LEN);
+            for number in part {
+                number.write_with(&mut pen, Quotes::AsInJson);
+                separator(&mut pen, is_compact, b',');
+            }
+        }
+        Ok(())
+    }
+
+    fn elements(&mut self, list: &ListRef<'_>) -> Result<()> {
         for (index, element) in list.iter().enumerate() {
             self.start_element(self.options.compact, index)?;
             self.value(&element).map_err(|error| error.within_field(list.field, Some(index)))?;

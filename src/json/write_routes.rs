@@ -1,12 +1,12 @@
 //! The printer's quick routes: a small function for each kind of field, chosen once a type.
 //!
-//! They write the members that have their usual names. A value in another form than its field's
+//! They write the members that have labels. A value in another form than its field's
 //! usual one is left to [`Writer::member`].
 
 use bytemuck::Pod;
 
 use super::escape;
-use super::write::{Writer, separator};
+use super::write::{Writer, comma};
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::readable::numeral::{self, Numeral, Quotes};
@@ -18,7 +18,8 @@ use crate::well_known::shape::{Shape, is_null_value};
 
 /// How a field is written.
 pub(crate) struct Key {
-    label: Label,
+    /// With the JSON name, and with the name in the schema.
+    labels: [Label; 2],
     /// For output with whitespace and without. Asking at each step would cost a tenth of the time.
     routes: [Route; 2],
 }
@@ -26,33 +27,46 @@ pub(crate) struct Key {
 type Route = fn(&mut Writer<'_, '_>, &Label, &SetField<'_>) -> Result<()>;
 
 impl Key {
-    /// The keys of a type's fields by rank, unless the type has a special form.
+    /// The keys of a type's fields, by rank.
     #[inline(always)]
-    pub(super) fn all_of(message_type: &Descriptor) -> Option<&[Self]> {
-        let keys = &message_type.caches().json_keys;
-        keys.get().unwrap_or_else(|| Self::make_all(message_type)).as_deref()
+    pub(super) fn all_of(message_type: &Descriptor) -> &[Self] {
+        message_type
+            .caches()
+            .json_keys
+            .get()
+            .map_or_else(|| Self::make_all(message_type), |keys| keys)
     }
 
     #[cold]
-    fn make_all(message_type: &Descriptor) -> &Option<Box<[Self]>> {
-        let key = |field| match label_of(field) {
-            Some(label) => {
-                Self { label, routes: [route_of::<false>(field), route_of::<true>(field)] }
+    fn make_all(message_type: &Descriptor) -> &[Self] {
+        let key = |field: &FieldDescriptor| match (label_of(field), quoted(field.get_name())) {
+            (Some(json), Some(proto)) => Self {
+                labels: [json, proto],
+                routes: [route_of::<false>(field), route_of::<true>(field)],
+            },
+            _ => {
+                Self { labels: [Label::NEVER; 2], routes: [|writer, _, set| writer.member(set); 2] }
             }
-            None => Self { label: Label::NEVER, routes: [|writer, _, set| writer.member(set); 2] },
         };
-        let all = || message_type.fields_by_rank().iter().map(key).collect();
-        message_type.caches().json_keys.get_or_init(|| Shape::of(message_type).is_none().then(all))
+        message_type
+            .caches()
+            .json_keys
+            .get_or_init(|| message_type.fields_by_rank().iter().map(key).collect())
     }
 }
 
 /// A field's JSON name in quotes, with its colon. A name that an earlier field shares has no label.
 pub(super) fn label_of(field: &FieldDescriptor) -> Option<Label> {
-    let (name, mut quoted) = (field.get_json_name(), Buffer::new());
-    escape::write_plainly(&mut quoted, name);
-    quoted.push(b':');
-    Label::new(&quoted)
+    let name = field.get_json_name();
+    quoted(name)
         .filter(|_| field.get_containing_type().find_field_by_json_name(name) == Some(field))
+}
+
+fn quoted(name: &str) -> Option<Label> {
+    let mut text = Buffer::new();
+    escape::write_plainly(&mut text, name);
+    text.push(b':');
+    Label::new(&text)
 }
 
 fn route_of<const COMPACT: bool>(field: &FieldDescriptor) -> Route {
@@ -85,25 +99,20 @@ fn route_of<const COMPACT: bool>(field: &FieldDescriptor) -> Route {
     routes[usize::from(field.is_repeated())]
 }
 
-/// Writes an ordinary message by its routes.
+/// Writes the fields of a message that are set, as members of the innermost object.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn object<const COMPACT: bool>(
+pub(super) fn members<const COMPACT: bool>(
     writer: &mut Writer<'_, '_>,
     message: &MessageRef<'_>,
     keys: &[Key],
 ) -> Result<()> {
-    let by_rank = message.descriptor.fields_by_rank();
-    writer.object(
-        COMPACT,
+    let (by_rank, naming) =
+        (message.descriptor.fields_by_rank(), usize::from(writer.options.proto_names));
+    message.try_each_field(
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |writer| {
-            message.try_each_field(
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |set| match entry_of(set.0, by_rank, keys) {
-                    Some(key) => key.routes[usize::from(COMPACT)](writer, &key.label, set),
-                    None => writer.member(set),
-                },
-            )
+        |set| match entry_of(set.0, by_rank, keys) {
+            Some(key) => key.routes[usize::from(COMPACT)](writer, &key.labels[naming], set),
+            None => writer.member(set),
         },
     )
 }
@@ -145,33 +154,9 @@ fn numbers<const COMPACT: bool, T: Numeral + Pod>(
     };
     let mut pen = writer.labelled(COMPACT, label)?;
     pen.byte(b'[');
-    let comma: &[u8] = if COMPACT { b"," } else { b", " };
-    let others = numeral::write_small_run(&mut pen, numbers, comma, Quotes::AsInJson);
+    let others = numeral::write_small_run(&mut pen, numbers, comma(COMPACT), Quotes::AsInJson);
     drop(pen);
-    if !others.is_empty() {
-        any_numbers::<COMPACT>(writer, others)?;
-    }
-    // The bracket takes the place of the last number's comma.
-    let end = writer.out.len() - comma.len();
-    writer.out[end] = b']';
-    writer.out.truncate(end + 1);
-    Ok(())
-}
-
-#[inline(never)]
-fn any_numbers<const COMPACT: bool>(
-    writer: &mut Writer<'_, '_>,
-    numbers: &[impl Numeral],
-) -> Result<()> {
-    for part in numbers.chunks(numeral::AT_A_TIME) {
-        writer.out.spill_if_full()?;
-        let mut pen = writer.out.pen(part.len() * numeral::MAX_LEN);
-        for number in part {
-            number.write_with(&mut pen, Quotes::AsInJson);
-            separator(&mut pen, COMPACT, b',');
-        }
-    }
-    Ok(())
+    writer.last_numbers(COMPACT, others)
 }
 
 fn enum_value<const COMPACT: bool>(
@@ -247,7 +232,7 @@ fn message<const COMPACT: bool>(
     drop(writer.labelled(COMPACT, label)?);
     let written = writer.nested(
         #[cfg_attr(not(debug_assertions), inline(always))]
-        |writer| child::<COMPACT>(writer, &set.1, keys_of(set.0)),
+        |writer| child::<COMPACT>(writer, &set.1, Key::all_of(set.0.message_type())),
     );
     written.map_err(|error| error.within_field(set.0, None))
 }
@@ -260,7 +245,7 @@ fn messages<const COMPACT: bool>(
     if writer.depth.levels_left() == 0 {
         return writer.member(set);
     }
-    let keys = keys_of(set.0);
+    let keys = Key::all_of(set.0.message_type());
     writer.nested(
         #[cfg_attr(not(debug_assertions), inline(always))]
         |writer| {
@@ -275,11 +260,6 @@ fn messages<const COMPACT: bool>(
     )
 }
 
-#[inline(always)]
-fn keys_of(field: &FieldDescriptor) -> &[Key] {
-    Key::all_of(field.message_type()).unwrap_or_else(|| unchecked_call())
-}
-
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn child<const COMPACT: bool>(
     writer: &mut Writer<'_, '_>,
@@ -287,7 +267,11 @@ fn child<const COMPACT: bool>(
     keys: &[Key],
 ) -> Result<()> {
     let ValueRef::Message(message) = value else { unchecked_call() };
-    object::<COMPACT>(writer, message, keys)
+    writer.object(
+        COMPACT,
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        |writer| members::<COMPACT>(writer, message, keys),
+    )
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -80,7 +80,7 @@ impl Writer<'_, '_> {
             writer.key(|writer| writer.out.put("\"@type\""))?;
             escape::write_string(writer.out, type_url);
             writer.nested(|writer| {
-                let Some(shape) = Shape::of(content_type) else { return writer.members(content) };
+                let Some(shape) = Shape::of(content_type) else { return writer.members(&content) };
                 writer.key(|writer| writer.out.put("\"value\""))?;
                 writer.well_known(shape, content).map_err(|error| error.within("value"))
             })
