@@ -42,12 +42,13 @@ pub(super) fn of(field: &FieldDescriptor) -> (WireType, Route) {
     let is_ordinary = |child| Shape::of(child).is_none() && !field.is_map_field();
     let [one, list]: [Route; 2] = match field.get_type() {
         FieldType::String => [string, strings],
-        FieldType::Enum => [enum_value, NO_ROUTE],
+        FieldType::Enum => [enum_value, enum_values],
         FieldType::Message if is_ordinary(field.message_type()) => [message, messages],
         other => by_number_type!(other, TYPE => [number::<TYPE>, numbers::<TYPE>])
             .unwrap_or([NO_ROUTE; 2]),
     };
     match field.is_repeated() {
+        true if field.get_type() == FieldType::Enum => (WireType::Varint, list),
         true => (WireType::LengthDelimited, list),
         false => (wire_type_of(field.get_type()), one),
     }
@@ -167,6 +168,15 @@ fn enum_value<'a>(
     member.tag.write(&mut pen);
     pen.varint(number as u64);
     Some(rest)
+}
+
+fn enum_values<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    list(reader, member, owner, rest, enum_value)
 }
 
 fn message<'a>(
