@@ -11,7 +11,7 @@ use protomirror::{Error, ErrorKind, Result};
 
 pub mod calls;
 
-mod generated {
+pub mod generated {
     protomirror::include_protos!();
 }
 

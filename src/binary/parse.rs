@@ -111,7 +111,7 @@ impl Decoder<'_> {
                 self.merge_number(builder, field, bits)
             }
         };
-        merge().map_err(|error| error.within(field.path_step(index)))
+        merge().map_err(|error| error.within_field(field, index))
     }
 
     fn merge_packed(

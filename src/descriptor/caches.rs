@@ -6,7 +6,7 @@
 use once_cell::sync::OnceCell;
 
 use crate::dynamic::layout::Layout;
-use crate::json::member::Members;
+use crate::json::read_member::Members;
 use crate::json::write_routes::Key;
 use crate::readable::Labels;
 use crate::reflect::seam::Prototype;

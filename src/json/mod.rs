@@ -17,10 +17,10 @@ mod decimal;
 mod escape;
 mod field_mask;
 mod lexer;
-pub(crate) mod member;
 mod parser;
 mod printer;
 mod read;
+pub(crate) mod read_member;
 mod read_object;
 mod read_routes;
 mod read_scalar;
@@ -29,6 +29,7 @@ mod read_well_known;
 #[cfg(feature = "serde")]
 pub mod serde;
 mod write;
+mod write_layout;
 pub(crate) mod write_routes;
 mod write_well_known;
 

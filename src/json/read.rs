@@ -1,7 +1,7 @@
 //! JSON's values, translated into the binary format.
 
 use super::lexer::Lexer;
-use super::member::Members;
+use super::read_member::Members;
 use super::{Parser, binary_levels};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::readable::{Depth, Encoder, Seen, Source, Tail, quote};
@@ -14,7 +14,7 @@ pub(super) struct Reader<'a, 'r> {
     pub(super) lexer: Lexer<'a>,
     pub(super) out: Encoder<'r>,
     pub(super) tail: Tail,
-    /// The input, once it has been checked.
+    /// The input from its first token on, once that has been checked.
     pub(super) text: &'a str,
     /// How much input is left at the `"@type"` of the `Any` that is being read.
     pub(super) type_member: Option<usize>,
@@ -132,7 +132,7 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     pub(super) fn map(&mut self, field: &FieldDescriptor) -> Result<()> {
         let (key_field, value_field) = field.entry_fields();
-        let within = |error: crate::Error| error.within(field.path_step(None));
+        let within = |error: Error| error.within_field(field, None);
         let mut entries = self.lexer.object().map_err(within)?;
         while self.lexer.has_next(&mut entries).map_err(within)? {
             let (place, before) = (self.lexer.rest, self.out.bytes.len());

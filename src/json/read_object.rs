@@ -6,8 +6,8 @@
 use std::slice::Iter;
 
 use super::lexer::{Next, after_member, after_opening};
-use super::member::{Member, Members};
 use super::read::Reader;
+use super::read_member::{Member, Members};
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::readable::{Label, Seen, Tail, skip_blanks, unknown_name};

@@ -4,8 +4,8 @@
 //! the stack.
 
 use super::escape::SPECIAL;
-use super::member::Member;
 use super::read::Reader;
+use super::read_member::Member;
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::readable::{Plain, Seen, Window, part};

@@ -1,7 +1,7 @@
 //! Puts the root's own numbers and short strings straight into its builder.
 //!
-//! A small message is mostly those, and their trip through the binary format would take a third of
-//! the time.
+//! A small message is mostly those, and their trip through the binary format would take a quarter
+//! of the time.
 
 use std::num::NonZeroUsize;
 

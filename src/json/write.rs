@@ -1,158 +1,36 @@
-//! Lays out messages as JSON.
+//! Writes messages and their values as JSON.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::printer::Defaults;
+use super::write_layout::{LINE, Layout};
 use super::write_routes::{self, Key};
 use super::{Printer, escape};
 use crate::descriptor::{EnumDescriptor, FieldDescriptor};
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Depth, Label, Output, PADDING, Payload, Pen, quote};
+use crate::readable::{Depth, Output, Payload, quote};
 use crate::reflect::list::Numbers;
 use crate::reflect::seam::SetField;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
-use crate::wire::rarely;
 use crate::{Result, stack};
-
-/// What a line's pen has room for after the indentation: a label, and a short string or some numbers.
-const LINE: usize = 384;
 
 pub(super) struct Writer<'a, 'w> {
     pub(super) options: &'a Printer<'a>,
     pub(super) out: &'a mut Output<'w>,
     pub(super) payload: Payload,
     pub(super) depth: Depth,
-    indentation: Indentation,
-    /// What the innermost object's next member comes after: its opening brace, or a comma.
-    lead: u8,
+    pub(super) layout: Layout,
 }
 
-/// The number of spaces, which is two for each object that is open unless the output is compact.
-#[derive(Clone, Copy)]
-struct Indentation(usize);
-
-impl Indentation {
-    #[inline(always)]
-    fn len(self, is_compact: bool) -> usize {
-        if is_compact { 0 } else { 1 + self.0 }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn start_line(self, pen: &mut Pen<'_>, is_compact: bool) {
-        if !is_compact {
-            pen.byte(b'\n');
-            pen.spaces(self.0);
-        }
-    }
-}
-
-/// Writes a comma or a colon, and a space unless the output is compact.
-#[inline(always)]
-fn separator(pen: &mut Pen<'_>, is_compact: bool, mark: u8) {
-    pen.padded(&[mark, b' '], 2 - usize::from(is_compact));
-}
-
-#[inline(always)]
-pub(super) fn comma(is_compact: bool) -> &'static [u8] {
-    if is_compact { b"," } else { b", " }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn write_label<'b>(
-    mut pen: Pen<'b>,
-    is_compact: bool,
-    lead: &mut u8,
-    indentation: Indentation,
-    label: &Label,
-) -> Pen<'b> {
-    pen.byte(std::mem::replace(lead, b','));
-    indentation.start_line(&mut pen, is_compact);
-    label.write(&mut pen);
-    if !is_compact {
-        pen.byte(b' ');
-    }
-    pen
-}
-
-/// The methods that the routes use are told `is_compact`, which there is a constant.
 impl<'a, 'w> Writer<'a, 'w> {
     #[inline]
     pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
         // Some routes make no room themselves.
         out.pen(LINE);
-        let (depth, indentation) = (Depth::root(options.recursion_limit), Indentation(0));
-        Self { options, out, payload: Payload::default(), depth, indentation, lead: b'{' }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn object(
-        &mut self,
-        is_compact: bool,
-        members: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let step = if is_compact { 0 } else { 2 };
-        self.indentation.0 += step;
-        self.lead = b'{';
-        members(self)?;
-        self.indentation.0 -= step;
-        if self.lead == b'{' {
-            rarely();
-            self.out.push(std::mem::replace(&mut self.lead, b','));
-        }
-        let mut pen = self.out.pen(self.indentation.len(is_compact) + 1);
-        self.indentation.start_line(&mut pen, is_compact);
-        pen.byte(b'}');
-        Ok(())
-    }
-
-    /// Starts a member of the innermost object, and gives the pen for its value.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn labelled(&mut self, is_compact: bool, label: &Label) -> Result<Pen<'_>> {
-        self.out.spill_if_full()?;
-        let pen = self.out.pen(self.indentation.len(is_compact) + LINE);
-        Ok(write_label(pen, is_compact, &mut self.lead, self.indentation, label))
-    }
-
-    /// [`labelled`](Self::labelled), if that takes no call. A caller that makes none saves no
-    /// registers.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn labelled_if_ready(&mut self, is_compact: bool, label: &Label) -> Option<Pen<'_>> {
-        if self.out.is_full() || self.indentation.len(is_compact) > PADDING {
-            return None;
-        }
-        Some(write_label(
-            self.out.ready_pen(LINE)?,
-            is_compact,
-            &mut self.lead,
-            self.indentation,
-            label,
-        ))
-    }
-
-    /// Starts a member of the innermost object, with the name that `name` writes.
-    #[inline(never)]
-    pub(super) fn key(&mut self, name: impl FnOnce(&mut Self)) -> Result<()> {
-        let is_compact = self.options.compact;
-        self.out.spill_if_full()?;
-        let mut pen = self.out.pen(1 + self.indentation.len(is_compact));
-        pen.byte(std::mem::replace(&mut self.lead, b','));
-        self.indentation.start_line(&mut pen, is_compact);
-        drop(pen);
-        name(self);
-        separator(&mut self.out.pen(2), is_compact, b':');
-        Ok(())
-    }
-
-    /// Writes what comes between the element at `index` and the one before.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn start_element(&mut self, is_compact: bool, index: usize) -> Result<()> {
-        if index > 0 {
-            self.out.spill_if_full()?;
-            separator(&mut self.out.pen(2), is_compact, b',');
-        }
-        Ok(())
+        let depth = Depth::root(options.recursion_limit);
+        Self { options, out, payload: Payload::default(), depth, layout: Layout::default() }
     }
 
     #[inline(always)]
@@ -210,7 +88,7 @@ impl<'a, 'w> Writer<'a, 'w> {
         if field.is_extension() {
             ["\"[", field.printed_name(), "]\""].into_iter().for_each(|part| self.out.put(part));
         } else if self.options.proto_names {
-            self.quoted(field.get_name());
+            self.string(field.get_name());
         } else {
             escape::write_plainly(self.out, field.get_json_name());
         }
@@ -232,36 +110,6 @@ impl<'a, 'w> Writer<'a, 'w> {
             Some(Numbers::F64(numbers)) => self.last_numbers(is_compact, numbers),
             None => self.elements(list),
         }
-    }
-
-    /// Writes the rest of a list of numbers that is not empty. Any so far end with a comma.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn last_numbers(
-        &mut self,
-        is_compact: bool,
-        numbers: &[impl Numeral],
-    ) -> Result<()> {
-        if !numbers.is_empty() {
-            self.numbers_with_commas(numbers)?;
-        }
-        let last_comma = self.out.len() - comma(is_compact).len();
-        self.out[last_comma] = b']';
-        self.out.truncate(last_comma + 1);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn numbers_with_commas(&mut self, numbers: &[impl Numeral]) -> Result<()> {
-        let is_compact = self.options.compact;
-        for part in numbers.chunks(numeral::AT_A_TIME) {
-            self.out.spill_if_full()?;
-            let mut pen = self.out.pen(part.len() * numeral::MAX_LEN);
-            for number in part {
-                number.write_with(&mut pen, Quotes::AsInJson);
-                separator(&mut pen, is_compact, b',');
-            }
-        }
-        Ok(())
     }
 
     fn elements(&mut self, list: &ListRef<'_>) -> Result<()> {
@@ -295,12 +143,12 @@ impl<'a, 'w> Writer<'a, 'w> {
     ) -> Result<()> {
         let spelled = || key.as_str().map_or_else(|| key.to_string(), str::to_owned);
         self.key(|writer| match key {
-            ValueRef::String(text) => escape::write_string(writer.out, text),
+            ValueRef::String(text) => writer.string(text),
             ValueRef::I32(number) => writer.number(i64::from(number)),
             ValueRef::U32(number) => writer.number(u64::from(number)),
             ValueRef::I64(number) => writer.number(number),
             ValueRef::U64(number) => writer.number(number),
-            _ => writer.quoted(&spelled()),
+            _ => writer.string(&spelled()),
         })?;
         self.value(&value)
             .map_err(|error| error.within(format!("{}[{}]", field.get_name(), quote(spelled()))))
@@ -323,8 +171,8 @@ impl<'a, 'w> Writer<'a, 'w> {
         number.write_with(&mut self.out.pen(numeral::MAX_LEN), Quotes::AsInJson);
     }
 
-    /// Writes text that needs no escapes.
-    fn quoted(&mut self, text: &str) {
+    /// For the places that are not worth a copy of the quick route.
+    fn string(&mut self, text: &str) {
         escape::write_string(self.out, text);
     }
 
@@ -347,7 +195,7 @@ impl<'a, 'w> Writer<'a, 'w> {
     fn enum_value(&mut self, enum_type: &EnumDescriptor, number: i32) {
         match enum_type.find_value_by_number(number) {
             _ if is_null_value(enum_type) => self.out.put("null"),
-            Some(named) if !self.options.enums_as_ints => self.quoted(named.get_name()),
+            Some(named) if !self.options.enums_as_ints => self.string(named.get_name()),
             _ => self.number(number),
         }
     }

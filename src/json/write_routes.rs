@@ -1,12 +1,13 @@
 //! The printer's quick routes: a small function for each kind of field, chosen once a type.
 //!
-//! They write the members that have labels. A value in another form than its field's
-//! usual one is left to [`Writer::member`].
+//! A route writes a whole member. Extensions, and names too long for a label, are left to
+//! [`Writer::member`].
 
 use bytemuck::Pod;
 
 use super::escape;
-use super::write::{Writer, comma};
+use super::write::Writer;
+use super::write_layout::comma;
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::readable::numeral::{self, Numeral, Quotes};
@@ -30,16 +31,12 @@ impl Key {
     /// The keys of a type's fields, by rank.
     #[inline(always)]
     pub(super) fn all_of(message_type: &Descriptor) -> &[Self] {
-        message_type
-            .caches()
-            .json_keys
-            .get()
-            .map_or_else(|| Self::make_all(message_type), |keys| keys)
+        let all = || message_type.fields_by_rank().iter().map(Self::new).collect();
+        message_type.caches().json_keys.get_or_init(all)
     }
 
-    #[cold]
-    fn make_all(message_type: &Descriptor) -> &[Self] {
-        let key = |field: &FieldDescriptor| match (label_of(field), quoted(field.get_name())) {
+    fn new(field: &FieldDescriptor) -> Self {
+        match (label_of(field), quoted(field.get_name())) {
             (Some(json), Some(proto)) => Self {
                 labels: [json, proto],
                 routes: [route_of::<false>(field), route_of::<true>(field)],
@@ -47,11 +44,7 @@ impl Key {
             _ => {
                 Self { labels: [Label::NEVER; 2], routes: [|writer, _, set| writer.member(set); 2] }
             }
-        };
-        message_type
-            .caches()
-            .json_keys
-            .get_or_init(|| message_type.fields_by_rank().iter().map(key).collect())
+        }
     }
 }
 
@@ -134,13 +127,11 @@ fn number<const COMPACT: bool>(
     set: &SetField<'_>,
     value: impl Numeral,
 ) -> Result<()> {
-    match writer
-        .labelled_if_ready(COMPACT, label)
-        .map(|mut pen| value.write_with(&mut pen, Quotes::AsInJson))
-    {
-        Some(()) => Ok(()),
-        None => any_value::<COMPACT>(writer, label, set),
+    if let Some(mut pen) = writer.labelled_if_ready(COMPACT, label) {
+        value.write_with(&mut pen, Quotes::AsInJson);
+        return Ok(());
     }
+    any_value::<COMPACT>(writer, label, set)
 }
 
 fn numbers<const COMPACT: bool, T: Numeral + Pod>(
@@ -191,15 +182,14 @@ fn text<const COMPACT: bool>(
     set: &SetField<'_>,
     text: &str,
 ) -> Result<()> {
+    /// Has the route's own result, so that calling it is a jump.
     #[inline(never)]
     fn any_string(out: &mut Buffer, text: &str) -> Result<()> {
         escape::write_any_string(out, text);
         Ok(())
     }
-    match writer
-        .labelled_if_ready(COMPACT, label)
-        .map(|mut pen| escape::write_short_string(&mut pen, text))
-    {
+    let pen = writer.labelled_if_ready(COMPACT, label);
+    match pen.map(|mut pen| escape::write_short_string(&mut pen, text)) {
         Some(true) => Ok(()),
         Some(false) => any_string(writer.out, text),
         None => any_value::<COMPACT>(writer, label, set),
@@ -242,6 +232,7 @@ fn messages<const COMPACT: bool>(
     label: &Label,
     set: &SetField<'_>,
 ) -> Result<()> {
+    // The level is entered once for all elements, so the error for the first is not made here.
     if writer.depth.levels_left() == 0 {
         return writer.member(set);
     }

@@ -3,6 +3,7 @@
 //! Both parsers translate their input into the binary format in one pass, and hand the result to
 //! the binary parser. That is faster than editing a builder field by field, since it allocates
 //! nothing per value, and it leaves merging, oneofs and maps to the code that owns those rules.
+//! Only JSON's root puts some values straight into a builder.
 
 mod buffer;
 mod cursor;

@@ -145,17 +145,16 @@ impl<'a> ListRef<'a> {
     /// The elements, if there are any and the storage has them as a slice of numbers.
     #[inline(always)]
     pub(crate) fn as_numbers(&self) -> Option<Numbers<'a>> {
-        use bytemuck::cast_slice;
         let (Items::Narrow([_, ..]) | Items::Wide([_, ..])) = self.items else { return None };
-        Some(match (self.items, NumberKind::of(self.field.get_type())?) {
-            (Items::Narrow(bits), NumberKind::I32) => Numbers::I32(cast_slice(bits)),
-            (Items::Narrow(bits), NumberKind::U32) => Numbers::U32(bits),
-            (Items::Narrow(bits), NumberKind::F32) => Numbers::F32(cast_slice(bits)),
-            (Items::Wide(bits), NumberKind::I64) => Numbers::I64(cast_slice(bits)),
-            (Items::Wide(bits), NumberKind::U64) => Numbers::U64(bits),
-            (Items::Wide(bits), NumberKind::F64) => Numbers::F64(cast_slice(bits)),
-            _ => return None,
-        })
+        match NumberKind::of(self.field.get_type())? {
+            NumberKind::I32 => self.as_slice_of().map(Numbers::I32),
+            NumberKind::U32 => self.as_slice_of().map(Numbers::U32),
+            NumberKind::F32 => self.as_slice_of().map(Numbers::F32),
+            NumberKind::I64 => self.as_slice_of().map(Numbers::I64),
+            NumberKind::U64 => self.as_slice_of().map(Numbers::U64),
+            NumberKind::F64 => self.as_slice_of().map(Numbers::F64),
+            NumberKind::Bool => None,
+        }
     }
 
     #[inline(always)]

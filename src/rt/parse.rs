@@ -78,7 +78,7 @@ fn locate(error: Error, parent: MessageRef<'_>, tag: u32) -> Error {
         true => list.len(),
         false => list.len().saturating_sub(1),
     });
-    error.within(field.path_step(index))
+    error.within_field(field, index)
 }
 
 /// Reads a number.

@@ -246,7 +246,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.check_overwrite(frame, field, place)?;
         self.mention(Some(field), place);
         if !self.lexer.eat(b':') && field.get_message_type().is_none() {
-            return Err(self.lexer.expected("\":\"").within(field.path_step(None)));
+            return Err(self.lexer.expected("\":\"").within_field(field, None));
         }
         if field.is_repeated() && self.lexer.peek() == Some(b'[') {
             return self.elements(frame.start, field);

@@ -67,3 +67,19 @@ pub(crate) fn to_lossy(mut bytes: &[u8]) -> String {
     }
     text
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_bad_byte_is_found_at_any_place() {
+        for len in (1..200).chain(1020..1030) {
+            let mut bytes = vec![b'a'; len];
+            assert!(super::is_valid(&bytes));
+            for at in 0..len {
+                bytes[at] = 0x80;
+                assert!(!super::is_valid(&bytes), "{at} of {len}");
+                bytes[at] = b'a';
+            }
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod locations;
 mod lossless;
 mod numbers;
 mod options;
+mod routes;
 #[cfg(feature = "serde")]
 mod serde;
 mod support;

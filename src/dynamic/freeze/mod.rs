@@ -182,7 +182,7 @@ impl<'i, 'o> Freezer<'i, 'o> {
         let earlier = self.tape.records[node.start as usize..index].iter();
         let position = earlier.filter(|record| record.head.rank == head.rank).count();
         let field = field_of(descriptor, head);
-        error.within(field.path_step(field.is_repeated().then_some(position)))
+        error.within_field(field, field.is_repeated().then_some(position))
     }
 
     #[cold]

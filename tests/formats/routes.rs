@@ -1,0 +1,157 @@
+//! JSON's quick routes at their edges. serde_json and the text format are the referees.
+
+use protomirror::dynamic::DynamicMessage;
+use protomirror::prelude::*;
+use protomirror::{ErrorKind, json, text};
+use protomirror_protos::shapes3::{Explicit, Implicit, Oneofs, Repeated};
+use serde_json::{Map, Value, json};
+
+use crate::support::Schemas;
+
+fn compact() -> json::Printer<'static> {
+    json::printer().omitting_insignificant_whitespace()
+}
+
+/// The schema of a message `M` with this body.
+fn schema(body: impl IntoIterator<Item = String>) -> Schemas {
+    let body: String = body.into_iter().collect();
+    Schemas::compile(&format!(
+        "syntax = 'proto2'; enum E {{ A = 0; B = -1; }} message M {{ {body} }}"
+    ))
+}
+
+#[test]
+fn names_of_every_length_in_any_order() {
+    let names: Vec<_> = (1..40).map(|len| format!("{}_z", "a".repeat(len))).collect();
+    let fields = names.iter().zip(1..).map(|(name, n)| format!("optional int32 {name} = {n};"));
+    let schemas = schema(fields);
+    for (printer, suffix) in [(compact(), "Z"), (compact().preserving_proto_field_names(), "_z")] {
+        let mut members: Vec<_> =
+            names.iter().zip(1..).map(|(name, n)| (name.replace("_z", suffix), json!(n))).collect();
+        let expected = Value::from_iter(members.clone()).to_string();
+        for turn in 0..2 * members.len() {
+            members.rotate_left(1);
+            members.swap(0, turn % names.len());
+            let input = format!("{:#}", Value::from_iter(members.clone()));
+            let message = json::parser().parse_dynamic(schemas.find("M"), input).unwrap();
+            assert_eq!(printer.print(&message).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn a_wide_type_refuses_any_field_twice() {
+    let fields = (1..200).map(|n| format!("optional int32 f{n} = {n};"));
+    let schemas = schema(fields.chain(["oneof o { int32 x = 200; int32 y = 201; }".into()]));
+    let parse = |input: &str| json::parser().parse_dynamic(schemas.find("M"), input);
+    for n in 1..200 {
+        let message = parse(&format!(r#"{{"f{n}":null,"f{n}":7}}"#)).unwrap();
+        assert_eq!(message.to_string(), format!("f{n}: 7\n"));
+        let all: String = (1..200).map(|n| format!(r#""f{n}":1,"#)).collect();
+        let error = parse(&format!(r#"{{{all}"f{n}":7}}"#)).unwrap_err();
+        assert_eq!(error.message(), format!("M.f{n} is already set"));
+    }
+    let error = parse(r#"{"f199":1,"x":1,"y":2}"#).unwrap_err();
+    assert_eq!(error.message(), "M.y cannot be set: x of oneof o is set");
+}
+
+#[test]
+fn a_value_at_the_root_is_stored_as_the_text_format_stores_it() {
+    let long = format!("\"{}\"", "x".repeat(60));
+    let (signed, unsigned) = (["0", "-0", "7", "-2147483648"], ["0", "7", "4294967295", "1000"]);
+    let values = [
+        ("int32 sint32 sfixed32 int64 sint64 sfixed64", signed),
+        ("uint32 fixed32 uint64 fixed64", unsigned),
+        ("float double", ["0", "-0.0", "-1.5", "1e30"]),
+        ("bool", ["true", "false", "true", "false"]),
+        ("string", ["\"\"", "\"é\"", "\"a\\nb\"", &long]),
+    ];
+    let each = values
+        .iter()
+        .flat_map(|(types, all)| types.split(' ').flat_map(|it| all.map(|value| (it, value))));
+    for (keyword, value) in each {
+        let inputs = |prefix: &str| {
+            let camel = format!("{prefix}{}{}", keyword[..1].to_uppercase(), &keyword[1..]);
+            (format!("{{\"{camel}\":{value}}}"), format!("{prefix}_{keyword}: {value}"))
+        };
+        let (json, text) = inputs("implicit");
+        assert_eq!(json::parser().parse::<Implicit>(json).unwrap(), text::parse(text).unwrap());
+        let (json, text) = inputs("optional");
+        assert_eq!(json::parser().parse::<Explicit>(json).unwrap(), text::parse(text).unwrap());
+        let (json, text) = inputs("oneof");
+        assert_eq!(json::parser().parse::<Oneofs>(json).unwrap(), text::parse(text).unwrap());
+
+        for label in ["", "optional"] {
+            let source = format!("syntax = 'proto3'; message M {{ {label} {keyword} f = 1; }}");
+            let flat = Schemas::compile(&source);
+            let parsed = json::parser().parse_dynamic(flat.find("M"), format!("{{\"f\":{value}}}"));
+            assert_eq!(parsed.unwrap(), flat.read("M", &format!("f: {value}")), "{source} {value}");
+        }
+    }
+}
+
+#[test]
+fn a_type_of_scalars_alone_has_its_enums_and_needs_its_required_fields() {
+    let schemas = schema(["required E e = 1; optional string s = 2;".to_owned()]);
+    let parse = |input| json::parser().parse_dynamic(schemas.find("M"), input);
+    assert_eq!(parse(r#"{"e":"B","s":""}"#).unwrap(), schemas.read("M", "e: B s: ''"));
+    let error = parse(r#"{"s":"x"}"#).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::UninitializedMessage);
+    assert_eq!(error.missing_fields(), ["e"]);
+}
+
+#[test]
+fn every_beginning_of_an_input_is_refused_at_its_place() {
+    let input = r#"{"implicitInt64":"12345678901234567","implicitDouble":-1.25e3,"implicitBool":true,
+        "implicitString":"a\u0041","implicitEnum":"RED","child":{"implicitFloat":0.5,"child":{}}}"#;
+    assert_eq!(json::parser().parse::<Implicit>(input).unwrap().implicit_double, -1250.0);
+    for len in 0..input.len() {
+        let error = json::parser().parse::<Implicit>(&input[..len]).unwrap_err();
+        assert_eq!(error.line(), Some(1 + input[..len].matches('\n').count() as u32), "{error}");
+    }
+}
+
+#[test]
+fn twenty_digits_fit_only_up_to_the_greatest_integer() {
+    let near =
+        |multiple: u128| (multiple << 64) + 10_u128.pow(19)..(multiple << 64) + 10_u128.pow(19) + 2;
+    let edges =
+        [10_u128.pow(19), u64::MAX.into(), 1 << 64, 2 * 10_u128.pow(19) - 1, 10_u128.pow(23)];
+    for number in edges.into_iter().chain((1..6).flat_map(near)) {
+        let parsed = json::parser().parse::<Implicit>(format!("{{\"implicitUint64\":{number}}}"));
+        assert_eq!(parsed.ok().map(|it| it.implicit_uint64), number.try_into().ok());
+    }
+}
+
+#[test]
+fn a_list_of_any_length_with_a_large_number_at_any_place() {
+    for (len, large) in (1..140).flat_map(|len| [0, len / 2, len - 1, len].map(|at| (len, at))) {
+        let number = |at: i32| if at == large { -7_003 * (at + 1) } else { at * at % 1000 };
+        let repeated_int32: Vec<_> = (0..len).map(number).collect();
+        let repeated_int64: Vec<_> = (0..len).map(|at| i64::from(number(at))).collect();
+        let quoted: Vec<_> = repeated_int64.iter().map(i64::to_string).collect();
+        let expected = json!({"repeatedInt32": repeated_int32, "repeatedInt64": quoted});
+        let message = Repeated { repeated_int32, repeated_int64, ..Repeated::default() };
+        assert_eq!(compact().print(&message).unwrap(), expected.to_string());
+
+        let line =
+            |name: &str| format!("  \"{name}\": {}", expected[name].to_string().replace(',', ", "));
+        let spaced = format!("{{\n{},\n{}\n}}", line("repeatedInt32"), line("repeatedInt64"));
+        assert_eq!(json::printer().print(&message).unwrap(), spaced);
+        assert_eq!(json::parser().parse::<Repeated>(spaced).unwrap(), message);
+    }
+}
+
+#[test]
+fn members_are_indented_at_any_depth() {
+    let level = |child: Option<Value>, depth| {
+        let own = [("implicitInt32", json!(depth)), ("implicitString", json!("s"))];
+        let members = own.into_iter().chain(child.map(|child| ("child", child)));
+        Some(Map::from_iter(members.map(|(name, value)| (name.to_owned(), value))).into())
+    };
+    let expected = format!("{:#}", (1..40).fold(None, level).unwrap());
+    let generated: Implicit = json::parser().parse(&expected).unwrap();
+    let dynamic = DynamicMessage::parse_from(Implicit::get_descriptor(), generated.to_byte_array());
+    assert_eq!(json::printer().print(&generated).unwrap(), expected);
+    assert_eq!(json::printer().print(dynamic.unwrap()).unwrap(), expected);
+}
