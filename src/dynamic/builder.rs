@@ -302,7 +302,10 @@ impl StorageMut for DynamicBuilder {
     fn store_bits(&mut self, field: &FieldDescriptor, bits: u64) -> Result<()> {
         #[inline(never)]
         fn store_anywhere(builder: &mut DynamicBuilder, field: &FieldDescriptor, bits: u64) {
-            *builder.field_cell(field) = Cell::One(Item::Bits(bits));
+            let cell = builder.field_cell(field);
+            if !cell.try_set_bits(bits) {
+                *cell = Cell::One(Item::Bits(bits));
+            }
         }
         if !self.ready_cell(field).is_some_and(|cell| cell.try_set_bits(bits)) {
             store_anywhere(self, field, bits);
