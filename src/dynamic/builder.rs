@@ -221,7 +221,7 @@ impl Drop for DynamicBuilder {
         if let (Cells::Dense(cells), None) = (&mut self.cells, &self.extras)
             && !self.cells_may_own
         {
-            // Dropping each cell would be a call that does nothing.
+            // Dropping each cell would be a call that does nothing. A forgotten drain skips them.
             return std::mem::forget(Vec::from(std::mem::take(cells)).drain(..));
         }
         // The children are dropped here, where the stack can be watched.

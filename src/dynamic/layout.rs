@@ -65,6 +65,7 @@ pub(super) struct Entry {
     pub(super) rivals: u64,
 }
 
+// The lowest bits of the marks say what is left to do after the scan.
 pub(super) const NEEDS_CHILDREN: u64 = 1;
 pub(super) const NEEDS_ENTRIES: u64 = 2;
 pub(super) const NEEDS_TIDYING: u64 = 4;

@@ -57,6 +57,7 @@ pub(super) fn of(field: &FieldDescriptor) -> (WireType, Route) {
 /// Room for a tag, a length and a short string.
 const ROOM: usize = 64;
 
+/// Three chunks, which with their quotes fit in a window.
 const SHORT_STRING: usize = 48;
 
 #[inline(always)]
@@ -166,7 +167,7 @@ fn enum_value<'a>(
     let (number, rest) = named_number(reader, member.field(owner), rest)?;
     let mut pen = reader.out.bytes.ready_pen(ROOM)?;
     member.tag.write(&mut pen);
-    pen.varint(number as u64);
+    pen.loose_varint(number as u64);
     Some(rest)
 }
 

@@ -21,7 +21,7 @@ use crate::well_known::shape::{Shape, is_null_value};
 pub(crate) struct Key {
     /// With the JSON name, and with the name in the schema.
     labels: [Label; 2],
-    /// For output with whitespace and without. Asking at each step would cost a tenth of the time.
+    /// For output with whitespace and without. Asking at each step takes a tenth more instructions.
     routes: [Route; 2],
 }
 

@@ -50,6 +50,7 @@ impl Buffer {
     #[cold]
     #[inline(never)]
     fn grow(&mut self, needed: usize) {
+        // A buffer that is never written to does not borrow the spare one.
         if self.bytes.is_empty() {
             self.bytes = spare::take();
         }
@@ -182,7 +183,7 @@ impl Pen<'_> {
     /// Writes a varint that may be longer than it need be. Working out the least length would make
     /// all that follows wait for the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn varint(&mut self, value: u64) {
+    pub(crate) fn loose_varint(&mut self, value: u64) {
         if value < 1 << 7 {
             self.byte(value as u8);
         } else if value < 1 << 14 {

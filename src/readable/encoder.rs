@@ -37,12 +37,8 @@ pub(crate) struct Tag {
 impl Tag {
     #[inline(always)]
     pub(crate) fn new(number: u32, wire_type: WireType) -> Self {
-        let tag = wire_type.tag(number).into();
-        let (word, len) = match tag {
-            ..0x80 => (tag, 1),
-            _ => (spread(tag) | HIGH_BITS >> (72 - 8 * varint_len(tag)), varint_len(tag)),
-        };
-        Self { bytes: word.to_le_bytes(), len: len as u8 }
+        let (bytes, len) = shortest_varint(wire_type.tag(number).into());
+        Self { bytes, len: len as u8 }
     }
 
     #[inline(always)]
@@ -76,7 +72,7 @@ impl<'r> Encoder<'r> {
         match encoding {
             Encoding::Fixed32 => self.bytes.put((bits as u32).to_le_bytes()),
             Encoding::Fixed64 => self.bytes.put(bits.to_le_bytes()),
-            _ => self.bytes.pen(HEADER).varint(encoding.encode(bits)),
+            _ => self.bytes.pen(HEADER).loose_varint(encoding.encode(bits)),
         }
     }
 
@@ -127,7 +123,8 @@ impl<'r> Encoder<'r> {
     pub(crate) fn delimited(&mut self, number: u32, value: &[u8]) {
         let mut pen = self.bytes.pen(HEADER + value.len());
         Tag::new(number, WireType::LengthDelimited).write(&mut pen);
-        pen.varint(value.len() as u64);
+        let (length, width) = shortest_varint(value.len() as u64);
+        pen.padded(&length, width);
         pen.put(value);
     }
 
@@ -156,12 +153,10 @@ impl<'r> Encoder<'r> {
 
     /// Moves a long value up to make room for its length. A byte moves once for each level above.
     fn widen_length(&mut self, start: usize, len: usize) {
-        let more = varint_len(len as u64) - 1;
-        self.bytes.pen(more).advance(more);
-        self.bytes.copy_within(start..start + len, start + more);
-        for (index, byte) in self.bytes[start - 1..start + more].iter_mut().enumerate() {
-            *byte = (len >> (7 * index)) as u8 | u8::from(index < more) << 7;
-        }
+        let (length, width) = shortest_varint(len as u64);
+        self.bytes.pen(width).advance(width - 1);
+        self.bytes.copy_within(start..start + len, start - 1 + width);
+        self.bytes[start - 1..][..width].copy_from_slice(&length[..width]);
     }
 
     /// Starts a value of a message or group field.
@@ -237,6 +232,17 @@ impl<'r> Encoder<'r> {
         let registry = self.registry.or(self.found.as_deref());
         ParseOptions { registry, recursion_limit: self.recursion_limit, ..ParseOptions::new() }
     }
+}
+
+/// A tag or a length, padded, and its width. These may end up in an unknown field, which is kept as
+/// it is, so they cannot be loose.
+#[inline(always)]
+fn shortest_varint(value: u64) -> ([u8; 8], usize) {
+    if value < 0x80 {
+        return (value.to_le_bytes(), 1);
+    }
+    let width = varint_len(value);
+    ((spread(value) | HIGH_BITS >> (72 - 8 * width)).to_le_bytes(), width)
 }
 
 #[inline(always)]

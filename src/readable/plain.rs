@@ -92,9 +92,9 @@ impl Plain {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn write(&self, pen: &mut Pen<'_>, word: u64) {
         match self.kind {
-            Kind::Varint | Kind::Bool => pen.varint(word),
+            Kind::Varint | Kind::Bool => pen.loose_varint(word),
             // A 32-bit number that is extended by its sign has the same zigzag form.
-            Kind::ZigZag => pen.varint(Encoding::Sint64.encode(word)),
+            Kind::ZigZag => pen.loose_varint(Encoding::Sint64.encode(word)),
             Kind::Fixed32 | Kind::Float => pen.padded(&word.to_le_bytes(), 4),
             Kind::Fixed64 | Kind::Double => pen.padded(&word.to_le_bytes(), 8),
         }

@@ -10,7 +10,7 @@ pub(crate) fn is_valid(bytes: &[u8]) -> bool {
     is_short_ascii(bytes) || is_any_valid(bytes)
 }
 
-/// `simdutf8` copies the last bytes to pad them, which for a few hundred is half of its time.
+/// A few hundred bytes of ASCII are not worth the set-up of `simdutf8`.
 fn is_any_valid(bytes: &[u8]) -> bool {
     let marks = |block: &[u8; 64]| {
         block.as_chunks().0.iter().fold(u8x16::ZERO, |all, &chunk| all | u8x16::from(chunk))
