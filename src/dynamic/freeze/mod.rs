@@ -44,8 +44,9 @@ pub(super) fn parse_irregular(
 /// In place of a message's span, says that the message is irregular.
 const REFUSED: u64 = u64::MAX;
 
-/// The most that is reserved on a guess: a large input may be one long string.
-const FIRST_RECORDS: usize = 1 << 16;
+/// The most that is reserved on a guess: a large input may be one long string. Room that is not used
+/// is never touched, whereas growing to this size would take a fifth of the time.
+const FIRST_RECORDS: usize = 1 << 20;
 
 /// The tape of an input shorter than this keeps its slack.
 const SMALL_INPUT: usize = 512;
