@@ -34,7 +34,7 @@ impl<'a> Reader<'a, '_> {
         Ok(true)
     }
 
-    pub(super) fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
+    fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
         match field.get_type() {
             FieldType::String => {
                 let open = self.out.open_delimited(field.get_number());

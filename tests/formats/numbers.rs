@@ -97,7 +97,7 @@ fn each_integer_type_takes_its_whole_range_and_no_more() {
 
 #[test]
 fn a_long_string_is_escaped_wherever_its_pieces_end() {
-    for before in (1015..1030).chain(2040..2055) {
+    for before in (240..290).chain(1015..1030).chain(2040..2055) {
         for (special, escape) in
             [("\u{2028}", "\\u2028"), ("<", "\\u003c"), ("\n", "\\n"), ("€", "€")]
         {
