@@ -172,19 +172,53 @@ pub fn read_element<M: GeneratedMessage>(
 ) -> Option<()> {
     let body = read::delimited(input)?;
     (decoder.levels_left() > 0).then_some(())?;
-    if list.len() == list.capacity() {
-        // Elements mostly come together, and counting them costs less than moving them as they grow.
-        let count = 1 + count_leading(tag, input);
-        list.reserve_exact(count.max(list.len()));
-    }
+    make_room(list, tag, input);
     merge_nested(push_default(list), body, decoder)
 }
 
-/// How many length-delimited values with this tag start `input`.
+/// Appends a number, a string or bytes that came with `tag`, and that `read` reads.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn read_repeated<'i, T>(
+    input: &mut &'i [u8],
+    tag: u32,
+    list: &mut Vec<T>,
+    read: impl FnOnce(&mut &'i [u8]) -> Option<T>,
+) -> Option<()> {
+    let value = read(input)?;
+    make_room(list, tag, input);
+    list.push(value);
+    Some(())
+}
+
+/// Makes room for an element, and for those of its field that start `rest`. Elements mostly come
+/// together, and counting them costs less than moving them as the list grows.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn make_room<T>(list: &mut Vec<T>, tag: u32, rest: &[u8]) {
+    if list.len() == list.capacity() {
+        reserve(list, 1 + count_leading(tag, rest));
+    }
+}
+
+#[inline(never)]
+fn reserve<T>(list: &mut Vec<T>, count: usize) {
+    match list.len() {
+        // Allocating is quicker than growing from nothing.
+        0 => *list = Vec::with_capacity(count),
+        len => list.reserve_exact(count.max(len)),
+    }
+}
+
+/// How many values with this tag start `input`.
 #[inline]
 fn count_leading(tag: u32, mut input: &[u8]) -> usize {
+    let skip = |input: &mut &[u8]| match WireType::of_tag(tag) {
+        Some(WireType::LengthDelimited) => read::delimited(input).is_some(),
+        Some(WireType::Fixed32) => read::fixed32(input).is_some(),
+        Some(WireType::Fixed64) => read::fixed64(input).is_some(),
+        _ => read::varint(input).is_some(),
+    };
     let mut count = 0;
-    while read::tag(&mut input) == Some(tag) && read::delimited(&mut input).is_some() {
+    while read::tag(&mut input) == Some(tag) && skip(&mut input) {
         count += 1;
     }
     count

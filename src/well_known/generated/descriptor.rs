@@ -873,20 +873,20 @@ impl ::protomirror::rt::Shape for FileDescriptorProto {
         match tag {
             10 => { self.name = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 1, ::core::option::Option::None) },
             18 => { self.package = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 2, ::core::option::Option::None) },
-            26 => self.dependency.push(::protomirror::rt::read_string(input)?),
+            26 => ::protomirror::rt::read_repeated(input, 26, &mut self.dependency, |input| ::protomirror::rt::read_string(input))?,
             34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.message_type)?,
             42 => ::protomirror::rt::read_element(input, decoder, 42, &mut self.enum_type)?,
             50 => ::protomirror::rt::read_element(input, decoder, 50, &mut self.service)?,
             58 => ::protomirror::rt::read_element(input, decoder, 58, &mut self.extension)?,
             66 => ::protomirror::rt::read_message::<FileOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
             74 => ::protomirror::rt::read_message::<SourceCodeInfo>(input, decoder, || &mut **self.source_code_info.0.get_or_insert_default())?,
-            80 => self.public_dependency.push(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
+            80 => ::protomirror::rt::read_repeated(input, 80, &mut self.public_dependency, |input| ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32))?,
             82 => ::protomirror::rt::read_packed(input, ::protomirror::rt::Encoding::Int32, &mut self.public_dependency)?,
-            88 => self.weak_dependency.push(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
+            88 => ::protomirror::rt::read_repeated(input, 88, &mut self.weak_dependency, |input| ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32))?,
             90 => ::protomirror::rt::read_packed(input, ::protomirror::rt::Encoding::Int32, &mut self.weak_dependency)?,
             98 => { self.syntax = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 12, ::core::option::Option::None) },
             112 => self.edition = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
-            122 => self.option_dependency.push(::protomirror::rt::read_string(input)?),
+            122 => ::protomirror::rt::read_repeated(input, 122, &mut self.option_dependency, |input| ::protomirror::rt::read_string(input))?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())
@@ -2298,7 +2298,7 @@ impl ::protomirror::rt::Shape for DescriptorProto {
             58 => ::protomirror::rt::read_message::<MessageOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
             66 => ::protomirror::rt::read_element(input, decoder, 66, &mut self.oneof_decl)?,
             74 => ::protomirror::rt::read_element(input, decoder, 74, &mut self.reserved_range)?,
-            82 => self.reserved_name.push(::protomirror::rt::read_string(input)?),
+            82 => ::protomirror::rt::read_repeated(input, 82, &mut self.reserved_name, |input| ::protomirror::rt::read_string(input))?,
             88 => self.visibility = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             _ => return ::core::option::Option::None,
         }
@@ -6481,7 +6481,7 @@ impl ::protomirror::rt::Shape for EnumDescriptorProto {
             18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.value)?,
             26 => ::protomirror::rt::read_message::<EnumOptions>(input, decoder, || &mut **self.options.0.get_or_insert_default())?,
             34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.reserved_range)?,
-            42 => self.reserved_name.push(::protomirror::rt::read_string(input)?),
+            42 => ::protomirror::rt::read_repeated(input, 42, &mut self.reserved_name, |input| ::protomirror::rt::read_string(input))?,
             48 => self.visibility = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
             _ => return ::core::option::Option::None,
         }
@@ -11403,7 +11403,7 @@ impl ::protomirror::rt::Shape for FieldOptions {
             120 => self.unverified_lazy = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             128 => self.debug_redact = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Bool)?),
             136 => self.retention = ::core::option::Option::Some(::protomirror::rt::read_closed(input)?),
-            152 => self.targets.push(::protomirror::rt::read_closed(input)?),
+            152 => ::protomirror::rt::read_repeated(input, 152, &mut self.targets, |input| ::protomirror::rt::read_closed(input))?,
             154 => ::protomirror::rt::read_packed_closed(input, &mut self.targets)?,
             162 => ::protomirror::rt::read_element(input, decoder, 162, &mut self.edition_defaults)?,
             170 => ::protomirror::rt::read_message::<FeatureSet>(input, decoder, || &mut **self.features.0.get_or_insert_default())?,
@@ -18657,13 +18657,13 @@ pub mod source_code_info {
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
             match tag {
-                8 => self.path.push(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
+                8 => ::protomirror::rt::read_repeated(input, 8, &mut self.path, |input| ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32))?,
                 10 => ::protomirror::rt::read_packed(input, ::protomirror::rt::Encoding::Int32, &mut self.path)?,
-                16 => self.span.push(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
+                16 => ::protomirror::rt::read_repeated(input, 16, &mut self.span, |input| ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32))?,
                 18 => ::protomirror::rt::read_packed(input, ::protomirror::rt::Encoding::Int32, &mut self.span)?,
                 26 => { self.leading_comments = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 3, ::core::option::Option::None) },
                 34 => { self.trailing_comments = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 4, ::core::option::Option::None) },
-                50 => self.leading_detached_comments.push(::protomirror::rt::read_string(input)?),
+                50 => ::protomirror::rt::read_repeated(input, 50, &mut self.leading_detached_comments, |input| ::protomirror::rt::read_string(input))?,
                 _ => return ::core::option::Option::None,
             }
             ::core::option::Option::Some(())
@@ -19381,7 +19381,7 @@ pub mod generated_code_info {
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
             match tag {
-                8 => self.path.push(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),
+                8 => ::protomirror::rt::read_repeated(input, 8, &mut self.path, |input| ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32))?,
                 10 => ::protomirror::rt::read_packed(input, ::protomirror::rt::Encoding::Int32, &mut self.path)?,
                 18 => { self.source_file = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 2, ::core::option::Option::None) },
                 24 => self.begin = ::core::option::Option::Some(::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?),

@@ -13,7 +13,7 @@ impl ::protomirror::rt::Shape for FieldMask {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => self.paths.push(::protomirror::rt::read_string(input)?),
+            10 => ::protomirror::rt::read_repeated(input, 10, &mut self.paths, |input| ::protomirror::rt::read_string(input))?,
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())

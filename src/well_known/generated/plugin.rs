@@ -616,7 +616,7 @@ impl ::protomirror::rt::Shape for CodeGeneratorRequest {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => self.file_to_generate.push(::protomirror::rt::read_string(input)?),
+            10 => ::protomirror::rt::read_repeated(input, 10, &mut self.file_to_generate, |input| ::protomirror::rt::read_string(input))?,
             18 => { self.parameter = ::core::option::Option::Some(::protomirror::rt::read_string(input)?); ::protomirror::rt::forget_bytes(&mut self.special_fields, 2, ::core::option::Option::None) },
             26 => ::protomirror::rt::read_message::<Version>(input, decoder, || &mut **self.compiler_version.0.get_or_insert_default())?,
             122 => ::protomirror::rt::read_element(input, decoder, 122, &mut self.proto_file)?,

@@ -281,7 +281,7 @@ impl ::protomirror::rt::Shape for Type {
         match tag {
             10 => self.name = ::protomirror::rt::read_string(input)?,
             18 => ::protomirror::rt::read_element(input, decoder, 18, &mut self.fields)?,
-            26 => self.oneofs.push(::protomirror::rt::read_string(input)?),
+            26 => ::protomirror::rt::read_repeated(input, 26, &mut self.oneofs, |input| ::protomirror::rt::read_string(input))?,
             34 => ::protomirror::rt::read_element(input, decoder, 34, &mut self.options)?,
             42 => ::protomirror::rt::read_message::<::protomirror::well_known::SourceContext>(input, decoder, || &mut **self.source_context.0.get_or_insert_default())?,
             48 => self.syntax = ::protomirror::rt::read_number(input, ::protomirror::rt::Encoding::Int32)?,

@@ -85,7 +85,10 @@ impl MessagePlan<'_> {
                     self.site.message(message)
                 )
             }
-            _ if field.is_repeated() => format!("self.{name}.push({}?)", read(field)),
+            _ if field.is_repeated() => {
+                let (tag, read) = (plain_tag(field), read(field));
+                format!("{RT}::read_repeated(input, {tag}, &mut self.{name}, |input| {read})?")
+            }
             // The bytes of an earlier string that was not UTF-8 must not outlive it.
             (Kind::String, _) if !field.needs_utf8_check() => {
                 let number = field.get_number();
