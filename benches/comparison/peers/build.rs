@@ -1,4 +1,4 @@
-//! Generates each peer's code for the four schemas, and compiles the C, C++ and Java drivers.
+//! Generates each peer's code for the schemas, and compiles the C, C++ and Java drivers.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,8 @@ use std::{env, fs};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const SCHEMAS: [&str; 4] = ["descriptor.proto", "onnx.proto", "small.proto", "example.proto"];
+const SCHEMAS: [&str; 5] =
+    ["descriptor.proto", "onnx.proto", "small.proto", "example.proto", "shapes.proto"];
 
 fn main() -> Result {
     println!("cargo::rerun-if-changed=native");

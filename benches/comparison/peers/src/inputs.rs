@@ -6,12 +6,15 @@ use std::path::Path;
 use bytes::Bytes;
 use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, ReflectMessage, Value};
+use serde_json::json;
 
 use crate::contenders::count_values;
 use crate::suite::SET_GET_CHECKS;
-use crate::{Operation, Outcome};
+use crate::{Operation, Outcome, shapes};
 
 pub(crate) const FOLDER: &str = env!("BENCH_INPUTS");
+
+const SHAPES: &str = "shapes.Shapes";
 
 /// How many real files make a pool.
 pub const POOL_FILES: usize = 1000;
@@ -38,6 +41,8 @@ pub struct Inputs {
     pub packed: Payload,
     /// `descriptor`, `onnx` and `packed` at ten times the size.
     pub tenfold: [Payload; 3],
+    /// Other shapes of data, which have no target and show how far the ratios carry.
+    pub shapes: [Payload; 13],
     /// A descriptor set of real files.
     pub googleapis: Bytes,
     /// The last message type in `googleapis`, which a complete pool must know.
@@ -63,14 +68,30 @@ impl Inputs {
             onnx.tenfold("onnx-x10"),
             packed.tenfold("packed-x10"),
         ];
+        let shapes = shapes::all(&pool.get_message_by_name("shapes.Settings").unwrap());
+        let shapes = shapes.map(|(name, value)| Payload::shape(&pool, name, value));
         let (googleapis, last_type) = first_files(read("googleapis"));
-        let inputs =
-            Self { schemas, descriptor, onnx, small, packed, tenfold, googleapis, last_type };
+        let inputs = Self {
+            schemas,
+            descriptor,
+            onnx,
+            small,
+            packed,
+            tenfold,
+            shapes,
+            googleapis,
+            last_type,
+        };
         Box::leak(Box::new(inputs))
     }
 
-    pub fn payloads(&self) -> [&Payload; 4] {
+    /// The payloads that have targets.
+    pub fn main_payloads(&self) -> [&Payload; 4] {
         [&self.descriptor, &self.onnx, &self.small, &self.packed]
+    }
+
+    pub fn payloads(&self) -> impl Iterator<Item = &Payload> {
+        self.main_payloads().into_iter().chain(&self.shapes)
     }
 }
 
@@ -84,6 +105,18 @@ impl Payload {
         let json = serde_json::to_string(&content).unwrap();
         let (text, values) = (content.to_text_format(), count_values(&content));
         Self { name, type_name, binary, json, text, values, content }
+    }
+
+    fn shape(pool: &DescriptorPool, name: &'static str, value: serde_json::Value) -> Self {
+        let descriptor = pool.get_message_by_name(SHAPES).unwrap();
+        let message = DynamicMessage::deserialize(descriptor.clone(), json!({ name: value }));
+        let binary = Bytes::from(message.unwrap().encode_to_vec());
+        // Decoding drops the zeros, which prost-reflect's equality would tell from unset fields.
+        Self::new(name, SHAPES, binary.clone(), DynamicMessage::decode(descriptor, binary).unwrap())
+    }
+
+    pub fn is_shape(&self) -> bool {
+        self.type_name == SHAPES
     }
 
     fn tenfold(&self, name: &'static str) -> Self {

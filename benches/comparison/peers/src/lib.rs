@@ -5,6 +5,7 @@
 mod contenders;
 mod inputs;
 mod operation;
+mod shapes;
 mod suite;
 
 pub use contenders::{add_peers, keep};

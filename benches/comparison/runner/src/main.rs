@@ -7,9 +7,9 @@ mod report;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use peers::{Case, Inputs, Suite};
+use peers::{Case, Inputs, Payload, Suite};
 
-const USAGE: &str = "usage: benches/compare [--tsv | --check] [--seconds S] [WORD...]";
+const USAGE: &str = "usage: benches/compare [--tsv | --check] [--shapes] [--seconds S] [WORD...]";
 
 #[derive(PartialEq)]
 enum Mode {
@@ -21,17 +21,19 @@ enum Mode {
 struct Options {
     mode: Mode,
     time_per_case: Duration,
+    shapes: bool,
     words: Vec<String>,
 }
 
 impl Options {
     fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Self> {
-        let mut options =
-            Self { mode: Mode::Table, time_per_case: Duration::from_millis(400), words: vec![] };
+        let time_per_case = Duration::from_millis(400);
+        let mut options = Self { mode: Mode::Table, time_per_case, shapes: false, words: vec![] };
         while let Some(argument) = arguments.next() {
             match argument.as_str() {
                 "--tsv" => options.mode = Mode::Tsv,
                 "--check" => options.mode = Mode::Check,
+                "--shapes" => options.shapes = true,
                 "--seconds" => {
                     let seconds = arguments.next()?.parse().ok()?;
                     options.time_per_case = Duration::try_from_secs_f64(seconds).ok()?;
@@ -45,7 +47,9 @@ impl Options {
 
     fn selects(&self, case: &Case) -> bool {
         let row = format!("{} {}", case.operation.name(), payload_name(case));
-        self.words.iter().all(|word| row.contains(word))
+        let is_shape = case.payload.is_some_and(Payload::is_shape);
+        (is_shape == self.shapes || self.mode == Mode::Check)
+            && self.words.iter().all(|word| row.contains(word))
     }
 }
 

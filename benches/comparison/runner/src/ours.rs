@@ -33,7 +33,7 @@ fn add_dynamic(suite: &mut Suite) {
     let parser = |message_type: &'static Descriptor| {
         move |input: &ByteString| DynamicMessage::parse_from(message_type, input.clone()).unwrap()
     };
-    for payload in inputs.payloads().into_iter().chain(&inputs.tenfold) {
+    for payload in inputs.payloads().chain(&inputs.tenfold) {
         suite.binary(DYNAMIC, payload, parser(type_of(payload)), DynamicMessage::to_byte_array);
     }
     for payload in inputs.payloads() {
@@ -61,6 +61,7 @@ fn add_generated(suite: &mut Suite) {
     add_type::<generated::onnx::ModelProto>(suite, &inputs.onnx, onnx);
     add_type::<Record>(suite, &inputs.small, None);
     add_type::<generated::example::Example>(suite, &inputs.packed, packed);
+    inputs.shapes.iter().for_each(|it| add_type::<generated::shapes::Shapes>(suite, it, None));
 
     let recipe = recipe(Record::parse_from(&inputs.small.binary).unwrap());
     suite.set_get(GENERATED, |last| set_and_get(Record::new_builder(), last));

@@ -22,6 +22,7 @@ pub fn add(suite: &mut Suite) {
     add_type::<generated::onnx::ModelProto>(suite, &inputs.onnx);
     add_type::<generated::small::Record>(suite, &inputs.small);
     add_type::<generated::example::Example>(suite, &inputs.packed);
+    inputs.shapes.iter().for_each(|it| add_type::<generated::shapes::Shapes>(suite, it));
     add_dynamic(suite);
 }
 

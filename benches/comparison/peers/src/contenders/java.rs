@@ -48,7 +48,7 @@ pub fn add(suite: &mut Suite) {
     let inputs = suite.inputs;
     let java = keep(Java(LazyCell::new(Java::start)));
     let generated = Contender::Generated("java");
-    for payload in inputs.payloads() {
+    for payload in inputs.main_payloads() {
         add_case(suite, java, Operation::GeneratedParse, generated, payload);
         add_case(suite, java, Operation::GeneratedSerialize, generated, payload);
         add_case(suite, java, Operation::Walk, generated, payload);

@@ -14,6 +14,7 @@ pub fn add(suite: &mut Suite) {
     add_type::<generated::onnx::ModelProto>(suite, &[&inputs.onnx, onnx]);
     add_type::<generated::small::Record>(suite, &[&inputs.small]);
     add_type::<generated::example::Example>(suite, &[&inputs.packed, packed]);
+    add_type::<generated::shapes::Shapes>(suite, &inputs.shapes.each_ref());
 }
 
 fn add_type<M: Message + Default + 'static>(suite: &mut Suite, payloads: &[&'static Payload]) {

@@ -74,7 +74,7 @@ pub fn add(suite: &mut Suite) {
     suite.pool(WHO, new_pool, move |pool, name| !find(pool, name).0.is_null());
 
     let pool = keep(new_pool(&inputs.schemas));
-    for payload in inputs.payloads().into_iter().chain(&inputs.tenfold) {
+    for payload in inputs.payloads().chain(&inputs.tenfold) {
         let message_type = find(pool, payload.type_name);
         let parse = move |input: &Bytes| peer_upb_parse(message_type, input.as_ptr(), input.len());
         let serialize = move |owned: &Owned| peer_upb_serialize(message_type, owned.message);
