@@ -108,6 +108,9 @@ impl Writer {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) {
         for batch in values.rchunks(256) {
+            if batch.len() >= 16 && self.one_byte_varints(encoding, batch) {
+                continue;
+            }
             self.put(
                 MAX_VARINT_LEN * batch.len(),
                 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -121,6 +124,22 @@ impl Writer {
                 },
             );
         }
+    }
+
+    /// Writes a run if each value takes one byte, as enums and bools do. Both loops vectorise.
+    #[inline(never)]
+    fn one_byte_varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) -> bool {
+        let are_small = |part: &[T]| part.iter().fold(0, |all, it| all | it.bits()) < 0x80;
+        let fits = !matches!(encoding, Encoding::Sint32 | Encoding::Sint64)
+            && are_small(&values[..4])
+            && are_small(values);
+        if fits {
+            self.put(values.len(), |room| {
+                room.iter_mut().zip(values).for_each(|(byte, value)| *byte = value.bits() as u8);
+                room.len()
+            });
+        }
+        fits
     }
 
     /// Writes a numeric field.
