@@ -13,7 +13,7 @@ impl ::protomirror::rt::Shape for Struct {
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::core::option::Option<()> {
         match tag {
-            10 => ::protomirror::rt::read_message_entry(input, decoder, (10, |input| ::protomirror::rt::read_string(input))).map(|(key, value)| _ = self.fields.insert(key, value))?,
+            10 => ::protomirror::rt::Table::put(&mut self.fields, ::protomirror::rt::read_message_entry(input, decoder, (10, |input| ::protomirror::rt::read_string(input)))?, 10, input),
             _ => return ::core::option::Option::None,
         }
         ::core::option::Option::Some(())

@@ -70,7 +70,8 @@ impl MessagePlan<'_> {
                     }
                     _ => format!("read_entry(input, decoder, {}, {})", part(key), part(value)),
                 };
-                format!("{RT}::{entry}.map(|(key, value)| _ = self.{name}.insert(key, value))?")
+                let tag = plain_tag(field);
+                format!("{RT}::Table::put(&mut self.{name}, {RT}::{entry}?, {tag}, input)")
             }
             (Kind::Message(_), _) if field.is_repeated() => {
                 format!(
