@@ -173,6 +173,7 @@ fn entry(field: &FieldDescriptor, oneofs: &[u64]) -> Entry {
     };
     let needs = match op {
         Op::Message | Op::MessageElement => NEEDS_CHILDREN,
+        Op::MapEntry if field.entry_fields().1.get_message_type().is_none() => NEEDS_ENTRIES,
         Op::MapEntry => NEEDS_CHILDREN | NEEDS_ENTRIES,
         _ => 0,
     };

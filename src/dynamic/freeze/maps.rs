@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use arrayvec::ArrayVec;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry as Bucket;
 
@@ -27,7 +28,9 @@ impl Freezer<'_, '_> {
             for index in run.range() {
                 let start = self.tape.records.len();
                 self.scan(entry_type, &self.input[self.tape.records[index].span.range()])?;
-                self.complete_entry(entry_type, start)?;
+                if !matches!(&self.tape.records[start..], [_, value] if value.head.rank == 1) {
+                    self.complete_entry(entry_type, start)?;
+                }
                 self.tape.records[index].span = Span::new(start, 2);
             }
             self.index_keys(run)?;
@@ -35,7 +38,8 @@ impl Freezer<'_, '_> {
         Some(())
     }
 
-    #[inline]
+    /// Gives an entry the default for the key or the value that it lacks.
+    #[inline(never)]
     fn complete_entry(&mut self, entry_type: &Descriptor, start: usize) -> Option<()> {
         let records = &mut self.tape.records;
         for (rank, field) in entry_type.fields_by_rank().iter().enumerate() {
@@ -51,8 +55,11 @@ impl Freezer<'_, '_> {
     /// Builds a large map's index. A key that comes twice makes the message irregular.
     fn index_keys(&mut self, map: Span) -> Option<()> {
         if map.len() <= UNINDEXED_ENTRIES {
-            let key = |position| self.tape.key(self.input, map, position);
-            return (1..map.len).all(|i| (0..i).all(|j| key(i) != key(j))).then_some(());
+            let mut keys = ArrayVec::<_, UNINDEXED_ENTRIES>::new();
+            return (0..map.len).try_for_each(|position| {
+                let key = self.tape.key(self.input, map, position);
+                (!keys.contains(&key)).then(|| keys.push(key))
+            });
         }
         let hasher = self.tape.rare.get_or_insert_default().hasher.clone();
         let key = |position: &u32| self.tape.key(self.input, map, *position);

@@ -150,7 +150,9 @@ impl<'i, 'o> Freezer<'i, 'o> {
                         parsed => parsed,
                     }
                 }
-                Op::MapEntry => {
+                Op::MapEntry
+                    if self.tape.records[span.start as usize + 1].head.op == Op::Message =>
+                {
                     let entry_type = field_of(descriptor, head).message_type();
                     self.children(entry_type, span).map(|()| span.bits())
                 }
