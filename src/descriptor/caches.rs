@@ -8,7 +8,7 @@ use once_cell::sync::OnceCell;
 use crate::dynamic::layout::Layout;
 use crate::json::read_member::Members;
 use crate::json::write_routes::Key;
-use crate::readable::Labels;
+use crate::readable::{EnumNames, Labels};
 use crate::reflect::seam::Prototype;
 use crate::rt::GeneratedFile;
 use crate::stock::Binding;
@@ -25,6 +25,12 @@ pub(crate) struct TypeCaches {
     pub(crate) text_labels: OnceCell<Box<Labels>>,
     pub(crate) json_keys: OnceCell<Box<[Key]>>,
     pub(crate) json_members: OnceCell<Members>,
+}
+
+/// The lazily computed companions of an enum type.
+#[derive(Default)]
+pub(crate) struct EnumCaches {
+    pub(crate) names: OnceCell<Box<EnumNames>>,
 }
 
 /// The lazily computed companions of a file.

@@ -1,5 +1,6 @@
 //! Enum types.
 
+use super::caches::EnumCaches;
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
 use super::lookup::{Name, NameIndex, NumberIndex, RangeSet, name_and_index};
@@ -21,6 +22,7 @@ pub(super) struct EnumNode {
     pub(super) reserved_names: NameIndex,
     pub(super) reserved_ranges: RangeSet,
     pub(super) features: Features,
+    pub(super) caches: EnumCaches,
 }
 
 impl EnumDescriptor {
@@ -99,5 +101,10 @@ impl EnumDescriptor {
             Some(parent) => &parent.to_proto().enum_type[self.0.index],
             None => &self.0.file.to_proto().enum_type[self.0.index],
         }
+    }
+
+    #[inline]
+    pub(crate) fn caches(&self) -> &EnumCaches {
+        &self.0.caches
     }
 }

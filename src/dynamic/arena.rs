@@ -194,6 +194,27 @@ impl Arena {
         Ok(())
     }
 
+    /// See `ListIter::fold`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn fold_elements<'a, B>(
+        self: &'a Arc<Self>,
+        run: Span,
+        indexes: Range<usize>,
+        field: &'a FieldDescriptor,
+        mut folded: B,
+        mut visit: impl FnMut(B, ValueRef<'a>) -> B,
+    ) -> B {
+        for &record in &self.tape.records[run.range()][indexes] {
+            folded = self.with_value(
+                record,
+                field,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |value| visit(folded, value),
+            );
+        }
+        folded
+    }
+
     /// Hands `visit` a string, bytes or a message.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_value<'a, R>(
@@ -237,13 +258,20 @@ impl Arena {
     }
 
     /// The key or the value of the entry at `index` of a map. An entry always has both.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn entry_part<'a>(
         self: &'a Arc<Self>,
         map: Span,
         index: usize,
         part: &'a FieldDescriptor,
-    ) -> Option<ValueRef<'a>> {
-        self.get(self.tape.records[map.range()][index].span, part)
+    ) -> ValueRef<'a> {
+        let entry = self.tape.records[map.start as usize + index].span;
+        let record = self.tape.records[entry.start as usize + part.rank()];
+        match record.head.kind {
+            Some(kind) => kind.value(record.span.bits()),
+            None if record.head.op < Op::String => ValueRef::from_bits(part, record.span.bits()),
+            None => self.with_value(record, part, |value| value),
+        }
     }
 }
 

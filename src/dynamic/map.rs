@@ -14,10 +14,21 @@ use crate::reflect::ValueRef;
 use crate::reflect::seam::{Entries, unchecked_call};
 
 /// A key as it is compared and hashed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum KeyRef<'a> {
     Bits(u64),
     Text(&'a [u8]),
+}
+
+/// A map's keys are all of one variant, so that is left out.
+impl Hash for KeyRef<'_> {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Self::Bits(bits) => state.write_u64(bits),
+            Self::Text(text) => state.write(text),
+        }
+    }
 }
 
 impl<'a> KeyRef<'a> {
@@ -89,7 +100,7 @@ impl ItemMap {
     /// The key or the value that was parsed at `index`, if the run reaches that far.
     fn frozen_part<'a>(&'a self, part: &'a FieldDescriptor, index: usize) -> Option<ValueRef<'a>> {
         let (arena, run) = self.frozen.as_ref().filter(|(_, run)| index < run.len())?;
-        arena.entry_part(*run, index, part)
+        Some(arena.entry_part(*run, index, part))
     }
 
     pub(super) fn insert(&mut self, key: ValueRef<'_>, value: Item) {

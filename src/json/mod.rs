@@ -20,6 +20,7 @@ mod lexer;
 mod parser;
 mod printer;
 mod read;
+mod read_map;
 pub(crate) mod read_member;
 mod read_object;
 mod read_routes;

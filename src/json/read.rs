@@ -4,7 +4,7 @@ use super::lexer::Lexer;
 use super::read_member::Members;
 use super::{Parser, binary_levels};
 use crate::descriptor::{Descriptor, FieldDescriptor};
-use crate::readable::{Depth, Encoder, Seen, Source, Tail, quote};
+use crate::readable::{Depth, Encoder, Seen, Source, Tail};
 use crate::reflect::Builder;
 use crate::well_known::shape::Shape;
 use crate::{Error, ErrorKind, Result, stack};
@@ -128,25 +128,6 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     pub(super) fn skip_value(&mut self) -> Result<()> {
         self.lexer.skip_value(self.options.bracket_depth())
-    }
-
-    pub(super) fn map(&mut self, field: &FieldDescriptor) -> Result<()> {
-        let (key_field, value_field) = field.entry_fields();
-        let within = |error: Error| error.within_field(field, None);
-        let mut entries = self.lexer.object().map_err(within)?;
-        while self.lexer.has_next(&mut entries).map_err(within)? {
-            let (place, before) = (self.lexer.rest, self.out.bytes.len());
-            let key = self.lexer.key().map_err(within)?;
-            let open = self.out.open_delimited(field.get_number());
-            let entry = self.map_key(key_field, &key, place).and_then(|()| self.value(value_field));
-            match entry
-                .map_err(|error| error.within(format!("{}[{}]", field.get_name(), quote(&*key))))?
-            {
-                true => self.out.close_delimited(open),
-                false => self.out.bytes.truncate(before),
-            }
-        }
-        Ok(())
     }
 
     /// Reads one value. Gives `false` if that was an unknown enum value, and is ignored.

@@ -190,10 +190,11 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     /// Reads a list or a map.
     pub(super) fn repeated(&mut self, field: &FieldDescriptor) -> Result<()> {
-        if field.is_map_field() {
-            return self.map(field);
-        }
-        self.elements(|| field, self.lexer.rest, |_, _| None).map(|rest| self.lexer.resume(rest))
+        let rest = match field.is_map_field() {
+            true => self.entries(field, self.lexer.rest),
+            false => self.elements(|| field, self.lexer.rest, |_, _| None),
+        };
+        rest.map(|rest| self.lexer.resume(rest))
     }
 
     /// Reads an array, and tries a quick `route` for each element.

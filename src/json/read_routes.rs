@@ -4,11 +4,12 @@
 //! the stack.
 
 use super::escape::SPECIAL;
+use super::lexer::{Next, after_member, after_opening};
 use super::read::Reader;
 use super::read_member::Member;
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
-use crate::readable::{Plain, Seen, Window, part};
+use crate::readable::{EnumNames, Plain, Seen, Window, part, skip_blanks};
 use crate::well_known::shape::Shape;
 use crate::wire::WireType;
 use crate::wire::scalar::wire_type_of;
@@ -39,16 +40,16 @@ pub(super) use by_number_type;
 /// A field's route, with the wire type that it writes.
 pub(super) fn of(field: &FieldDescriptor) -> (WireType, Route) {
     const NO_ROUTE: Route = |_, _, _, _| None;
-    let is_ordinary = |child| Shape::of(child).is_none() && !field.is_map_field();
     let [one, list]: [Route; 2] = match field.get_type() {
         FieldType::String => [string, strings],
         FieldType::Enum => [enum_value, enum_values],
-        FieldType::Message if is_ordinary(field.message_type()) => [message, messages],
+        FieldType::Message if field.is_map_field() => [NO_ROUTE, map],
+        FieldType::Message if Shape::of(field.message_type()).is_some() => [special, specials],
+        FieldType::Message => [message, messages],
         other => by_number_type!(other, TYPE => [number::<TYPE>, numbers::<TYPE>])
             .unwrap_or([NO_ROUTE; 2]),
     };
     match field.is_repeated() {
-        true if field.get_type() == FieldType::Enum => (WireType::Varint, list),
         true => (WireType::LengthDelimited, list),
         false => (wire_type_of(field.get_type()), one),
     }
@@ -106,7 +107,7 @@ pub(super) fn short_string<'a>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn string<'a>(
+pub(super) fn string<'a>(
     reader: &mut Reader<'a, '_>,
     member: &Member,
     _: &Descriptor,
@@ -149,13 +150,15 @@ fn strings<'a>(
 }
 
 /// The number of the value whose name starts `rest`, and the input after it.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn named_number<'a>(
     reader: &Reader<'a, '_>,
     field: &FieldDescriptor,
     rest: &'a [u8],
 ) -> Option<(i32, &'a [u8])> {
-    let (name, rest) = short_string(reader, rest)?;
-    Some((field.get_enum_type()?.find_value_by_name(name)?.get_number(), rest))
+    let (enum_type, text) = (field.get_enum_type()?, reader.tail.window(rest));
+    let len = short_string_len(text)?;
+    Some((EnumNames::of(enum_type).number(part(text, 1), len)?, rest.get(len + 2..)?))
 }
 
 fn enum_value<'a>(
@@ -171,13 +174,31 @@ fn enum_value<'a>(
     Some(rest)
 }
 
+/// Writes a packed run, if every element is a name.
 fn enum_values<'a>(
     reader: &mut Reader<'a, '_>,
     member: &Member,
     owner: &Descriptor,
     rest: &'a [u8],
 ) -> Option<&'a [u8]> {
-    list(reader, member, owner, rest, enum_value)
+    let (field, mut next) = (member.field(owner), after_opening(rest, *b"[]")?);
+    let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
+    loop {
+        let element = match next {
+            Next::Member(place) => named_number(reader, field, skip_blanks(place)),
+            Next::End(rest) => {
+                reader.out.close_delimited(open);
+                return Some(rest);
+            }
+        };
+        let Some((number, later)) = element.and_then(|it| Some((it.0, after_member(it.1, b']')?)))
+        else {
+            reader.out.bytes.truncate(start);
+            return None;
+        };
+        reader.out.bytes.pen(ROOM).loose_varint(number as u64);
+        next = later;
+    }
 }
 
 fn message<'a>(
@@ -206,6 +227,42 @@ fn messages<'a>(
     rest: &'a [u8],
 ) -> Option<&'a [u8]> {
     list(reader, member, owner, rest, message)
+}
+
+/// For a well-known type that has a form of its own.
+fn special<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    // What `null` means depends on its place.
+    reader.lexer.rest = Some(rest).filter(|rest| !matches!(rest, [..=b' ' | b'n', ..]))?;
+    let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
+    let read = reader.nested(rest, |reader| reader.message(member.field(owner).message_type()));
+    unless_failed(reader, start, read)?;
+    reader.out.close_delimited(open);
+    Some(reader.lexer.rest)
+}
+
+fn specials<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    list(reader, member, owner, rest, special)
+}
+
+fn map<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Option<&'a [u8]> {
+    rest.strip_prefix(b"{")?;
+    let (start, rest) = (reader.out.bytes.len(), reader.entries(member.field(owner), rest));
+    unless_failed(reader, start, rest)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]

@@ -33,7 +33,7 @@ impl<'a> Reader<'a, '_> {
         let (seconds, nanos) =
             parse(&text).map_err(|error| self.lexer.fail(place, error.message()))?;
         for (field, value) in message_type.fields_by_rank().iter().zip([seconds, nanos.into()]) {
-            self.out.number(field, value as u64);
+            self.out.varint(field.get_number(), value as u64);
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ use crate::reflect::list::Numbers;
 use crate::reflect::seam::SetField;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, is_null_value};
-use crate::{Result, stack};
+use crate::{Error, Result, stack};
 
 pub(super) struct Writer<'a, 'w> {
     pub(super) options: &'a Printer<'a>,
@@ -44,7 +44,7 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
         match Shape::of(message.descriptor) {
-            Some(shape) => self.well_known(shape, *message),
+            Some(shape) => self.well_known(shape, message),
             None => self.object(self.options.compact, |writer| writer.members(message)),
         }
     }
@@ -123,35 +123,43 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     fn map(&mut self, field: &FieldDescriptor, map: MapRef<'_>) -> Result<()> {
         self.object(self.options.compact, |writer| {
-            let sort = writer.options.sort_maps;
-            let entry = |(key, value)| writer.entry(field, key, value);
-            if !sort {
-                return map.iter().try_for_each(entry);
+            if writer.options.sort_maps {
+                return writer.sorted_entries(field, map);
             }
-            let mut entries = map.sorted();
-            // Here alone Java compares strings by their bytes. Other keys stay as they are.
-            entries.sort_by_key(|(key, _)| key.as_str());
-            entries.into_iter().try_for_each(entry)
+            for (key, value) in map {
+                writer.entry(field, &key, &value)?;
+            }
+            Ok(())
         })
     }
 
+    #[inline(never)]
+    fn sorted_entries(&mut self, field: &FieldDescriptor, map: MapRef<'_>) -> Result<()> {
+        let mut entries = map.sorted();
+        // Here alone Java compares strings by their bytes. Other keys stay as they are.
+        entries.sort_by_key(|(key, _)| key.as_str());
+        entries.iter().try_for_each(|(key, value)| self.entry(field, key, value))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn entry(
         &mut self,
         field: &FieldDescriptor,
-        key: ValueRef<'_>,
-        value: ValueRef<'_>,
+        key: &ValueRef<'_>,
+        value: &ValueRef<'_>,
     ) -> Result<()> {
-        let spelled = || key.as_str().map_or_else(|| key.to_string(), str::to_owned);
-        self.key(|writer| match key {
-            ValueRef::String(text) => writer.string(text),
-            ValueRef::I32(number) => writer.number(i64::from(number)),
-            ValueRef::U32(number) => writer.number(u64::from(number)),
-            ValueRef::I64(number) => writer.number(number),
-            ValueRef::U64(number) => writer.number(number),
-            _ => writer.string(&spelled()),
-        })?;
-        self.value(&value)
-            .map_err(|error| error.within(format!("{}[{}]", field.get_name(), quote(spelled()))))
+        self.key(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |writer| match *key {
+                ValueRef::String(text) => escape::write_string(writer.out, text),
+                ValueRef::I32(number) => writer.number(i64::from(number)),
+                ValueRef::U32(number) => writer.number(u64::from(number)),
+                ValueRef::I64(number) => writer.number(number),
+                ValueRef::U64(number) => writer.number(number),
+                _ => writer.string(&key.to_string()),
+            },
+        )?;
+        self.value(value).map_err(|error| within_entry(error, field, key))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -192,11 +200,17 @@ impl<'a, 'w> Writer<'a, 'w> {
     }
 
     #[inline(never)]
-    fn enum_value(&mut self, enum_type: &EnumDescriptor, number: i32) {
+    pub(super) fn enum_value(&mut self, enum_type: &EnumDescriptor, number: i32) {
         match enum_type.find_value_by_number(number) {
             _ if is_null_value(enum_type) => self.out.put("null"),
             Some(named) if !self.options.enums_as_ints => self.string(named.get_name()),
             _ => self.number(number),
         }
     }
+}
+
+#[cold]
+fn within_entry(error: Error, field: &FieldDescriptor, key: &ValueRef<'_>) -> Error {
+    let spelled = key.as_str().map_or_else(|| key.to_string(), str::to_owned);
+    error.within(format!("{}[{}]", field.get_name(), quote(spelled)))
 }

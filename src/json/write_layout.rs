@@ -105,7 +105,7 @@ impl Writer<'_, '_> {
     }
 
     /// Starts a member of the innermost object, with the name that `name` writes.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn key(&mut self, name: impl FnOnce(&mut Self)) -> Result<()> {
         let is_compact = self.options.compact;
         self.out.spill_if_full()?;

@@ -11,7 +11,7 @@ use super::write_layout::comma;
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Buffer, Label, entry_of};
+use crate::readable::{Buffer, EnumNames, Label, Pen, entry_of};
 use crate::reflect::number::NumberKind;
 use crate::reflect::seam::{SetField, unchecked_call};
 use crate::reflect::{MessageRef, ValueRef};
@@ -84,7 +84,7 @@ fn route_of<const COMPACT: bool>(field: &FieldDescriptor) -> Route {
         Some(NumberKind::F64) => numbers!(F64, f64),
         _ if field.get_type() == FieldType::String => [string::<COMPACT>, strings::<COMPACT>],
         _ if field.get_enum_type().is_some_and(|it| !is_null_value(it)) => {
-            [enum_value::<COMPACT>, any_value::<COMPACT>]
+            [enum_value::<COMPACT>, enum_values::<COMPACT>]
         }
         _ if is_ordinary && !field.is_map_field() => [message::<COMPACT>, messages::<COMPACT>],
         _ => [any_value::<COMPACT>, any_value::<COMPACT>],
@@ -155,15 +155,46 @@ fn enum_value<const COMPACT: bool>(
     label: &Label,
     set: &SetField<'_>,
 ) -> Result<()> {
-    match set.1 {
-        ValueRef::Enum(enum_type, number) if !writer.options.enums_as_ints => {
-            match enum_type.find_value_by_number(number) {
-                Some(value) => text::<COMPACT>(writer, label, set, value.get_name()),
-                None => any_value::<COMPACT>(writer, label, set),
-            }
-        }
-        _ => any_value::<COMPACT>(writer, label, set),
+    if let ValueRef::Enum(enum_type, number) = set.1
+        && !writer.options.enums_as_ints
+        && let Some(name) = EnumNames::of(enum_type).label(number)
+        && let Some(mut pen) = writer.labelled_if_ready(COMPACT, label)
+    {
+        write_name(&mut pen, name);
+        return Ok(());
     }
+    any_value::<COMPACT>(writer, label, set)
+}
+
+fn enum_values<const COMPACT: bool>(
+    writer: &mut Writer<'_, '_>,
+    label: &Label,
+    set: &SetField<'_>,
+) -> Result<()> {
+    let (ValueRef::List(list), Some(enum_type)) = (&set.1, set.0.get_enum_type()) else {
+        unchecked_call()
+    };
+    let Some(numbers) = list.as_slice_of().filter(|_| !writer.options.enums_as_ints) else {
+        return any_value::<COMPACT>(writer, label, set);
+    };
+    let names = EnumNames::of(enum_type);
+    writer.labelled(COMPACT, label)?.byte(b'[');
+    for (index, &number) in numbers.iter().enumerate() {
+        writer.start_element(COMPACT, index)?;
+        match names.label(number) {
+            Some(name) => write_name(&mut writer.out.pen(Label::MAX_LEN + 2), name),
+            None => writer.enum_value(enum_type, number),
+        }
+    }
+    writer.out.push(b']');
+    Ok(())
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn write_name(pen: &mut Pen<'_>, name: &Label) {
+    pen.byte(b'"');
+    name.write(pen);
+    pen.byte(b'"');
 }
 
 fn string<const COMPACT: bool>(
@@ -171,23 +202,13 @@ fn string<const COMPACT: bool>(
     label: &Label,
     set: &SetField<'_>,
 ) -> Result<()> {
-    let ValueRef::String(value) = set.1 else { return writer.member(set) };
-    text::<COMPACT>(writer, label, set, value)
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn text<const COMPACT: bool>(
-    writer: &mut Writer<'_, '_>,
-    label: &Label,
-    set: &SetField<'_>,
-    text: &str,
-) -> Result<()> {
     /// Has the route's own result, so that calling it is a jump.
     #[inline(never)]
     fn any_string(out: &mut Buffer, text: &str) -> Result<()> {
         escape::write_any_string(out, text);
         Ok(())
     }
+    let ValueRef::String(text) = set.1 else { return writer.member(set) };
     let pen = writer.labelled_if_ready(COMPACT, label);
     match pen.map(|mut pen| escape::write_short_string(&mut pen, text)) {
         Some(true) => Ok(()),

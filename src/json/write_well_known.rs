@@ -9,23 +9,23 @@ use crate::well_known::time_text;
 use crate::{Error, ErrorKind, Result};
 
 impl Writer<'_, '_> {
-    pub(super) fn well_known(&mut self, shape: Shape, message: MessageRef<'_>) -> Result<()> {
+    pub(super) fn well_known(&mut self, shape: Shape, message: &MessageRef<'_>) -> Result<()> {
         match shape {
-            Shape::Any => self.any(message),
+            Shape::Any => self.any(*message),
             Shape::Timestamp => self.time(message, time_text::write_timestamp),
             Shape::Duration => self.time(message, time_text::write_duration),
-            Shape::FieldMask => self.field_mask(message),
+            Shape::FieldMask => self.field_mask(*message),
             Shape::Value => self.any_value(message),
-            Shape::Transparent => self.value(&part(message, 1)),
+            Shape::Transparent => self.value(&part(*message, 1)),
         }
     }
 
     fn time(
         &mut self,
-        message: MessageRef<'_>,
+        message: &MessageRef<'_>,
         write: fn(&mut Buffer, i64, i32) -> Result<()>,
     ) -> Result<()> {
-        let (seconds, nanos) = (part(message, 1).as_i64(), part(message, 2).as_i32());
+        let (seconds, nanos) = (part(*message, 1).as_i64(), part(*message, 2).as_i32());
         self.out.push(b'"');
         write(self.out, seconds.unwrap_or_default(), nanos.unwrap_or_default())?;
         self.out.push(b'"');
@@ -47,16 +47,21 @@ impl Writer<'_, '_> {
     }
 
     /// Writes a `Value`. Its `Struct` or `ListValue` is not another level, just as in parsing.
-    fn any_value(&mut self, value: MessageRef<'_>) -> Result<()> {
-        match value.get_all_fields().next() {
-            None => self.out.put("null"),
-            Some((_, ValueRef::F64(number))) if !number.is_finite() => {
-                let problem =
-                    format!("a Value cannot hold {number}, which would come back as a string");
-                return Err(Error::illegal_argument(problem));
-            }
-            Some((_, ValueRef::Message(inner))) => self.message(&inner)?,
-            Some((_, other)) => self.value(&other)?,
+    fn any_value(&mut self, value: &MessageRef<'_>) -> Result<()> {
+        let mut is_set = false;
+        value.try_each_field(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |(_, kind)| {
+                is_set = true;
+                match kind {
+                    ValueRef::F64(number) if !number.is_finite() => Err(not_finite(*number)),
+                    ValueRef::Message(inner) => self.message(inner),
+                    _ => self.value(kind),
+                }
+            },
+        )?;
+        if !is_set {
+            self.out.put("null");
         }
         Ok(())
     }
@@ -82,8 +87,15 @@ impl Writer<'_, '_> {
             writer.nested(|writer| {
                 let Some(shape) = Shape::of(content_type) else { return writer.members(&content) };
                 writer.key(|writer| writer.out.put("\"value\""))?;
-                writer.well_known(shape, content).map_err(|error| error.within("value"))
+                writer.well_known(shape, &content).map_err(|error| error.within("value"))
             })
         })
     }
+}
+
+#[cold]
+fn not_finite(number: f64) -> Error {
+    Error::illegal_argument(format!(
+        "a Value cannot hold {number}, which would come back as a string"
+    ))
 }

@@ -76,6 +76,13 @@ impl<'r> Encoder<'r> {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn varint(&mut self, number: u32, value: u64) {
+        let mut pen = self.bytes.pen(HEADER);
+        Tag::new(number, WireType::Varint).write(&mut pen);
+        pen.loose_varint(value);
+    }
+
     pub(crate) fn raw(&mut self, number: u32, value: RawValue<'_>) {
         let mut field = Vec::new();
         value.append(number, &mut field);

@@ -28,7 +28,7 @@ pub(crate) fn float_bits(field_type: FieldType, text: &str) -> Option<(u64, bool
 }
 
 /// All those that a `u64` holds.
-pub(super) const POWERS_OF_TEN: &[u64; 20] = &{
+pub(crate) const POWERS_OF_TEN: &[u64; 20] = &{
     let (mut powers, mut exponent) = ([1; 20], 1);
     while exponent < powers.len() {
         powers[exponent] = 10 * powers[exponent - 1];

@@ -66,6 +66,12 @@ impl Plain {
         (text[len] == b',' || matches!(text[len], b']' | b'}' | ..=b' ')).then_some((word, len))
     }
 
+    /// [`read`](Self::read) for a map's key in JSON, if it is an integer.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn read_key(&self, text: &Window) -> Option<(u64, usize)> {
+        (text[0] == b'"' && self.kind != Kind::Bool).then(|| integer(self.limits, text, true))?
+    }
+
     /// What follows the value is the caller's to check.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_start(&self, text: &Window, may_quote: bool) -> Option<(u64, usize)> {

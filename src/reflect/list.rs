@@ -220,10 +220,10 @@ impl<'a> IntoIterator for ListRef<'a> {
 /// The elements of a [`ListRef`].
 #[derive(Clone, Debug)]
 pub struct ListIter<'a> {
-    list: ListRef<'a>,
-    indexes: Range<usize>,
+    pub(super) list: ListRef<'a>,
+    pub(super) indexes: Range<usize>,
     /// A `Struct`'s entries, sorted once.
-    sorted: Vec<(&'a String, &'a StructValue)>,
+    pub(super) sorted: Vec<(&'a String, &'a StructValue)>,
 }
 
 impl<'a> ListIter<'a> {
@@ -253,7 +253,7 @@ impl<'a> Iterator for ListIter<'a> {
         self.indexes.size_hint()
     }
 
-    /// Gives a list of numbers a loop of its own.
+    /// Gives lists of numbers, enums and strings loops of their own.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold<B, F: FnMut(B, ValueRef<'a>) -> B>(self, start: B, mut visit: F) -> B {
         let (field, indexes) = (self.list.field, self.indexes.clone());
@@ -268,6 +268,19 @@ impl<'a> Iterator for ListIter<'a> {
                 for &bits in &numbers[indexes] {
                     folded = visit(folded, kind.value(bits));
                 }
+            }
+            (Items::Narrow(numbers), None) => {
+                for &bits in &numbers[indexes] {
+                    folded = visit(folded, ValueRef::enum_value(field, bits as i32));
+                }
+            }
+            (Items::Strings(strings), _) => {
+                for text in &strings[indexes] {
+                    folded = visit(folded, ValueRef::String(text));
+                }
+            }
+            (Items::Frozen(arena, run), _) => {
+                return arena.fold_elements(run, indexes, field, folded, visit);
             }
             _ => {
                 for index in indexes {

@@ -1,13 +1,15 @@
 //! A map field, read and edited by key.
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::iter::FusedIterator;
 
 use super::input::Input;
 use super::list::Items;
 use super::seam::{Place, unchecked_call};
-use super::{Builder, IntoValue, ListIter, ListRef, MessageOrBuilder, ValueRef, admit, store};
+use super::{
+    Builder, IntoValue, ListIter, ListRef, MessageOrBuilder, MessageRef, ValueRef, admit, apart,
+    key_order, store,
+};
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 
@@ -48,9 +50,10 @@ impl<'a> MapRef<'a> {
     }
 
     /// The keys and values in insertion order.
-    #[inline]
+    #[inline(always)]
     pub fn iter(self) -> MapIter<'a> {
-        MapIter(self.0.iter())
+        let (key, value) = self.0.field.entry_fields();
+        MapIter { entries: self.0.iter(), key, value }
     }
 
     /// The same field as a list of entry messages.
@@ -64,7 +67,9 @@ impl<'a> MapRef<'a> {
         let (_, value_field) = self.0.field.entry_fields();
         match self.0.items {
             Items::Map(map) => map.value_under(value_field, key),
-            Items::Frozen(arena, run) => arena.entry_part(run, arena.find(run, key)?, value_field),
+            Items::Frozen(arena, run) => {
+                Some(arena.entry_part(run, arena.find(run, key)?, value_field))
+            }
             Items::Struct(map) => Some(ValueRef::Message(map.get(key.as_str()?)?.as_message_ref())),
             _ => None,
         }
@@ -72,23 +77,12 @@ impl<'a> MapRef<'a> {
 
     /// The entries in the order of Java's deterministic serialization and text format.
     pub(crate) fn sorted(self) -> Vec<(ValueRef<'a>, ValueRef<'a>)> {
-        let mut entries: Vec<_> = self.iter().collect();
-        entries.sort_unstable_by(|(ours, _), (theirs, _)| java_order(*ours, *theirs));
-        entries
-    }
-}
-
-/// Java compares strings by UTF-16 unit, and has no unsigned integers.
-pub(crate) fn java_order(ours: ValueRef<'_>, theirs: ValueRef<'_>) -> Ordering {
-    let signed = |key: ValueRef<'_>| match key {
-        ValueRef::I32(_) | ValueRef::U32(_) => key.bits().map(|bits| i64::from(bits as i32)),
-        _ => key.bits().map(|bits| bits as i64),
-    };
-    match (ours, theirs) {
-        (ValueRef::String(ours), ValueRef::String(theirs)) => {
-            ours.encode_utf16().cmp(theirs.encode_utf16())
+        let mut entries = Vec::with_capacity(self.len());
+        for entry in self {
+            entries.push(entry);
         }
-        _ => signed(ours).cmp(&signed(theirs)),
+        key_order::sort(&mut entries);
+        entries
     }
 }
 
@@ -102,6 +96,7 @@ impl<'a> IntoIterator for MapRef<'a> {
     type Item = (ValueRef<'a>, ValueRef<'a>);
     type IntoIter = MapIter<'a>;
 
+    #[inline(always)]
     fn into_iter(self) -> MapIter<'a> {
         self.iter()
     }
@@ -109,31 +104,48 @@ impl<'a> IntoIterator for MapRef<'a> {
 
 /// The keys and values of a [`MapRef`].
 #[derive(Clone, Debug)]
-pub struct MapIter<'a>(ListIter<'a>);
+pub struct MapIter<'a> {
+    entries: ListIter<'a>,
+    key: &'a FieldDescriptor,
+    value: &'a FieldDescriptor,
+}
 
-#[inline]
-fn key_and_value(entry: ValueRef<'_>) -> (ValueRef<'_>, ValueRef<'_>) {
-    let ValueRef::Message(entry) = entry else { unchecked_call() };
-    let [key, value] = entry.descriptor.fields_by_rank() else { unchecked_call() };
-    (entry.read(key), entry.read(value))
+impl<'a> MapIter<'a> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn entry(&self, index: usize) -> (ValueRef<'a>, ValueRef<'a>) {
+        match self.entries.list.items {
+            Items::Frozen(arena, run) => {
+                (arena.entry_part(run, index, self.key), arena.entry_part(run, index, self.value))
+            }
+            Items::Map(map) => apart(map.pair(self.key, self.value, index)),
+            _ => {
+                let (key, value) = self.entries.sorted[index];
+                let value = MessageRef::object(self.value.message_type(), value);
+                (ValueRef::String(key), ValueRef::Message(value))
+            }
+        }
+    }
 }
 
 impl<'a> Iterator for MapIter<'a> {
     type Item = (ValueRef<'a>, ValueRef<'a>);
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Self::Item> {
-        self.0.next().map(key_and_value)
+        let index = self.entries.indexes.next()?;
+        Some(self.entry(index))
     }
 
+    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.0.size_hint()
+        self.entries.size_hint()
     }
 }
 
 impl DoubleEndedIterator for MapIter<'_> {
     fn next_back(&mut self) -> Option<Self::Item> {
-        self.0.next_back().map(key_and_value)
+        let index = self.entries.indexes.next_back()?;
+        Some(self.entry(index))
     }
 }
 
@@ -192,6 +204,11 @@ impl fmt::Debug for MapMut<'_> {
     }
 }
 
+fn key_of(entry: ValueRef<'_>) -> ValueRef<'_> {
+    let ValueRef::Message(entry) = entry else { unchecked_call() };
+    entry.read(&entry.descriptor.fields_by_rank()[0])
+}
+
 /// Replaces the entry at `index`, key included. A key that is then there twice collapses as it
 /// does on the wire: first position, last value.
 pub(super) fn set_entry(
@@ -201,7 +218,7 @@ pub(super) fn set_entry(
     (key, value): (Input<'_>, Input<'_>),
 ) -> Result<()> {
     let map = builder.as_message_ref().get_map(field)?;
-    if map.0.get(index).is_some_and(|entry| key_and_value(entry).0 == key.singular()) {
+    if map.0.get(index).is_some_and(|entry| key_of(entry) == key.singular()) {
         return store::set(builder, field, Place::Key(key.singular()), value);
     }
     let owned = |value: ValueRef<'_>| value.to_value().into_input();
@@ -216,7 +233,7 @@ pub(super) fn remove_entry(
     field: &FieldDescriptor,
     index: usize,
 ) -> Result<()> {
-    let (key, _) = key_and_value(builder.as_message_ref().get_repeated_field(field, index)?);
+    let key = key_of(builder.as_message_ref().get_repeated_field(field, index)?);
     let key = key.to_value().into_input();
     store::remove(builder, field, Place::Key(key.singular()))
 }

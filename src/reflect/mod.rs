@@ -28,6 +28,7 @@ pub(crate) mod extras;
 mod fields;
 mod generated;
 pub(crate) mod input;
+pub(crate) mod key_order;
 pub(crate) mod list;
 pub(crate) mod map;
 pub(crate) mod merge;

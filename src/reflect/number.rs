@@ -85,10 +85,14 @@ impl<'a> ValueRef<'a> {
     pub(crate) fn from_bits(field: &'a FieldDescriptor, bits: u64) -> Self {
         match NumberKind::of(field.get_type()) {
             Some(kind) => kind.value(bits),
-            None => {
-                Self::Enum(field.get_enum_type().unwrap_or_else(|| unchecked_call()), bits as i32)
-            }
+            None => Self::enum_value(field, bits as i32),
         }
+    }
+
+    /// A value of a field that is known to hold enums.
+    #[inline(always)]
+    pub(crate) fn enum_value(field: &'a FieldDescriptor, number: i32) -> Self {
+        Self::Enum(field.get_enum_type().unwrap_or_else(|| unchecked_call()), number)
     }
 
     /// The bits of a number or an enum value, or `None` for any other value.

@@ -171,6 +171,15 @@ pub trait Entries: Send + Sync {
     fn key<'a>(&'a self, key_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
     /// The value at an index that is in range, given the entry type's value field.
     fn value<'a>(&'a self, value_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a>;
+    /// The key and the value at an index that is in range, in one call.
+    fn pair<'a>(
+        &'a self,
+        key_field: &'a FieldDescriptor,
+        value_field: &'a FieldDescriptor,
+        index: usize,
+    ) -> (ValueRef<'a>, ValueRef<'a>) {
+        (self.key(key_field, index), self.value(value_field, index))
+    }
     /// [`Storage::read_fields`] for the entry at an index that is in range.
     fn read_entry<'a>(
         &'a self,

@@ -15,8 +15,8 @@ use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::extras::{Extras, encode_stock_unknown};
 use crate::reflect::input::Input;
+use crate::reflect::key_order::java_order;
 use crate::reflect::list::Items;
-use crate::reflect::map::java_order;
 use crate::reflect::seam::{Entries, List, Storage};
 use crate::reflect::{
     IntoValue, ListRef, MessageOrBuilder, MessageRef, ValueRef, format_as_message,

@@ -8,6 +8,10 @@ use crate::wire::utf8;
 
 pub(super) struct Lexer<'i>(Cursor<'i>);
 
+/// The bytes that are not [`in_name`], for finding the first of sixteen at once.
+pub(super) const NOT_IN_NAME: Stops<5> =
+    Stops([(0, b'/'), (b':', b'@'), (b'[', b'^'), only(b'`'), (b'{', 0xff)]);
+
 #[inline(always)]
 pub(super) fn in_name(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')

@@ -1,12 +1,13 @@
 //! The text format's grammar, translated into the binary format.
 
-use super::lexer::{Lexer, in_name};
+use super::lexer::{Lexer, NOT_IN_NAME, in_name};
 use super::locations::Mention;
 use super::write::{labels, name_of};
 use super::{Parser, Resolver, SingularOverwritePolicy};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
 use crate::readable::{
-    Depth, Encoder, Label, Labels, Plain, Seen, Source, Tag, Tail, number, quote, unknown_name,
+    Depth, Encoder, EnumNames, Label, Labels, Plain, Seen, Source, Tag, Tail, number, part, quote,
+    unknown_name,
 };
 use crate::reflect::admit;
 use crate::well_known::shape::Shape;
@@ -300,10 +301,22 @@ impl<'a, 'r> Reader<'a, 'r> {
             && let Some(text) = self.lexer.plain_string()
         {
             self.out.delimited(field.get_number(), text);
+        } else if let Some((number, len)) = self.short_name(field) {
+            self.out.varint(field.get_number(), number as u64);
+            self.lexer.advance(len);
         } else {
             return self.any_scalar(field);
         }
         Ok(())
+    }
+
+    /// The number and the length of the enum's name that is next, if it is a short one.
+    #[inline(always)]
+    fn short_name(&self, field: &FieldDescriptor) -> Option<(i32, usize)> {
+        let (names, text) =
+            (EnumNames::of(field.get_enum_type()?), part(self.tail.window(self.lexer.rest), 0));
+        let len = NOT_IN_NAME.first_among(text)?;
+        Some((names.number(text, len)?, len))
     }
 
     fn any_scalar(&mut self, field: &FieldDescriptor) -> Result<()> {

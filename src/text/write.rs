@@ -1,10 +1,10 @@
 //! Lays out messages as text.
 
 use super::{Printer, escape, lexer};
-use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
 use crate::dynamic::DynamicMessage;
 use crate::readable::numeral::{self, Numeral, Quotes};
-use crate::readable::{Depth, Label, Labels, Output, Payload, Pen, entry_of};
+use crate::readable::{Depth, EnumNames, Label, Labels, Output, Payload, Pen, entry_of};
 use crate::reflect::list::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageOrBuilder, MessageRef, ValueRef};
 use crate::well_known::shape::{Shape, any_parts};
@@ -161,18 +161,33 @@ impl<'a, 'w> Writer<'a, 'w> {
         }
     }
 
-    #[inline(never)]
     fn numbers(&mut self, name: &Label, numbers: &[impl Numeral]) -> Result<()> {
+        self.lines(
+            name,
+            numbers,
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |number, pen| number.write(pen),
+        )
+    }
+
+    /// Writes a line for each value, which is no longer than a number.
+    #[inline(never)]
+    fn lines<T: Copy>(
+        &mut self,
+        name: &Label,
+        values: &[T],
+        write: impl Fn(T, &mut Pen<'_>),
+    ) -> Result<()> {
         let (mut lead, later_lead, ends_line) =
             (self.lead(), self.lead(), !self.options.single_line);
-        for batch in numbers.chunks(numeral::AT_A_TIME) {
+        for batch in values.chunks(numeral::AT_A_TIME) {
             let mut pen =
-                self.out.pen(batch.len() * (later_lead + Label::MAX_LEN + numeral::MAX_LEN));
-            for &number in batch {
+                self.out.pen(batch.len() * (later_lead + Label::MAX_LEN + 3 + numeral::MAX_LEN));
+            for &value in batch {
                 pen.spaces(std::mem::replace(&mut lead, later_lead));
                 name.write(&mut pen);
                 pen.padded(b": ", 2);
-                number.write(&mut pen);
+                write(value, &mut pen);
                 pen.byte_if(b'\n', ends_line);
             }
             drop(pen);
@@ -190,7 +205,16 @@ impl<'a, 'w> Writer<'a, 'w> {
         list: &ListRef<'_>,
     ) -> Result<()> {
         if let Some(map) = list.as_map() {
-            return self.map(field, map);
+            return self.map(field, name, map);
+        }
+        if let (Some(name), Some(enum_type), Some(numbers)) =
+            (name, field.get_enum_type(), list.as_slice_of())
+            && let names = EnumNames::of(enum_type)
+            && numbers.iter().all(|&number| names.label(number).is_some())
+        {
+            return self.lines(name, numbers, |number, pen| {
+                names.label(number).iter().for_each(|it| it.write(pen))
+            });
         }
         for (index, value) in list.iter().enumerate() {
             self.element(owner, field, name, index, &value)?;
@@ -199,17 +223,38 @@ impl<'a, 'w> Writer<'a, 'w> {
     }
 
     #[inline(never)]
-    fn map(&mut self, field: &FieldDescriptor, map: MapRef<'_>) -> Result<()> {
-        let entries = if self.options.lossless { map.iter().collect() } else { map.sorted() };
-        for (key, value) in entries {
-            self.start_line();
-            self.out.put(field.get_name());
-            self.block(|writer| {
-                let mut parts = map.entry_type().fields_by_rank().iter().zip([key, value]);
-                parts.try_for_each(|(part, value)| writer.field(part, value))
-            })?;
+    fn map(
+        &mut self,
+        field: &FieldDescriptor,
+        name: Option<&Label>,
+        map: MapRef<'_>,
+    ) -> Result<()> {
+        match self.options.lossless {
+            true => map.iter().try_for_each(|entry| self.entry(field, name, &entry)),
+            false => map.sorted().iter().try_for_each(|entry| self.entry(field, name, entry)),
         }
-        Ok(())
+    }
+
+    #[inline(never)]
+    fn entry(
+        &mut self,
+        field: &FieldDescriptor,
+        name: Option<&Label>,
+        (key, value): &(ValueRef<'_>, ValueRef<'_>),
+    ) -> Result<()> {
+        match name {
+            Some(label) => label.write(&mut self.line()),
+            None => self.start_line_by_name(field, ""),
+        }
+        let (names, (key_field, value_field)) =
+            (labels(field.message_type()), field.entry_fields());
+        self.block(
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            |writer| {
+                writer.element(None, key_field, names[0].as_ref(), 0, key)?;
+                writer.element(None, value_field, names[1].as_ref(), 0, value)
+            },
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -285,10 +330,7 @@ impl<'a, 'w> Writer<'a, 'w> {
                 self.quoted(text.as_bytes(), self.options.escape_non_ascii)?
             }
             ValueRef::Bytes(bytes) => self.quoted(bytes, true)?,
-            ValueRef::Enum(enum_type, number) => match enum_type.find_value_by_number(number) {
-                Some(named) => self.out.put(named.get_name()),
-                None => number.append_to(self.out),
-            },
+            ValueRef::Enum(enum_type, number) => self.enum_value(enum_type, number),
             ValueRef::Message(ref message) => self.message(message)?,
             ValueRef::List(_) => {
                 return Err(Error::illegal_argument("expected one value, found a list"));
@@ -296,6 +338,16 @@ impl<'a, 'w> Writer<'a, 'w> {
             _ => numeral::append_number(self.out, value, Quotes::Never),
         }
         Ok(())
+    }
+
+    fn enum_value(&mut self, enum_type: &EnumDescriptor, number: i32) {
+        if let Some(name) = EnumNames::of(enum_type).label(number) {
+            return name.write(&mut self.out.pen(Label::MAX_LEN));
+        }
+        match enum_type.find_value_by_number(number) {
+            Some(named) => self.out.put(named.get_name()),
+            None => number.append_to(self.out),
+        }
     }
 
     pub(super) fn quoted(&mut self, bytes: &[u8], as_ascii: bool) -> Result<()> {

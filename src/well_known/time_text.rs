@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::readable::number::POWERS_OF_TEN;
 use crate::readable::numeral::Numeral;
 use crate::readable::{Buffer, quote};
 use crate::{Error, ErrorKind, Result};
@@ -46,12 +47,13 @@ pub(crate) fn write_timestamp(out: &mut Buffer, seconds: i64, nanos: i32) -> Res
     check_timestamp(seconds, nanos)?;
     let (year, month, day) = date_of(seconds.div_euclid(SECONDS_PER_DAY));
     let time = seconds.rem_euclid(SECONDS_PER_DAY);
-    write_digits(out, year, 4);
     let (hour, minute, second) = (time / 3600, time / 60 % 60, time % 60);
-    for (mark, part) in [(b'-', month), (b'-', day), (b'T', hour), (b':', minute), (b':', second)] {
-        out.push(mark);
-        write_digits(out, part, 2);
+    let mut text = *b"0000-00-00T00:00:00";
+    let parts = [year / 100, year % 100, month, day, hour, minute, second];
+    for (start, part) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(parts) {
+        text[start..start + 2].copy_from_slice(&digits::<2>(part as u32));
     }
+    out.put(text);
     write_fraction(out, nanos);
     out.push(b'Z');
     Ok(())
@@ -64,7 +66,7 @@ pub(crate) fn write_duration(out: &mut Buffer, seconds: i64, nanos: i32) -> Resu
         out.push(b'-');
     }
     seconds.abs().append_to(out);
-    write_fraction(out, nanos.abs());
+    write_fraction(out, nanos);
     out.push(b's');
     Ok(())
 }
@@ -72,16 +74,22 @@ pub(crate) fn write_duration(out: &mut Buffer, seconds: i64, nanos: i32) -> Resu
 /// Writes 0, 3, 6 or 9 digits, whichever is the fewest that lose nothing.
 fn write_fraction(out: &mut Buffer, nanos: i32) {
     if nanos != 0 {
-        out.push(b'.');
-        write_digits(out, nanos.into(), 9);
-        while out.ends_with(b"000") {
-            out.truncate(out.len() - 3);
-        }
+        let len = 3 + 3 * usize::from(nanos % 1_000_000 != 0) + 3 * usize::from(nanos % 1000 != 0);
+        let mut pen = out.pen(10);
+        pen.byte(b'.');
+        pen.padded(&digits::<9>(nanos.unsigned_abs()), len);
     }
 }
 
-fn write_digits(out: &mut Buffer, value: i64, width: u32) {
-    (0..width).rev().for_each(|place| out.push(b'0' + (value / 10_i64.pow(place) % 10) as u8));
+/// The last `N` digits of `value`.
+#[inline]
+fn digits<const N: usize>(mut value: u32) -> [u8; N] {
+    let mut text = [b'0'; N];
+    for digit in text.iter_mut().rev() {
+        *digit += (value % 10) as u8;
+        value /= 10;
+    }
+    text
 }
 
 /// Reads RFC 3339 with any offset.
@@ -130,14 +138,16 @@ fn read_duration(text: &[u8]) -> Option<(i64, i32)> {
     (rest == b"s").then_some((i64::from(sign) * i64::try_from(seconds).ok()?, sign * nanos))
 }
 
+#[inline(always)]
 fn take_hour_and_minute(rest: &mut &[u8], then: &[u8]) -> Option<i64> {
     Some(3600 * take_part(rest, 2, 23, b":")? + 60 * take_part(rest, 2, 59, then)?)
 }
 
 /// Takes exactly `width` digits that make at most `highest`, and `then` after them.
+#[inline(always)]
 fn take_part(rest: &mut &[u8], width: usize, highest: u64, then: &[u8]) -> Option<i64> {
-    let (value, len) = leading_digits(rest);
-    *rest = rest[len..].strip_prefix(then)?;
+    let (value, len) = leading_digits(rest.split_off(..width)?);
+    *rest = rest.strip_prefix(then)?;
     (len == width && value <= highest).then_some(value as i64)
 }
 
@@ -147,10 +157,11 @@ fn take_fraction(rest: &mut &[u8]) -> Option<i32> {
     let len = digits.iter().take_while(|digit| digit.is_ascii_digit()).count();
     let (value, kept) = leading_digits(&digits[..len.min(9)]);
     *rest = &digits[len..];
-    (len > 0).then(|| value as i32 * 10_i32.pow(9 - kept as u32))
+    (len > 0).then(|| (value * POWERS_OF_TEN[9 - kept]) as i32)
 }
 
 /// The value of up to 19 leading digits, which cannot overflow, and their count.
+#[inline(always)]
 fn leading_digits(text: &[u8]) -> (u64, usize) {
     let digits = text.iter().take(19).take_while(|digit| digit.is_ascii_digit());
     digits.fold((0, 0), |(value, len), digit| (10 * value + u64::from(digit - b'0'), len + 1))

@@ -235,6 +235,7 @@ impl Slabs<'_> {
             reserved_names: NameIndex::default(),
             reserved_ranges: RangeSet::new(draft.reserved_ranges()),
             features: draft.features,
+            caches: Default::default(),
         }
     }
 

@@ -1,0 +1,84 @@
+//! The entries of a map's object, in steps like those of a message's members.
+
+use super::lexer::{Next, after_member, after_opening};
+use super::read::Reader;
+use super::read_member::{Member, Members};
+use super::read_routes;
+use crate::Result;
+use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::readable::{Plain, Tag, quote, skip_blanks};
+use crate::wire::WireType;
+use crate::wire::read::MAX_VARINT_LEN;
+
+impl<'a> Reader<'a, '_> {
+    /// Reads a map, and tries the quick routes for each entry.
+    pub(super) fn entries(&mut self, field: &FieldDescriptor, rest: &'a [u8]) -> Result<&'a [u8]> {
+        let mut next = after_opening(rest, *b"{}")
+            .ok_or_else(|| self.lexer.expected_at(rest, "an object").within_field(field, None))?;
+        let (entry_type, tag) =
+            (field.message_type(), Tag::new(field.get_number(), WireType::LengthDelimited));
+        let (members, plain) =
+            (&Members::of(entry_type).by_rank, Plain::of(field.entry_fields().0.get_type()));
+        let (key, value) = (&members[0], &members[1]);
+        loop {
+            let place = match next {
+                Next::Member(place) => skip_blanks(place),
+                Next::End(rest) => return Ok(rest),
+            };
+            let (start, open) = (self.out.bytes.len(), self.out.open_tagged(tag));
+            let rest = self.quick_key(key, plain, entry_type, place);
+            let rest = match rest.and_then(|rest| (value.route)(self, value, entry_type, rest)) {
+                Some(rest) => {
+                    self.out.close_delimited(open);
+                    rest
+                }
+                None => {
+                    self.out.bytes.truncate(start);
+                    self.any_entry(field, place)?
+                }
+            };
+            next = after_member(rest, b'}')
+                .ok_or_else(|| self.lexer.expected_more(rest, b'}').within_field(field, None))?;
+        }
+    }
+
+    /// Translates a key that is a string or a `plain` integer, and gives the input at its value.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quick_key(
+        &mut self,
+        key: &Member,
+        plain: Option<&Plain>,
+        entry_type: &Descriptor,
+        place: &'a [u8],
+    ) -> Option<&'a [u8]> {
+        let rest = match plain {
+            None => read_routes::string(self, key, entry_type, place)?,
+            Some(plain) => {
+                let (word, len) = plain.read_key(self.tail.window(place))?;
+                let mut pen = self.out.bytes.pen(1 + MAX_VARINT_LEN);
+                key.tag.write(&mut pen);
+                plain.write(&mut pen, word);
+                place.get(len..)?
+            }
+        };
+        rest.strip_prefix(b":").map(skip_blanks)
+    }
+
+    /// Reads the entry at `place` with the lexer, or gives the error that a quick route found in it.
+    #[inline(never)]
+    fn any_entry(&mut self, field: &FieldDescriptor, place: &'a [u8]) -> Result<&'a [u8]> {
+        let ((key_field, value_field), failure) = (field.entry_fields(), self.failure.take());
+        self.lexer.rest = place;
+        let key = self.lexer.key().map_err(|error| error.within_field(field, None))?;
+        let (start, open) = (self.out.bytes.len(), self.out.open_delimited(field.get_number()));
+        let is_kept = failure
+            .map_or_else(|| self.map_key(key_field, &key, place), Err)
+            .and_then(|()| self.value(value_field))
+            .map_err(|error| error.within(format!("{}[{}]", field.get_name(), quote(&*key))))?;
+        match is_kept {
+            true => self.out.close_delimited(open),
+            false => self.out.bytes.truncate(start),
+        }
+        Ok(self.lexer.rest)
+    }
+}

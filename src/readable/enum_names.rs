@@ -1,0 +1,61 @@
+//! An enum's names in forms that are quick to write and to find, made once per type.
+
+use foldhash::HashMap;
+
+use super::{Label, part};
+use crate::descriptor::EnumDescriptor;
+
+/// The names that fit in a [`Label`]. The descriptor has the others.
+pub(crate) struct EnumNames {
+    /// By number, as far as the numbers are small.
+    labels: Box<[Option<Label>]>,
+    numbers: HashMap<Key, i32>,
+}
+
+/// A name padded with zeros, which is hashed and compared with no branch on its length.
+type Key = (u128, u128);
+
+impl EnumNames {
+    #[inline(always)]
+    pub(crate) fn of(enum_type: &EnumDescriptor) -> &Self {
+        enum_type.caches().names.get_or_init(|| Box::new(Self::new(enum_type)))
+    }
+
+    fn new(enum_type: &EnumDescriptor) -> Self {
+        let values = enum_type.get_values();
+        let label =
+            |number| Label::new(enum_type.find_value_by_number(number)?.get_name().as_bytes());
+        // The table stays in proportion to the number of values, however sparse they are.
+        let is_small = |&number: &i32| (number as u32 as usize) < 32 + 4 * values.len();
+        let highest = values.iter().map(|value| value.get_number()).filter(is_small).max();
+        let numbers = values.iter().filter_map(|value| {
+            let (name, mut text) = (value.get_name().as_bytes(), [0; 32]);
+            text.get_mut(..name.len())?.copy_from_slice(name);
+            Some((key(&text, name.len())?, value.get_number()))
+        });
+        Self {
+            labels: (0..=highest.unwrap_or(-1)).map(label).collect(),
+            numbers: numbers.collect(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn label(&self, number: i32) -> Option<&Label> {
+        self.labels.get(number as u32 as usize)?.as_ref()
+    }
+
+    /// The number whose name is the first `len` bytes of `text`, of which none is zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn number(&self, text: &[u8; 32], len: usize) -> Option<i32> {
+        self.numbers.get(&key(text, len)?).copied()
+    }
+}
+
+#[inline(always)]
+fn key(text: &[u8; 32], len: usize) -> Option<Key> {
+    const MASKS: &[u8] = [[0xff; 32], [0; 32]].as_flattened();
+    let mask = part::<32>(MASKS, 32_usize.checked_sub(len)?);
+    let half =
+        |start| u128::from_ne_bytes(*part(text, start)) & u128::from_ne_bytes(*part(mask, start));
+    Some((half(0), half(16)))
+}
