@@ -6,7 +6,7 @@ use peers::{Contender, Payload, Suite, keep};
 use protomirror::descriptor::{Descriptor, DescriptorPool, FieldDescriptor};
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
-use protomirror::reflect::{MessageRef, ValueRef};
+use protomirror::reflect::{MapRef, MessageRef, ValueRef};
 use protomirror::{ByteString, json, text};
 
 use crate::report::US;
@@ -97,9 +97,22 @@ fn count_values(message: MessageRef<'_>) -> u64 {
     let mut count = 0;
     for (_, value) in message.get_all_fields() {
         match value {
-            ValueRef::List(list) => list.iter().for_each(|element| count += count_in(element)),
+            ValueRef::List(list) => match list.as_map() {
+                Some(map) => count += count_entries(map),
+                None => list.iter().for_each(|element| count += count_in(element)),
+            },
             single => count += count_in(single),
         }
+    }
+    count
+}
+
+/// The peers count a key without a look at it too.
+#[inline(never)]
+fn count_entries(map: MapRef<'_>) -> u64 {
+    let mut count = 0;
+    for (_, value) in map {
+        count += 1 + count_in(value);
     }
     count
 }
