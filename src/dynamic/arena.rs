@@ -52,6 +52,12 @@ impl Span {
         self.len as usize
     }
 
+    /// The items at these indexes, which are in range.
+    #[inline(always)]
+    pub(crate) fn part(self, indexes: Range<usize>) -> Self {
+        Self::new(self.start as usize + indexes.start, indexes.len())
+    }
+
     #[inline(always)]
     pub(super) fn range(self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
@@ -175,44 +181,24 @@ impl Arena {
         self.with_value(self.tape.records[run.start as usize + index], field, |value| value)
     }
 
-    /// See `ListRef::try_each`.
+    /// Folds a list's elements, each of which is made in its final place.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn try_each_element<'a, E>(
+    pub(crate) fn try_fold_elements<'a, B, E>(
         self: &'a Arc<Self>,
         run: Span,
-        field: &'a FieldDescriptor,
-        mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        for (index, &record) in self.tape.records[run.range()].iter().enumerate() {
-            self.with_value(
-                record,
-                field,
-                #[cfg_attr(not(debug_assertions), inline(always))]
-                |value| visit(index, &value),
-            )?;
-        }
-        Ok(())
-    }
-
-    /// See `ListIter::fold`.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn fold_elements<'a, B>(
-        self: &'a Arc<Self>,
-        run: Span,
-        indexes: Range<usize>,
         field: &'a FieldDescriptor,
         mut folded: B,
-        mut visit: impl FnMut(B, ValueRef<'a>) -> B,
-    ) -> B {
-        for &record in &self.tape.records[run.range()][indexes] {
+        mut visit: impl FnMut(B, &ValueRef<'a>) -> Result<B, E>,
+    ) -> Result<B, E> {
+        for &record in &self.tape.records[run.range()] {
             folded = self.with_value(
                 record,
                 field,
                 #[cfg_attr(not(debug_assertions), inline(always))]
-                |value| visit(folded, value),
-            );
+                |value| visit(folded, &value),
+            )?;
         }
-        folded
+        Ok(folded)
     }
 
     /// Hands `visit` a string, bytes or a message.

@@ -1,6 +1,7 @@
 //! A borrowed repeated field.
 
 use std::collections::HashMap;
+use std::convert::Infallible;
 use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
@@ -102,7 +103,15 @@ impl<'a> ListRef<'a> {
         mut visit: impl FnMut(usize, &ValueRef<'a>) -> Result<()>,
     ) -> Result<()> {
         match self.items {
-            Items::Frozen(arena, run) => return arena.try_each_element(run, self.field, visit),
+            Items::Frozen(arena, run) => {
+                arena.try_fold_elements(
+                    run,
+                    self.field,
+                    0,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |index, element| visit(index, element).map(|()| index + 1),
+                )?;
+            }
             Items::Strings(strings) => {
                 for (index, text) in strings.iter().enumerate() {
                     visit(index, &ValueRef::String(text))?;
@@ -280,7 +289,13 @@ impl<'a> Iterator for ListIter<'a> {
                 }
             }
             (Items::Frozen(arena, run), _) => {
-                return arena.fold_elements(run, indexes, field, folded, visit);
+                Ok(folded) = arena.try_fold_elements::<B, Infallible>(
+                    run.part(indexes),
+                    field,
+                    folded,
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |folded, &element| Ok(visit(folded, element)),
+                );
             }
             _ => {
                 for index in indexes {

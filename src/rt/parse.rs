@@ -1,13 +1,10 @@
 //! The generated parser's steps. Each gives `None`, and changes nothing, for a value that is
 //! malformed or needs a rule; the reference parser then reads that one field.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-
 use protobuf::{Enum, EnumOrUnknown};
 
 use super::builder_of;
-use super::map::Map;
+use super::room::make_room;
 use crate::binary::Decoder;
 use crate::reflect::{GeneratedMessage, MessageRef, ParseOptions};
 use crate::wire::scalar::{Encoding, Number};
@@ -194,76 +191,12 @@ pub fn read_repeated<'i, T>(
     Some(())
 }
 
-/// Makes room for an element, and for those of its field that start `rest`. Elements mostly come
-/// together, and counting them costs less than moving them as the list grows.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn make_room<T>(list: &mut Vec<T>, tag: u32, rest: &[u8]) {
-    if list.len() == list.capacity() {
-        reserve(list, 1 + count_leading(tag, rest));
-    }
-}
-
-#[inline(never)]
-fn reserve<T>(list: &mut Vec<T>, count: usize) {
-    match list.len() {
-        // Allocating is quicker than growing from nothing.
-        0 => *list = Vec::with_capacity(count),
-        len => list.reserve_exact(count.max(len)),
-    }
-}
-
-/// How many values with this tag start `input`.
-#[inline]
-fn count_leading(tag: u32, mut input: &[u8]) -> usize {
-    let skip = |input: &mut &[u8]| match WireType::of_tag(tag) {
-        Some(WireType::LengthDelimited) => read::delimited(input).is_some(),
-        Some(WireType::Fixed32) => read::fixed32(input).is_some(),
-        Some(WireType::Fixed64) => read::fixed64(input).is_some(),
-        _ => read::varint(input).is_some(),
-    };
-    let mut count = 0;
-    while read::tag(&mut input) == Some(tag) && skip(&mut input) {
-        count += 1;
-    }
-    count
-}
-
 /// Appends an empty message, and gives it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn push_default<M: Default>(list: &mut Vec<M>) -> &mut M {
     let index = list.len();
     list.resize_with(index + 1, M::default);
     &mut list[index]
-}
-
-/// A map field of a generated struct.
-pub trait Table<K, V> {
-    /// Puts in an entry that came with `tag`, with room for those of its field that start `rest`.
-    fn put(&mut self, entry: (K, V), tag: u32, rest: &[u8]);
-}
-
-/// Entries may share a key, so a map gets room for no more than this many on trust.
-const COUNTED_ENTRIES: usize = 4096;
-
-impl<K: Hash + Eq + 'static, V: 'static> Table<K, V> for Map<K, V> {
-    #[inline]
-    fn put(&mut self, (key, value): (K, V), tag: u32, rest: &[u8]) {
-        let map = &mut **self;
-        if map.capacity() == 0 {
-            map.reserve_exact(COUNTED_ENTRIES.min(1 + count_leading(tag, rest)));
-        }
-        map.insert(key, value);
-    }
-}
-
-impl<K: Hash + Eq, V> Table<K, V> for HashMap<K, V> {
-    #[inline]
-    fn put(&mut self, (key, value): (K, V), tag: u32, rest: &[u8]) {
-        if self.capacity() == 0 {
-            self.reserve(COUNTED_ENTRIES.min(1 + count_leading(tag, rest)));
-        }
-        self.insert(key, value);
-    }
 }
 
 /// Reads a map's entry: a key and then a value, either of which may be missing.

@@ -32,7 +32,7 @@ pub(super) fn singular(descriptor: &Descriptor, head: Head, input: &mut &[u8]) -
 }
 
 impl<'i> Freezer<'i, '_> {
-    /// Reads one number or a packed run into a list, and gives the rest of the input.
+    /// Reads a run of numbers into a list, and gives the rest of the input.
     #[inline(never)]
     pub(super) fn numbers(
         &mut self,
@@ -66,7 +66,7 @@ impl<'i> Freezer<'i, '_> {
     }
 }
 
-/// Appends the number or the packed run after `tag`, and gives the span of what was added.
+/// Appends the packed run after `tag`, or the numbers that each come with it, and gives their span.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn extend<T: Number>(
     list: &mut Vec<T>,
@@ -77,7 +77,14 @@ fn extend<T: Number>(
     let start = list.len();
     match WireType::of_tag(tag) {
         Some(WireType::LengthDelimited) => encoding.read_packed(read::delimited(input)?, list)?,
-        _ => list.push(T::from_bits(encoding.read(input)?)),
+        _ => loop {
+            list.push(T::from_bits(encoding.read(input)?));
+            let mut rest = *input;
+            if rest.is_empty() || read::tag(&mut rest)? != tag {
+                break;
+            }
+            *input = rest;
+        },
     }
     Some(Span::new(start, list.len() - start))
 }
