@@ -17,6 +17,7 @@ mod cases;
 mod departures;
 mod equality;
 mod java_rows;
+mod lists;
 mod malformed;
 mod maps;
 mod pages;

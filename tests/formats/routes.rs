@@ -3,7 +3,7 @@
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::{ErrorKind, json, text};
-use protomirror_protos::shapes3::{Explicit, Implicit, Oneofs, Repeated};
+use protomirror_protos::shapes3::{Explicit, Implicit, Maps, Oneofs, Repeated};
 use serde_json::{Map, Value, json};
 
 use crate::support::Schemas;
@@ -154,4 +154,87 @@ fn members_are_indented_at_any_depth() {
     let dynamic = DynamicMessage::parse_from(Implicit::get_descriptor(), generated.to_byte_array());
     assert_eq!(json::printer().print(&generated).unwrap(), expected);
     assert_eq!(json::printer().print(dynamic.unwrap()).unwrap(), expected);
+}
+
+#[test]
+fn enum_names_of_every_length_and_number() {
+    let numbers = (0..52_i32).map(|at| [at, -at, 1000 * at][at as usize % 3]);
+    let values: Vec<_> = numbers.zip(1..).map(|(number, len)| ("N".repeat(len), number)).collect();
+    let declared: String =
+        values.iter().map(|(name, number)| format!("{name} = {number};")).collect();
+    let schemas =
+        schema([format!("enum L {{ {declared} }} optional L one = 1; repeated L list = 2;")]);
+    for (name, number) in &values {
+        let expected = schemas.read("M", &format!("one: {number} list: [0, {number}, 3]"));
+        let json = json!({"one": name, "list": ["N", name, "NNNN"]});
+        let text = format!("one: {name}\nlist: N\nlist: {name}\nlist: NNNN\n");
+        assert_eq!(compact().print(&expected).unwrap(), json.to_string());
+        assert_eq!(expected.to_string(), text);
+        assert_eq!(schemas.read("M", &text), expected);
+        let parse = |input: String| json::parser().parse_dynamic(schemas.find("M"), input);
+        assert_eq!(parse(json.to_string()).unwrap(), expected);
+        assert_eq!(parse(format!("{json:#}")).unwrap(), expected);
+
+        for wrong in [format!("{name}_"), format!("{}n", &name[1..])] {
+            assert_eq!(
+                parse(json!({"list": ["N", wrong]}).to_string()).unwrap_err().path().unwrap(),
+                "list[1]"
+            );
+            assert!(
+                text::parser().parse_dynamic(schemas.find("M"), format!("one: {wrong}")).is_err()
+            );
+        }
+    }
+}
+
+#[test]
+fn a_map_key_is_read_as_the_text_format_reads_it() {
+    let edges = [0, 7, 1 << 31, 1 << 32, 1 << 63, 1_i128 << 64];
+    let keys = edges.into_iter().flat_map(|edge| [edge - 1, edge, -edge, -edge - 1]);
+    for keyword in
+        "int32 uint32 sint32 fixed32 sfixed32 int64 uint64 sint64 fixed64 sfixed64".split(' ')
+    {
+        let field = format!("{keyword}_to_{keyword}");
+        for key in keys.clone() {
+            let text = format!("{field}: [{{key: 5 value: 1}}, {{key: {key} value: 2}}]");
+            let json = json!({&field: {"5": 1, key.to_string(): 2}});
+            for input in [json.to_string(), format!("{json:#}").replace(':', " : ")] {
+                assert_eq!(
+                    json::parser().parse::<Maps>(&input).ok(),
+                    text::parse(&text).ok(),
+                    "{input}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_fault_in_a_map_names_its_key() {
+    for (input, path) in [
+        (r#"{"stringToMessage":{"a":{},"b\n":{"label":1}}}"#, r#"string_to_message["b\n"].label"#),
+        (
+            r#"{"int64ToChild":{"7":{"boolToBool":{"true":2}}}}"#,
+            r#"int64_to_child["7"].bool_to_bool["true"]"#,
+        ),
+        (r#"{"stringToString":{"a":"\x"}}"#, r#"string_to_string["a"]"#),
+        (r#"{"stringToString":{"\x":"a"}}"#, "string_to_string"),
+        (r#"{"stringToString":{"a":null}}"#, r#"string_to_string["a"]"#),
+        (r#"{"int32ToInt32":{1:1}}"#, "int32_to_int32"),
+        (r#"{"int32ToInt32":{"1":1,}}"#, "int32_to_int32"),
+    ] {
+        assert_eq!(
+            json::parser().parse::<Maps>(input).unwrap_err().path().unwrap(),
+            path,
+            "{input}"
+        );
+    }
+}
+
+#[test]
+fn an_ignored_enum_value_takes_its_entry_with_it() {
+    let input = r#"{"stringToEnum":{"a":"RED","b":"MAUVE","c":"BLUE"}}"#;
+    let parsed = json::parser().ignoring_unknown_fields().parse::<Maps>(input).unwrap();
+    let expected = "string_to_enum: [{key: 'a' value: RED}, {key: 'c' value: BLUE}]";
+    assert_eq!(parsed, text::parse(expected).unwrap());
 }

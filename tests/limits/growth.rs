@@ -98,3 +98,13 @@ fn a_declared_length_of_two_gigabytes_allocates_next_to_nothing() {
         assert!(allocated_by(refuse) < 64 * 1024);
     }
 }
+
+#[test]
+fn entries_that_share_a_key_take_no_more_room_as_they_grow() {
+    let cost = |entries: usize| {
+        let input = field(1, b"").repeat(entries);
+        allocated_by(|| assert_eq!(Features::parse_from(&input).unwrap().feature.len(), 1))
+    };
+    let [_, many, more] = [1, 10_000, 1_000_000].map(cost);
+    assert_eq!(many, more);
+}
