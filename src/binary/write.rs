@@ -40,7 +40,7 @@ impl MessageRef<'_> {
     /// writing the message.
     #[doc(alias = "getSerializedSize")]
     pub fn get_serialized_size(self) -> usize {
-        self.encode(&mut Writer::counting(), Order::Arrival).len()
+        Writer::measure(|writer| write_message(self, writer, Order::Arrival))
     }
 
     /// Writes the binary format. Fails if the message has 2 GiB or more, which nothing could read.
@@ -52,20 +52,35 @@ impl MessageRef<'_> {
     /// Writes the length as a varint, then the binary format.
     #[doc(alias = "writeDelimitedTo")]
     pub fn write_delimited_to(self, mut writer: impl Write) -> Result<()> {
-        let mut encoded = self.encode_within_limit(Order::Arrival)?;
-        encoded.varint(encoded.len() as u64);
+        let mut encoded = self.begin_within_limit(Order::Arrival)?;
+        let len = encoded.len() as u64;
+        encoded.varint(len);
+        encoded.finish(|writer| {
+            write_message(self, writer, Order::Arrival);
+            writer.varint(len);
+        });
         Ok(writer.write_all(encoded.as_bytes())?)
     }
 
     #[inline(always)]
-    fn encode(self, writer: &mut Writer, order: Order) -> &mut Writer {
-        write_message(self, writer, order);
+    fn encode<'w>(&self, writer: &'w mut Writer, order: Order) -> &'w mut Writer {
+        write_message(*self, writer, order);
+        writer.finish(move |writer| write_message(*self, writer, order));
         writer
     }
 
     pub(crate) fn encode_within_limit(self, order: Order) -> Result<Writer> {
+        let mut encoded = self.begin_within_limit(order)?;
+        encoded.finish(|writer| write_message(self, writer, order));
+        Ok(encoded)
+    }
+
+    /// A writer that has yet to finish.
+    #[inline]
+    fn begin_within_limit(self, order: Order) -> Result<Writer> {
         let mut encoded = Writer::new();
-        if self.encode(&mut encoded, order).len() > MAX_MESSAGE_SIZE {
+        write_message(self, &mut encoded, order);
+        if encoded.len() > MAX_MESSAGE_SIZE {
             return Err(raw::too_large(MAX_MESSAGE_SIZE).with_kind(ErrorKind::IllegalArgument));
         }
         Ok(encoded)

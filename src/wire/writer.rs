@@ -5,19 +5,22 @@
 
 use super::read::{HIGH_BITS, MAX_VARINT_LEN};
 use super::scalar::{Encoding, Number};
+use super::writer_room::{LONG, Overflow};
 use super::{WireType, get_tag_field_number, spare};
 use crate::stack;
 
-const FIRST_CAPACITY: usize = 4096;
+/// How many varints get their room at a time.
+const BATCH: usize = 256;
+const _: () = assert!(BATCH * MAX_VARINT_LEN < LONG, "such a request is not exact");
 
 /// A buffer that fills from its end. Every method puts its bytes in front of those already there.
 pub struct Writer {
-    buffer: Vec<u8>,
+    pub(super) buffer: Vec<u8>,
     /// The bytes before this index are free.
-    start: usize,
-    /// The buffer's length, plus the bytes that were counted and dropped.
-    end: usize,
-    counting: bool,
+    pub(super) start: usize,
+    /// `start`, plus all the bytes that have been written.
+    pub(super) end: usize,
+    pub(super) overflow: Overflow,
     depth: u32,
 }
 
@@ -25,14 +28,7 @@ impl Writer {
     #[inline]
     pub(crate) fn new() -> Self {
         let buffer = spare::take();
-        Self { start: buffer.len(), end: buffer.len(), buffer, counting: false, depth: 0 }
-    }
-
-    /// A writer that keeps only the count of its bytes.
-    pub(crate) fn counting() -> Self {
-        let mut writer = Self::new();
-        writer.counting = true;
-        writer
+        Self { start: buffer.len(), end: buffer.len(), buffer, overflow: Overflow::None, depth: 0 }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -40,6 +36,7 @@ impl Writer {
         self.end - self.start
     }
 
+    /// All the bytes, once the writer has [finished](Self::finish).
     #[inline]
     pub(crate) fn as_bytes(&self) -> &[u8] {
         &self.buffer[self.start..]
@@ -52,7 +49,6 @@ impl Writer {
         }
         let mut bytes = std::mem::take(&mut self.buffer);
         bytes.drain(..self.start);
-        bytes.shrink_to_fit();
         bytes
     }
 
@@ -60,26 +56,11 @@ impl Writer {
     /// and gives their count. Each call loads and stores `start`, so a field should take one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn put(&mut self, len: usize, fill: impl FnOnce(&mut [u8]) -> usize) {
-        if self.start < len {
-            self.grow(len);
+        if self.start < len && !self.make_room(len) {
+            return;
         }
         let start = self.start;
         self.start = start - fill(&mut self.buffer[start - len..start]);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn grow(&mut self, needed: usize) {
-        let written = self.len();
-        let kept = if self.counting { 0 } else { written };
-        if needed + kept > self.buffer.len() {
-            let mut grown = vec![0; (needed + kept).max(2 * self.buffer.len()).max(FIRST_CAPACITY)];
-            let start = grown.len() - kept;
-            grown[start..].copy_from_slice(&self.as_bytes()[..kept]);
-            self.buffer = grown;
-        }
-        self.start = self.buffer.len() - kept;
-        self.end = self.start + written;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -107,7 +88,7 @@ impl Writer {
     /// Writes a run of varints, making room for many at a time.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn varints<T: Number>(&mut self, encoding: Encoding, values: &[T]) {
-        for batch in values.rchunks(256) {
+        for batch in values.rchunks(BATCH) {
             if batch.len() >= 16 && self.one_byte_varints(encoding, batch) {
                 continue;
             }
@@ -246,6 +227,10 @@ impl Writer {
         self.put(2 * MAX_VARINT_LEN, |room| {
             let used = put_varint(room, value);
             let free = room.len() - used;
+            if tag < 0x80 {
+                room[free - 1] = tag as u8;
+                return used + 1;
+            }
             used + put_varint(&mut room[..free], tag.into())
         });
     }

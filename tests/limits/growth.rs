@@ -108,3 +108,40 @@ fn entries_that_share_a_key_take_no_more_room_as_they_grow() {
     let [_, many, more] = [1, 10_000, 1_000_000].map(cost);
     assert_eq!(many, more);
 }
+
+/// Past 4 MiB the writer has one way for long values and another for short ones.
+#[test]
+fn a_large_message_is_written_whole_with_little_more_memory() {
+    let long = |count| field(12, &field(3, &[b'a'; 100_000])).repeat(count);
+    let short = |count| field(12, &field(3, &[b'b'; 90])).repeat(count);
+    let numbers = field(4, &[1, 0x80, 1].repeat(300));
+    for (input, copies) in [
+        ([&numbers[..], &long(130)].concat(), 1),
+        ([long(130), short(10)].concat(), 1),
+        (field(3, &vec![b'c'; 13_000_000]), 1),
+        (short(140_000), 2),
+        ([&numbers[..], &field(12, &field(3, &vec![b'd'; 8_000_000])), &short(50_000)].concat(), 2),
+    ] {
+        let dynamic = DynamicMessage::parse_from(N::get_descriptor(), input.clone()).unwrap();
+        let generated = N::parse_from(&input).unwrap();
+        for message in [dynamic.as_message_ref(), generated.as_message_ref()] {
+            assert!(message.to_byte_array() == input);
+            assert_eq!(message.get_serialized_size(), input.len());
+            let mut delimited = Vec::new();
+            message.write_delimited_to(&mut delimited).unwrap();
+            assert!(delimited == field(1, &input)[1..]);
+            let allocated = allocated_by(|| message.to_byte_array());
+            let slack = if copies == 1 { 4096 } else { 8 << 20 };
+            assert!(allocated <= copies * input.len() + slack, "{allocated}");
+        }
+    }
+}
+
+#[test]
+fn a_message_is_written_whole_at_each_size_around_the_kept_buffer() {
+    let numbers = field(4, &[1, 0x80, 1].repeat(300));
+    for len in ((4 << 20) - 3600..(4 << 20) + 10).rev().step_by(97) {
+        let input = [&numbers[..], &field(12, &field(3, &vec![b'a'; len]))].concat();
+        assert!(N::parse_from(&input).unwrap().to_byte_array() == input, "{len}");
+    }
+}
