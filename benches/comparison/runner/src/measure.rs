@@ -1,7 +1,8 @@
-//! Takes many short samples in turns, and keeps the quickest rounds.
+//! Takes many short samples in turns, and compares them within each round.
 //!
-//! A shared machine runs at full speed at some moments and at little over half at others. Within
-//! one round every contender has the same machine, which each one's own best sample need not have.
+//! A shared machine flips between full speed and little over half, at times every few milliseconds.
+//! Two contenders' own medians or best times may therefore come from different speeds. A flip
+//! between two samples of a round favours either as often, so the median of their ratios is sound.
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -14,7 +15,7 @@ use crate::payload_name;
 const SAMPLE_NANOSECONDS: f64 = 1.5e6;
 
 /// Even the slowest operation is sampled this often.
-const FEWEST_ROUNDS: usize = 4;
+const FEWEST_ROUNDS: usize = 5;
 
 /// Memory is averaged over copies of this much input, so that the allocator's caches do not show.
 const MEMORY_INPUT_BYTES: usize = 1 << 20;
@@ -43,7 +44,7 @@ fn bytes_held(case: &mut Case) -> f64 {
     (case.cost)(copies) / copies as f64
 }
 
-/// Each case's median in the quickest quarter of the rounds.
+/// Each case's median ratio to the first case, times that one's lower quartile.
 fn times(cases: &mut [&mut Case], time_per_case: Duration) -> Vec<f64> {
     let sample_sizes: Vec<u64> = cases.iter_mut().map(|case| sample_size(case)).collect();
     let deadline = Instant::now() + time_per_case * cases.len() as u32;
@@ -55,15 +56,15 @@ fn times(cases: &mut [&mut Case], time_per_case: Duration) -> Vec<f64> {
         };
         rounds.push(cases.iter_mut().zip(&sample_sizes).map(sample).collect());
     }
-    let slowness = |round: &[f64]| round.iter().map(|time| time.ln()).sum::<f64>();
-    rounds.sort_by(|a, b| slowness(a).total_cmp(&slowness(b)));
-    rounds.truncate(rounds.len() / 4);
-    let median = |index: usize| {
-        let mut times: Vec<f64> = rounds.iter().map(|round| round[index]).collect();
-        times.sort_by(f64::total_cmp);
-        times[(times.len() - 1) / 2]
-    };
-    (0..cases.len()).map(median).collect()
+    let unit = quantile(rounds.iter().map(|round| round[0]), 0.25);
+    let ratio = |index: usize| quantile(rounds.iter().map(|round| round[index] / round[0]), 0.5);
+    (0..cases.len()).map(|index| unit * ratio(index)).collect()
+}
+
+fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[((values.len() - 1) as f64 * share).round() as usize]
 }
 
 fn sample_size(case: &mut Case) -> u64 {
