@@ -7,8 +7,14 @@ use std::{env, fs};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
-const SCHEMAS: [&str; 5] =
-    ["descriptor.proto", "onnx.proto", "small.proto", "example.proto", "shapes.proto"];
+const SCHEMAS: [&str; 6] = [
+    "descriptor.proto",
+    "onnx.proto",
+    "small.proto",
+    "example.proto",
+    "shapes.proto",
+    "proto2.proto",
+];
 
 fn main() -> Result {
     println!("cargo::rerun-if-changed=native");

@@ -42,7 +42,7 @@ pub struct Inputs {
     /// `descriptor`, `onnx` and `packed` at ten times the size.
     pub tenfold: [Payload; 3],
     /// Other shapes of data, which have no target and show how far the ratios carry.
-    pub shapes: [Payload; 13],
+    pub shapes: [Payload; 15],
     /// A descriptor set of real files.
     pub googleapis: Bytes,
     /// The last message type in `googleapis`, which a complete pool must know.

@@ -22,7 +22,7 @@ const PHRASES: [&str; 8] = [
 
 /// Each field's name and value. No key or value of a map is zero or empty, since the contenders
 /// differ on whether to write those.
-pub(crate) fn all(settings: &MessageDescriptor) -> [(&'static str, Value); 13] {
+pub(crate) fn all(settings: &MessageDescriptor) -> [(&'static str, Value); 15] {
     let rng = &mut Rng::with_seed(1);
     [
         ("orders", list(rng, 300, order)),
@@ -41,6 +41,8 @@ pub(crate) fn all(settings: &MessageDescriptor) -> [(&'static str, Value); 13] {
         ("integers", list(rng, 5000, |rng| json!(integer(rng, 40) * [1, -1][rng.usize(..2)]))),
         ("doubles", list(rng, 3000, |rng| json!(double(rng)))),
         ("enums", list(rng, 5000, status)),
+        ("required", list(rng, 300, feature)),
+        ("order", order(rng)),
     ]
 }
 
@@ -87,6 +89,18 @@ fn event(rng: &mut Rng) -> Value {
         "name": word(rng),
         "time": format!("{date}T{clock}.{:06}Z", rng.u32(..1_000_000)),
         "took": format!("{}.{:03}s", rng.u8(..5), rng.u16(..1000)),
+    })
+}
+
+/// No value is a default, which buffa's walk would pass over.
+fn feature(rng: &mut Rng) -> Value {
+    let point = |rng: &mut Rng| json!({"x": rng.i16(..) | 1, "y": rng.i16(..) | 1});
+    json!({
+        "id": integer(rng, 40),
+        "kind": rng.choice(["ROAD", "RIVER", "BORDER"]),
+        "name": rng.bool().then(|| word(rng)),
+        "centre": point(rng),
+        "outline": up_to(rng, 9, point),
     })
 }
 
