@@ -18,7 +18,7 @@ pub struct Decoder<'a> {
     depth: u32,
     /// `input` in a form that dynamic messages can point into, once one has needed it.
     shared: Option<Cow<'a, Bytes>>,
-    /// Whether anything that was read could lack a required field.
+    /// Whether a generated message that was read, or anything in it, could lack a required field.
     pub(crate) may_lack_required: bool,
     /// The error of a nested message, on its way out through generated code.
     pub(crate) failure: Option<Error>,

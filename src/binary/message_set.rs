@@ -35,6 +35,7 @@ impl Decoder<'_> {
         let extension = (self.options.registry)
             .and_then(|registry| registry.find_extension_by_number(message_type, number))
             .filter(|extension| extension.get_message_type().is_some() && !extension.is_repeated());
+        self.may_lack_required |= extension.is_some();
         match extension {
             Some(extension) => self
                 .nested(body, |it| it.merge(store::child(builder, extension, Place::Whole)?, body))

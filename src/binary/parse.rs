@@ -43,7 +43,6 @@ impl Decoder<'_> {
         input: &mut &'i [u8],
     ) -> Result<(&'i [u8], Option<u32>)> {
         let message_type = builder.as_message_ref().get_descriptor_for_type().clone();
-        self.may_lack_required |= message_type.may_lack_required();
         loop {
             *input = builder.parse_quickly(input, self)?;
             let start = *input;
@@ -85,6 +84,8 @@ impl Decoder<'_> {
         wire_type: WireType,
         input: &mut &[u8],
     ) -> Result<()> {
+        self.may_lack_required |=
+            field.get_message_type().is_some_and(Descriptor::may_lack_required);
         let place = if field.is_repeated() { Place::End } else { Place::Whole };
         let index = field.is_repeated().then(|| store::len(builder, field));
         let mut merge = || match (raw::value(input, wire_type)?, Encoding::of(field.get_type())) {

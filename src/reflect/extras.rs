@@ -7,6 +7,7 @@ use protobuf::{SpecialFields, UnknownFields, UnknownValue, UnknownValueRef};
 use super::ValueRef;
 use super::mirror::{Mirror, Mirrored};
 use super::seam::{SetField, Slot};
+use super::short_bytes::ShortBytes;
 use crate::descriptor::FieldDescriptor;
 use crate::dynamic::cell::Cell;
 use crate::wire::raw::{self, RawValue};
@@ -17,7 +18,7 @@ use crate::{Error, Result};
 #[derive(Clone, Default)]
 pub struct Extras {
     /// Encoded, well-formed, and in arrival order.
-    pub(crate) unknown: Mirrored<Vec<u8>, SpecialFields>,
+    pub(crate) unknown: Mirrored<ShortBytes, SpecialFields>,
     extensions: BTreeMap<u32, (FieldDescriptor, Cell)>,
     /// By field number and index, the bytes of strings that are not UTF-8.
     raw_strings: BTreeMap<(u32, usize), Vec<u8>>,
@@ -32,9 +33,9 @@ impl Extras {
     pub(crate) fn put_unknown(&mut self, encoded: &[u8], replace: bool) {
         let unknown = self.unknown.get_mut();
         if replace {
-            unknown.clear();
+            *unknown = ShortBytes::default();
         }
-        unknown.extend_from_slice(encoded);
+        unknown.append(encoded);
     }
 
     #[inline]
@@ -104,7 +105,7 @@ impl Extras {
     }
 }
 
-impl Mirror<SpecialFields> for Vec<u8> {
+impl Mirror<SpecialFields> for ShortBytes {
     fn to_stock(&self) -> SpecialFields {
         let mut special = SpecialFields::new();
         add_to_stock(self, special.mut_unknown_fields());
@@ -118,7 +119,7 @@ impl Mirror<SpecialFields> for Vec<u8> {
         let mut encoded = encode_stock_unknown(edited.unknown_fields());
         let groups = raw::pieces_by_nesting(self).filter(|(in_group, ..)| *in_group);
         groups.for_each(|(_, number, value)| value.append(number, &mut encoded));
-        encoded
+        Self::Heap(encoded)
     }
 }
 

@@ -39,6 +39,7 @@ pub(crate) mod number;
 mod registry;
 mod required;
 pub(crate) mod seam;
+mod short_bytes;
 pub(crate) mod store;
 mod tracked;
 mod unknown_field;

@@ -40,9 +40,13 @@ fn merge<M: GeneratedMessage>(
     decoder: &mut Decoder<'_>,
 ) -> Result<()> {
     match regular_fields(message, body, decoder)? {
-        [] => Ok(()),
-        rest => decoder.merge(builder_of(message), rest),
+        [] => {}
+        rest => decoder.merge(builder_of(message), rest)?,
     }
+    if message.lacks_required() {
+        decoder.may_lack_required = true;
+    }
+    Ok(())
 }
 
 /// Merges leading fields, and gives the input from the first irregular one on.
@@ -52,9 +56,6 @@ pub(super) fn regular_fields<'i, M: GeneratedMessage>(
     mut input: &'i [u8],
     decoder: &mut Decoder<'_>,
 ) -> Result<&'i [u8]> {
-    if M::HAS_REQUIRED {
-        decoder.may_lack_required = true;
-    }
     while !input.is_empty() {
         let start = input;
         let Some(tag) = read::tag(&mut input) else { return Ok(start) };
@@ -238,7 +239,7 @@ pub fn read_message_entry<'i, K: Default, M: GeneratedMessage>(
     let value = (WireType::LengthDelimited.tag(2), |it: &mut _| read::delimited(it).map(Some));
     let (key, body) = read_entry(input, decoder, key, value)?;
     let mut message = M::default();
-    decoder.may_lack_required |= M::HAS_REQUIRED;
+    decoder.may_lack_required |= M::HAS_REQUIRED && body.is_none();
     if let Some(body) = body {
         let parse = |it: &mut Decoder<'_>| it.nested(body, |it| merge(&mut message, body, it));
         let result = decoder.nested(body, parse);

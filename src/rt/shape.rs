@@ -22,6 +22,12 @@ pub trait Shape: Default + Clone + Send + Sync + 'static {
     /// Whether the message itself has a required field.
     const HAS_REQUIRED: bool = false;
 
+    /// Whether one of the message's own required fields may be unset.
+    #[inline(always)]
+    fn lacks_required(&self) -> bool {
+        Self::HAS_REQUIRED
+    }
+
     /// The `special_fields`.
     fn special_part(&self) -> &Self::Special;
 
@@ -92,26 +98,20 @@ pub fn write_message<M: GeneratedMessage>(writer: &mut Writer, tag: u32, message
 
 #[inline(never)]
 fn write_body<M: GeneratedMessage>(message: &M, writer: &mut Writer) {
-    match message.special_part().is_empty() {
-        true => message.write_fields(writer),
-        false => write_unusual(message, writer),
+    let special = message.special_part();
+    if special.is_empty() || write_special(message_ref(message), special, writer) {
+        message.write_fields(writer);
     }
 }
 
-#[cold]
-fn write_unusual<M: GeneratedMessage>(message: &M, writer: &mut Writer) {
-    match write_unknown(message_ref(message), writer) {
-        true => message.write_fields(writer),
-        false => write_slowly(message_ref(message), writer, Order::Arrival),
-    }
-}
-
-/// Writes the unknown fields, if that leaves nothing but what the generated writer knows.
-fn write_unknown(message: MessageRef<'_>, writer: &mut Writer) -> bool {
+/// Writes the unknown fields and gives `true`, or writes a whole message that needs a rule.
+#[inline(never)]
+fn write_special(message: MessageRef<'_>, special: &impl Special, writer: &mut Writer) -> bool {
     let needs_rules = message.descriptor.is_message_set()
-        || message.extras().is_some_and(|it| it.has_extensions() || it.has_raw_strings());
-    if !needs_rules {
-        writer.raw(&message.get_unknown_bytes());
+        || special.extras().is_some_and(|it| it.has_extensions() || it.has_raw_strings());
+    match needs_rules {
+        true => write_slowly(message, writer, Order::Arrival),
+        false => writer.raw(&special.unknown()),
     }
     !needs_rules
 }

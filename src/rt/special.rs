@@ -88,6 +88,7 @@ impl Special for SpecialFields {
         self.0.is_none()
     }
 
+    #[inline]
     fn unknown(&self) -> Cow<'_, [u8]> {
         self.0.as_deref().map_or(&[][..], Extras::unknown).into()
     }

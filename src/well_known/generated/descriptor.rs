@@ -16052,6 +16052,10 @@ pub mod uninterpreted_option {
 
     impl ::protomirror::rt::Shape for NamePart {
         const HAS_REQUIRED: bool = true;
+        #[inline]
+        fn lacks_required(&self) -> bool {
+            self.name_part.is_none() || self.is_extension.is_none()
+        }
         ::protomirror::rt::fields! {
             ::protomirror::SpecialFields;
             0: [0 name_part, 1 is_extension]

@@ -2,6 +2,7 @@
 
 use protomirror::ErrorKind::InvalidProtocolBuffer;
 use protomirror::prelude::*;
+use protomirror::reflect::ExtensionRegistry;
 use protomirror::wire::CodedInputStream;
 use protomirror_protos::shapes2::*;
 
@@ -37,6 +38,44 @@ fn only_the_partial_form_accepts_missing_fields() {
         InvalidProtocolBuffer,
     );
     refused(Required::parse_delimited_from(&hex("02 0801")[..]), InvalidProtocolBuffer);
+}
+
+#[test]
+fn a_missing_field_is_noticed_by_every_route() {
+    let mut registry = ExtensionRegistry::new();
+    registry.add_file(Holder::get_descriptor().get_file());
+    registry.add_file(MessageSet::get_descriptor().get_file());
+    let missing = |bytes: &str| match Holder::parse_from_with(hex(bytes), &registry) {
+        Ok(_) => String::new(),
+        Err(error) => error.missing_fields().join(" "),
+    };
+    for (whole, lacking, path) in [
+        ("0a04 08011200", "0a02 0801", "one.name"),
+        ("0a02 0801 0a02 1200", "0a02 0801 0a02 0802", "one.name"),
+        ("0a06 7801 08011200", "0a04 7801 1200", "one.id"),
+        ("1204 08011200 1204 12000800", "1204 08011200 1200", "many[1].name many[1].id"),
+        ("1a06 1204 08011200", "1a04 1202 0801", "by_name[0].value.name"),
+        ("1a08 1204 08011200 0a00", "1a06 1202 0801 0a00", "by_name[0].value.name"),
+        ("", "1a02 0a00", "by_name[0].value.name by_name[0].value.id"),
+        ("2200 2801", "2801 2202 1200", "chosen.id"),
+        ("7801 3206 0a04 08011200", "7801 3204 0a02 1200", "child.one.id"),
+        ("3b 0a04 08011200 1001 3c", "3b 0a04 08011200 1063 3c", "seal.colour"),
+        ("a206 04 08011200", "a206 02 1200", "(shapes2.extra).id"),
+    ] {
+        assert_eq!((missing(whole).as_str(), missing(lacking).as_str()), ("", path), "{lacking}");
+    }
+    assert!(MessageSet::parse_from_with(hex("0b 10d00f 1a02 0a00 0c"), &registry).is_ok());
+    let error = MessageSet::parse_from_with(hex("0b 10d00f 1a00 0c"), &registry).unwrap_err();
+    assert_eq!(error.missing_fields(), ["(shapes2.strict_item).name"]);
+}
+
+#[test]
+fn unknown_fields_of_any_total_length_are_kept_in_order() {
+    let mut bytes = Vec::new();
+    for value in 0..40 {
+        bytes.extend([0x78, value]);
+        assert_eq!(Leaf::parse_from(&bytes).unwrap().clone().to_byte_array(), bytes);
+    }
 }
 
 #[test]

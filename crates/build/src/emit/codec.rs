@@ -15,9 +15,7 @@ impl MessagePlan<'_> {
         code.block(
             format_args!("impl {RT}::Shape for {}", self.site.message(self.descriptor)),
             |code| {
-                if by_rank.iter().any(|field| field.is_required()) {
-                    code.line("const HAS_REQUIRED: bool = true;");
-                }
+                self.required_check(code);
                 code.block(format_args!("{RT}::fields!"), |code| {
                     let module = if self.is_shipped() { "::protobuf" } else { "" };
                     code.line(format_args!("::protomirror{module}::SpecialFields;"));
@@ -54,6 +52,18 @@ impl MessagePlan<'_> {
                 );
             },
         );
+    }
+
+    fn required_check(&self, code: &mut Code) {
+        let required = self.descriptor.get_fields().iter().filter(|field| field.is_required());
+        let unset: Vec<_> = required
+            .map(|field| format!("self.{}.is_none()", self.members[field.get_index()].field))
+            .collect();
+        if !unset.is_empty() {
+            code.line("const HAS_REQUIRED: bool = true;");
+            code.line("#[inline]");
+            code.block("fn lacks_required(&self) -> bool", |code| code.line(unset.join(" || ")));
+        }
     }
 
     /// A group has no arm: the reference parser finds its end.
