@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use protomirror::prelude::*;
-use protomirror::wire::CodedInputStream;
+use protomirror::wire::{CodedInputStream, WireType};
 
 use crate::notation::{from_hex, to_hex};
 use crate::player::Player;
@@ -76,6 +76,10 @@ impl<'a> Corpus<'a> {
         for other in &results {
             assert_eq!(other.as_deref().map(summary), expected, "{context}");
         }
+        let is_whole = first.as_deref().is_some_and(|it| it.is_initialized());
+        for storage in self.storages {
+            assert_eq!(storage.parse(name, bytes).is_ok(), is_whole, "{context}");
+        }
         first
     }
 
@@ -140,6 +144,23 @@ fn parsing_two_encodings_in_a_row_is_merging() {
             let merged = builder.build_partial().to_deterministic_bytes();
             assert_eq!(to_hex(&merged), to_hex(&joined.to_deterministic_bytes()), "{name}");
         }
+    });
+}
+
+#[test]
+fn a_zero_on_the_wire_is_read_alike_wherever_it_comes() {
+    for_each_sample(|corpus, name, bytes, other, dice| {
+        let (_, field) = *dice.pick(&[split_fields(bytes), split_fields(other)].concat());
+        let tag = &field[..=field.iter().position(|byte| byte & 0x80 == 0).unwrap()];
+        let zero = match WireType::of_tag(tag[0].into()).unwrap() {
+            WireType::Varint | WireType::LengthDelimited => [tag, &[0]].concat(),
+            WireType::Fixed32 => [tag, &[0; 4]].concat(),
+            WireType::Fixed64 => [tag, &[0; 8]].concat(),
+            WireType::StartGroup | WireType::EndGroup => return,
+        };
+        let mut fields: Vec<_> = split_fields(bytes).into_iter().map(|it| it.1).collect();
+        fields.insert(dice.below(fields.len() + 1), &zero);
+        corpus.canonical(name, &fields.concat());
     });
 }
 

@@ -3,13 +3,14 @@
 //! A message's own fields are scanned first, with each child noted as a span of the input, and the
 //! children are parsed afterwards. That leaves a message's records side by side with no copying.
 //!
-//! Only regular messages are taken. One that is malformed, or needs a rule (a field that comes
+//! Only regular messages are taken. One that is malformed, or needs a rule (a child that comes
 //! twice, an extension, a group, a number outside a closed enum), is found out before any of its
 //! children has been touched, and goes to the reference parser. So nothing is parsed more than twice.
 
 mod maps;
 mod numbers;
 mod scan;
+mod tidy;
 
 use super::arena::{Record, Span, Tape};
 use super::layout::{HAS_REQUIRED, Head, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES, Op};

@@ -1,6 +1,6 @@
 //! Scans a message's own fields.
 
-use super::{Freezer, field_of, numbers};
+use super::{Freezer, numbers};
 use crate::descriptor::Descriptor;
 use crate::dynamic::arena::{Record, Span};
 use crate::dynamic::layout::{Entry, HAS_UNKNOWN, Head, Layout, NEEDS_TIDYING, Op, SHORT_TAGS};
@@ -51,8 +51,12 @@ impl<'i> Freezer<'i, '_> {
                 }
                 (self.span_of(bytes).bits(), bytes.len() as u64)
             };
+            // In an untidy message, a zero that counts as unset may yet replace an earlier value.
             if nonzero | u64::from(entry.keeps_zero) == 0 {
-                return None;
+                rarely();
+                if marks & NEEDS_TIDYING == 0 {
+                    continue;
+                }
             }
             self.tape.records.push(Record { head, span: Span::from_bits(bits) });
         }
@@ -112,20 +116,5 @@ impl<'i> Freezer<'i, '_> {
             self.tape.records.push(Record { head: Head::UNKNOWN, span });
         }
         Some(())
-    }
-
-    /// Sorts fields that came out of order. Any that came twice make the message irregular.
-    #[cold]
-    fn tidy(&mut self, descriptor: &Descriptor, start: usize) -> Option<()> {
-        let records = &mut self.tape.records[start..];
-        records.sort_by_key(|record| record.head.rank);
-        let is_element = |record: &Record| record.head.op >= Op::StringElement;
-        let repeats =
-            |pair: &[Record]| pair[0].head.rank == pair[1].head.rank && !is_element(&pair[0]);
-        let oneof = |it: &Record| field_of(descriptor, it.head).get_real_containing_oneof();
-        let mut oneofs = foldhash::HashSet::default();
-        let is_regular = !records.windows(2).any(repeats)
-            && records.iter().filter_map(oneof).all(|it| oneofs.insert(it.get_index()));
-        is_regular.then_some(())
     }
 }

@@ -60,6 +60,25 @@ rows! {
         hasField - id => bool:false
     "
 
+    the_last_value_wins_in_input_long_enough_for_an_arena: "
+        new - shapes3.Implicit => ok
+        mergeFromBytes - bytes:0800100518007a40616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161611000080772016172001803180420002009 => ok
+        clearField - implicit_bytes => ok
+        build - => msg:shapes3.Implicit:080718042009
+        new - shapes3.Implicit => ok
+        mergeFromBytes - bytes:080010055d0000000072007a4061616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161 => ok
+        hasField - implicit_int32 => bool:false
+        hasField - implicit_string => bool:false
+        clearField - implicit_bytes => ok
+        build - => msg:shapes3.Implicit:1005
+        new - shapes3.Oneofs => ok
+        mergeFromBytes - bytes:7a40616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161617a00 => ok
+        build - => msg:shapes3.Oneofs:7a00
+        new - shapes3.Oneofs => ok
+        mergeFromBytes - bytes:08017a40616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161616161610800 => ok
+        build - => msg:shapes3.Oneofs:0800
+    "
+
     a_message_that_occurs_twice_is_merged: "
         new - shapes3.Implicit => ok
         mergeFromBytes - bytes:8a010208018a0103120161 => ok
