@@ -2,9 +2,7 @@
 
 use std::num::NonZeroU8;
 
-use crate::Result;
-use crate::descriptor::build::default_value::take_digits;
-use crate::readable::{Buffer, Cursor, Pen, QUOTED_LEN, Stops, only};
+use crate::readable::{Buffer, Pen, QUOTED_LEN, Stops, only};
 use crate::wire::rarely;
 
 /// The bytes that cannot stand in a string as they are.
@@ -74,7 +72,7 @@ fn write_escape<'t>(pen: &mut Pen<'_>, text: &'t [u8]) -> &'t [u8] {
     &text[1..]
 }
 
-/// Appends the characters of a string up to its end, a fault or a `\u`, and gives the rest.
+/// Appends the characters of a string up to its end or a fault, and gives the rest.
 #[inline(always)]
 pub(super) fn read_characters<'t>(text: &'t [u8], out: &mut Buffer) -> &'t [u8] {
     SPECIAL.copy_with(
@@ -83,7 +81,14 @@ pub(super) fn read_characters<'t>(text: &'t [u8], out: &mut Buffer) -> &'t [u8] 
         #[inline(always)]
         |stop, pen| {
             let [b'\\', letter, rest @ ..] = stop else { return None };
-            pen.byte(MEANINGS[usize::from(*letter)]?.get());
+            let Some(byte) = MEANINGS[usize::from(*letter)] else {
+                let (character, rest) = code_point(stop)?;
+                let mut bytes = [0; 4];
+                let len = character.encode_utf8(&mut bytes).len();
+                pen.padded(&bytes, len);
+                return Some(rest);
+            };
+            pen.byte(byte.get());
             Some(rest)
         },
     )
@@ -100,21 +105,41 @@ static MEANINGS: [Option<NonZeroU8>; 256] = {
     meanings
 };
 
-/// Reads the `\u` escape, or the pair of them, whose backslash is next.
-pub(super) fn read_code_point(cursor: &mut Cursor<'_>, out: &mut Buffer) -> Result<()> {
-    let mut rest = cursor.rest;
-    let mut units = std::iter::from_fn(|| {
-        rest = rest.strip_prefix(b"\\u")?;
-        take_digits(&mut rest, 16, 4, 4).map(|unit| unit as u16)
-    });
-    let problem = match char::decode_utf16(&mut units).next() {
-        Some(Ok(character)) => {
-            out.put(character.encode_utf8(&mut [0; 4]).as_bytes());
-            cursor.rest = rest;
-            return Ok(());
+/// The character of the `\u` escape, or the pair of them, that starts `text`, and the rest.
+#[inline(always)]
+fn code_point(text: &[u8]) -> Option<(char, &[u8])> {
+    let (first, rest) = code_unit(text)?;
+    if let Some(character) = char::from_u32(first.into()) {
+        return Some((character, rest));
+    }
+    let (second, rest) = code_unit(rest)?;
+    Some((char::decode_utf16([first, second]).next()?.ok()?, rest))
+}
+
+#[inline(always)]
+fn code_unit(text: &[u8]) -> Option<(u16, &[u8])> {
+    let ([b'\\', b'u', digits @ ..], rest) = text.split_first_chunk::<6>()? else { return None };
+    let unit = digits.iter().fold(0, |unit, &digit| unit << 4 | i32::from(HEX[usize::from(digit)]));
+    Some((u16::try_from(unit).ok()?, rest))
+}
+
+/// Each byte's value as a hex digit, or -1. Digits and letters are too mixed for a branch.
+static HEX: [i8; 256] = {
+    let (mut values, mut byte) = ([-1; 256], 0);
+    while byte < 128 {
+        if let Some(value) = (byte as u8 as char).to_digit(16) {
+            values[byte] = value as i8;
         }
-        Some(Err(_)) => "expected a pair of surrogates, found one alone",
+        byte += 1;
+    }
+    values
+};
+
+/// What is wrong with the escape at which [`read_characters`] has stopped.
+#[cold]
+pub(super) fn fault(text: &[u8]) -> &'static str {
+    match code_unit(text) {
+        Some(_) => "expected a pair of surrogates, found one alone",
         None => "expected an escape such as \\n or \\u0041",
-    };
-    Err(cursor.fail(cursor.rest, problem))
+    }
 }

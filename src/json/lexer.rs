@@ -165,19 +165,18 @@ impl<'i> Lexer<'i> {
     pub(super) fn append_string(&mut self, what: &str, out: &mut Buffer) -> Result<()> {
         let start = self.rest;
         self.rest = start.strip_prefix(b"\"").ok_or_else(|| self.expected(what))?;
-        loop {
-            self.rest = escape::read_characters(self.rest, out);
-            match self.peek() {
-                Some(b'"') => break,
-                Some(b'\\') => escape::read_code_point(self, out)?,
-                Some(b'\n' | b'\r') | None => {
-                    return Err(self.fail(start, "the string does not end on its line"));
-                }
-                Some(_) => return Err(self.expected("a control character to be escaped")),
+        self.rest = escape::read_characters(self.rest, out);
+        match self.peek() {
+            Some(b'"') => {
+                self.advance(1);
+                Ok(())
             }
+            Some(b'\\') => Err(self.fail(self.rest, escape::fault(self.rest))),
+            Some(b'\n' | b'\r') | None => {
+                Err(self.fail(start, "the string does not end on its line"))
+            }
+            Some(_) => Err(self.expected("a control character to be escaped")),
         }
-        self.advance(1);
-        Ok(())
     }
 
     /// Takes a number, if a well-formed one is next.

@@ -112,6 +112,26 @@ fn every_beginning_of_an_input_is_refused_at_its_place() {
 }
 
 #[test]
+fn a_run_of_unicode_escapes_reads_as_in_serde_json() {
+    let edges = "0000 007f 0080 07FF 0800 d7ff D800 dbff DC00 dfff e000 FfFf 00g0 +041 004 00é";
+    let escapes: Vec<_> = edges.split(' ').map(|digits| format!("\\u{digits}")).collect();
+    let pairs = escapes.iter().flat_map(|a| escapes.iter().map(move |b| format!("{a}{b}")));
+    for run in pairs.chain(escapes.iter().cloned()) {
+        for string in [format!("\"{run}\""), format!("\"{}\"", format!("é{run}z").repeat(70))] {
+            let parsed =
+                json::parser().parse::<Implicit>(format!("{{\"implicitString\":{string}}}"));
+            let expected = serde_json::from_str::<String>(&string).ok();
+            assert_eq!(parsed.ok().map(|it| it.implicit_string), expected, "{run}");
+        }
+    }
+    for (escape, problem) in [("\\ud800\\u0041", "one alone"), ("\\u00g0", "expected an escape")] {
+        let input = format!("{{\"implicitString\":\"\\u0041{escape}\"}}");
+        let error = json::parser().parse::<Implicit>(input).unwrap_err();
+        assert!(error.message().contains(problem) && error.column() == Some(26), "{error}");
+    }
+}
+
+#[test]
 fn twenty_digits_fit_only_up_to_the_greatest_integer() {
     let near =
         |multiple: u128| (multiple << 64) + 10_u128.pow(19)..(multiple << 64) + 10_u128.pow(19) + 2;
