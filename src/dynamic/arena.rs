@@ -4,12 +4,12 @@
 //! cost follows what it holds, not how many fields its type declares.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Deref, Range};
 
 use bytes::Bytes;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use triomphe::Arc;
 
 use super::DynamicMessage;
 use super::layout::{Head, Op};
@@ -74,9 +74,22 @@ pub(super) struct Record {
 /// A map with no more entries than this is searched in order, and has no index.
 pub(super) const UNINDEXED_ENTRIES: usize = 8;
 
-pub(crate) struct Arena {
+/// A shared handle. This `Arc` has no weak count, which saves an atomic operation for each parse.
+#[derive(Clone)]
+pub(crate) struct Arena(Arc<Contents>);
+
+pub(crate) struct Contents {
     pub(super) input: Bytes,
     pub(super) tape: Tape,
+}
+
+impl Deref for Arena {
+    type Target = Contents;
+
+    #[inline(always)]
+    fn deref(&self) -> &Contents {
+        &self.0
+    }
 }
 
 /// What the parser makes of the input.
@@ -114,6 +127,11 @@ pub(super) struct Rare {
 }
 
 impl Arena {
+    #[inline(always)]
+    pub(super) fn new(input: Bytes, tape: Tape) -> Self {
+        Self(Arc::new(Contents { input, tape }))
+    }
+
     /// Whether every message in the arena has its required fields.
     #[inline]
     pub(crate) fn is_initialized(&self) -> bool {
@@ -135,7 +153,7 @@ impl Arena {
 
     /// The value of a message's field, if it is set.
     pub(crate) fn get<'a>(
-        self: &'a Arc<Self>,
+        &'a self,
         node: Span,
         field: &'a FieldDescriptor,
     ) -> Option<ValueRef<'a>> {
@@ -147,11 +165,7 @@ impl Arena {
     }
 
     #[inline(always)]
-    pub(crate) fn fields<'a>(
-        self: &'a Arc<Self>,
-        node: Span,
-        of: &'a Descriptor,
-    ) -> FrozenFields<'a> {
+    pub(crate) fn fields<'a>(&'a self, node: Span, of: &'a Descriptor) -> FrozenFields<'a> {
         FrozenFields {
             arena: self,
             by_rank: of.fields_by_rank(),
@@ -173,7 +187,7 @@ impl Arena {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn element<'a>(
-        self: &'a Arc<Self>,
+        &'a self,
         run: Span,
         index: usize,
         field: &'a FieldDescriptor,
@@ -184,7 +198,7 @@ impl Arena {
     /// Folds a list's elements, each of which is made in its final place.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn try_fold_elements<'a, B, E>(
-        self: &'a Arc<Self>,
+        &'a self,
         run: Span,
         field: &'a FieldDescriptor,
         mut folded: B,
@@ -204,7 +218,7 @@ impl Arena {
     /// Hands `visit` a string, bytes or a message.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_value<'a, R>(
-        self: &'a Arc<Self>,
+        &'a self,
         Record { head, span }: Record,
         field: &'a FieldDescriptor,
         visit: impl FnOnce(ValueRef<'a>) -> R,
@@ -246,7 +260,7 @@ impl Arena {
     /// The key or the value of the entry at `index` of a map. An entry always has both.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn entry_part<'a>(
-        self: &'a Arc<Self>,
+        &'a self,
         map: Span,
         index: usize,
         part: &'a FieldDescriptor,
@@ -264,7 +278,7 @@ impl Arena {
 /// What is left of a message's fields.
 #[derive(Clone)]
 pub(crate) struct FrozenFields<'a> {
-    arena: &'a Arc<Arena>,
+    arena: &'a Arena,
     by_rank: &'a [FieldDescriptor],
     records: &'a [Record],
 }

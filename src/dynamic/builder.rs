@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::DynamicMessage;
 use super::arena::{Arena, Span};
@@ -126,7 +125,7 @@ impl DynamicBuilder {
     }
 
     /// A builder whose fields stay in the arena until they are written to.
-    pub(super) fn over(descriptor: &Descriptor, arena: &Arc<Arena>, node: Span) -> Self {
+    pub(super) fn over(descriptor: &Descriptor, arena: &Arena, node: Span) -> Self {
         let mut builder = Self::new(descriptor);
         builder.cells_may_own = true;
         for (rank, records) in arena.runs(node) {
@@ -350,7 +349,7 @@ impl StorageMut for DynamicBuilder {
         match freezer.freeze(&self.descriptor) {
             Ok(Some(root)) => {
                 let tape = freezer.tape;
-                let arena = Arc::new(Arena { input: decoder.shared_input(input), tape });
+                let arena = Arena::new(decoder.shared_input(input), tape);
                 *self = Self::over(&self.descriptor, &arena, root);
                 return Ok(&input[input.len()..]);
             }

@@ -25,7 +25,7 @@ pub(crate) enum Cell {
     List(Arc<ItemList>),
     Map(Arc<ItemMap>),
     /// The field's records, as they were parsed.
-    Frozen(Arc<Arena>, Span),
+    Frozen(Arena, Span),
 }
 
 impl Cell {

@@ -1,7 +1,6 @@
 //! A builder's list of strings, bytes or messages.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::arena::{Arena, Span};
 use super::item::Item;
@@ -13,14 +12,14 @@ use crate::reflect::seam::List;
 /// where they are, so the cost does not grow with the list.
 #[derive(Clone, Default)]
 pub(crate) struct ItemList {
-    frozen: Option<(Arc<Arena>, Span)>,
+    frozen: Option<(Arena, Span)>,
     /// By index, the elements that stand in for frozen ones.
     edited: BTreeMap<usize, Item>,
     added: Vec<Item>,
 }
 
 impl ItemList {
-    pub(super) fn over(arena: Arc<Arena>, run: Span) -> Self {
+    pub(super) fn over(arena: Arena, run: Span) -> Self {
         Self { frozen: Some((arena, run)), ..Self::default() }
     }
 

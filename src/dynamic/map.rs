@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use indexmap::{Equivalent, IndexMap};
@@ -78,14 +77,14 @@ impl Equivalent<Key> for KeyRef<'_> {
 /// the run's others where they are, so the cost does not grow with the map.
 #[derive(Clone, Default)]
 pub(crate) struct ItemMap {
-    frozen: Option<(Arc<Arena>, Span)>,
+    frozen: Option<(Arena, Span)>,
     /// By index, the values that stand in for frozen ones.
     edited: BTreeMap<usize, Item>,
     added: IndexMap<Key, Item, RandomState>,
 }
 
 impl ItemMap {
-    pub(super) fn over(arena: Arc<Arena>, run: Span) -> Self {
+    pub(super) fn over(arena: Arena, run: Span) -> Self {
         Self { frozen: Some((arena, run)), ..Self::default() }
     }
 

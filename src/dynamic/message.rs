@@ -2,9 +2,9 @@
 
 use std::hash::{Hash, Hasher};
 use std::io::Read;
-use std::sync::Arc;
 
 use bytes::Bytes;
+use triomphe::Arc;
 
 use super::DynamicBuilder;
 use super::arena::{Arena, Span};
@@ -28,7 +28,8 @@ pub struct DynamicMessage(Node);
 
 #[derive(Clone)]
 enum Node {
-    Frozen(Descriptor, Arc<Arena>, Span),
+    Frozen(Descriptor, Arena, Span),
+    /// As in `Arena`, this `Arc` has no weak count to pay for.
     Built(Arc<DynamicBuilder>),
 }
 
@@ -162,7 +163,7 @@ impl DynamicMessage {
         };
         let tape = freezer.tape;
         drop(decoder);
-        let arena = Arc::new(Arena { input: bytes, tape });
+        let arena = Arena::new(bytes, tape);
         if !arena.is_initialized() {
             options
                 .check_required(MessageRef { descriptor, source: Source::Frozen(&arena, root) })?;

@@ -5,7 +5,6 @@ use std::convert::Infallible;
 use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
-use std::sync::Arc;
 
 use protobuf::well_known_types::struct_::Value as StructValue;
 
@@ -32,7 +31,7 @@ pub(crate) enum Items<'a> {
     /// The bits of 64-bit numbers.
     Wide(&'a [u64]),
     Strings(&'a [String]),
-    Frozen(&'a Arc<Arena>, Span),
+    Frozen(&'a Arena, Span),
     Object(&'a dyn List),
     Map(&'a dyn Entries),
     /// The fields of a generated `Struct`. It has no order, so it is shown in that of its keys.

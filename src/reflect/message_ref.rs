@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
 
 use protobuf::well_known_types::struct_::Value as StructValue;
 
@@ -32,7 +31,7 @@ pub struct MessageRef<'a> {
 pub(crate) enum Source<'a> {
     Empty,
     Object(&'a dyn Storage),
-    Frozen(&'a Arc<Arena>, Span),
+    Frozen(&'a Arena, Span),
     /// A map's entry, which is no object of its own.
     Entry(u32, &'a dyn Entries),
     /// An entry of a generated `Struct`, whose `HashMap` has no indexes.
