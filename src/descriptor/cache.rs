@@ -3,52 +3,94 @@
 //! A cache lives inside its file, so a value must hold no counted descriptor of that same file:
 //! it would keep the file alive for ever.
 
-use std::any::{Any, TypeId};
+use std::any::Any;
+use std::marker::PhantomData;
 use std::sync::OnceLock;
 
-/// A type of value in a [`Cache`].
-pub(crate) trait Cached: Any + Send + Sync {
-    /// Its index, which no other type may have in the same kind of cache.
-    const SLOT: usize;
+/// Declares each kind of cache with its slots. A slot is a type, and its index is its place here.
+macro_rules! caches {
+    ($($cache:ident, $kind:ident: $($slot:ident),*;)*) => {
+        pub(crate) mod slot {
+            $($(pub(crate) struct $slot;)*)*
+        }
+        $(
+            pub(crate) enum $kind { $($slot),* }
+
+            pub(crate) type $cache = Cache<$kind, { [$($kind::$slot),*].len() }>;
+
+            $(impl Slot<$kind> for slot::$slot {
+                const INDEX: usize = $kind::$slot as usize;
+            })*
+        )*
+    };
 }
 
-/// At most one value of each of `N` types.
-pub(crate) struct Cache<const N: usize>([OnceLock<Value>; N]);
+caches! {
+    MessageCache, MessageSlot:
+        ArenaLayout, Prototype, StockBinding, WellKnown, TextNames, JsonWriter, JsonReader, JsonClashes;
+    EnumCache, EnumSlot: EnumNames;
+    FileCache, FileSlot: GeneratedFile, StockFile, ImportedExtensions;
+}
 
-/// Asking the value for its type is a virtual call, which adds a tenth to writing small messages.
-struct Value(TypeId, Box<dyn Any + Send + Sync>);
+/// A slot in the caches of one `Kind`.
+pub(crate) trait Slot<Kind> {
+    const INDEX: usize;
+}
 
-pub(crate) type MessageCache = Cache<8>;
-pub(crate) type EnumCache = Cache<1>;
-pub(crate) type FileCache = Cache<3>;
+/// The type of value that a slot holds. A second type for one slot does not compile.
+pub(crate) trait Holds {
+    type Value;
+}
 
-impl<const N: usize> Cache<N> {
+/// A type of value that has a slot.
+pub(crate) trait Cached: Any + Send + Sync {
+    type Slot: Holds<Value = Self>;
+}
+
+/// Gives a slot its type of value, in the module that knows the type.
+macro_rules! cached {
+    ($slot:ident: $value:ty) => {
+        impl $crate::descriptor::cache::Holds for $crate::descriptor::cache::slot::$slot {
+            type Value = $value;
+        }
+
+        impl $crate::descriptor::cache::Cached for $value {
+            type Slot = $crate::descriptor::cache::slot::$slot;
+        }
+    };
+}
+pub(crate) use cached;
+
+/// At most one value in each of the `N` slots of a `Kind`.
+pub(crate) struct Cache<Kind, const N: usize> {
+    values: [OnceLock<Box<dyn Any + Send + Sync>>; N],
+    kind: PhantomData<Kind>,
+}
+
+impl<Kind, const N: usize> Cache<Kind, N> {
     #[inline]
-    pub(crate) fn get<T: Cached>(&self) -> Option<&T> {
-        self.0[T::SLOT].get().map(downcast)
+    pub(crate) fn get<T: Cached<Slot: Slot<Kind>>>(&self) -> Option<&T> {
+        let value = self.values[T::Slot::INDEX].get()?;
+        // SAFETY: only `insert` fills a slot, and with the one type that the slot holds. A checked
+        // downcast is a virtual call, which adds a tenth to writing small messages.
+        Some(unsafe { &*std::ptr::from_ref(&**value).cast() })
     }
 
     #[inline]
-    pub(crate) fn get_or_init<T: Cached>(&self, init: impl FnOnce() -> T) -> &T {
+    pub(crate) fn get_or_init<T: Cached<Slot: Slot<Kind>>>(&self, init: impl FnOnce() -> T) -> &T {
         self.get().unwrap_or_else(|| self.insert(init))
     }
 
     #[cold]
-    fn insert<T: Cached>(&self, init: impl FnOnce() -> T) -> &T {
-        downcast(self.0[T::SLOT].get_or_init(|| Value(TypeId::of::<T>(), Box::new(init()))))
+    fn insert<T: Cached<Slot: Slot<Kind>>>(&self, init: impl FnOnce() -> T) -> &T {
+        let value = self.values[T::Slot::INDEX].get_or_init(|| Box::new(init()));
+        value.downcast_ref().expect("a slot holds one type")
     }
 }
 
-#[inline]
-fn downcast<T: Any>(Value(type_id, value): &Value) -> &T {
-    assert!(*type_id == TypeId::of::<T>(), "each slot of a cache has one type");
-    // SAFETY: `insert` stores each value with its own type's id.
-    unsafe { &*std::ptr::from_ref(&**value).cast() }
-}
-
-impl<const N: usize> Default for Cache<N> {
+impl<Kind, const N: usize> Default for Cache<Kind, N> {
     fn default() -> Self {
-        Self([const { OnceLock::new() }; N])
+        Self { values: [const { OnceLock::new() }; N], kind: PhantomData }
     }
 }
 

@@ -8,7 +8,7 @@
 //! ([`FieldDescriptor::has_presence`]) rather than its file which syntax it has.
 
 pub(crate) mod build;
-mod cache;
+pub(crate) mod cache;
 mod enum_type;
 mod enum_value;
 pub(crate) mod features;
@@ -29,8 +29,8 @@ pub(crate) mod source;
 pub(crate) mod symbols;
 pub(crate) mod validate;
 
-pub(crate) use cache::{Cached, OptionsCache};
 use cache::{FileCache, MessageCache};
+pub(crate) use cache::{OptionsCache, cached};
 pub use enum_type::EnumDescriptor;
 pub use enum_value::EnumValueDescriptor;
 pub use field::FieldDescriptor;

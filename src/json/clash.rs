@@ -3,11 +3,11 @@
 //! proto2 and Java's descriptors allow that. Such a name could mean either field, so it is an error
 //! in both directions.
 
-use crate::descriptor::{Cached, FieldDescriptor};
+use crate::descriptor::{FieldDescriptor, cached};
 use crate::hash::HashMap;
 
 /// By rank, that of another field with the same JSON name.
-struct Clashes(HashMap<usize, usize>);
+pub(crate) struct Clashes(HashMap<usize, usize>);
 
 /// Another declared field with the JSON name of this one.
 pub(super) fn namesake(field: &FieldDescriptor) -> Option<&FieldDescriptor> {
@@ -31,6 +31,4 @@ pub(super) fn problem(field: &FieldDescriptor) -> Option<String> {
     ))
 }
 
-impl Cached for Clashes {
-    const SLOT: usize = 7;
-}
+cached!(JsonClashes: Clashes);

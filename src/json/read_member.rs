@@ -3,7 +3,7 @@
 use super::read_fast::{self, FastPath};
 use super::read_store::Store;
 use super::write_fast::padded_json_name;
-use crate::descriptor::{Cached, Descriptor, FieldDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, cached};
 use crate::textual::{Mark, PaddedName, Tag};
 use crate::well_known::recognize::WellKnown;
 
@@ -60,6 +60,4 @@ impl Member {
     }
 }
 
-impl Cached for Members {
-    const SLOT: usize = 6;
-}
+cached!(JsonReader: Members);

@@ -19,8 +19,8 @@ impl<'a> Reader<'a, '_> {
             WellKnown::Duration => self.time(message_type, time_text::parse_duration),
             WellKnown::FieldMask => self.field_mask(),
             WellKnown::Value => self.any_value(message_type),
-            WellKnown::Transparent if fields[0].is_repeated() => self.repeated(&fields[0]),
-            WellKnown::Transparent => self.scalar(&fields[0]).map(drop),
+            WellKnown::Struct | WellKnown::ListValue => self.repeated(&fields[0]),
+            WellKnown::Wrapper => self.scalar(&fields[0]).map(drop),
         }
     }
 

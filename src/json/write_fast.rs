@@ -9,7 +9,7 @@ use super::write::Writer;
 use super::write_layout::comma;
 use super::{clash, escape};
 use crate::Result;
-use crate::descriptor::{Cached, Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType, cached};
 use crate::message::storage::{SetField, unchecked_call};
 use crate::message::value::NumberKind;
 use crate::reflect::{MessageRef, ValueRef};
@@ -302,6 +302,4 @@ fn elements<const COMPACT: bool>(
     Ok(())
 }
 
-impl Cached for Box<[FieldWriter]> {
-    const SLOT: usize = 5;
-}
+cached!(JsonWriter: Box<[FieldWriter]>);

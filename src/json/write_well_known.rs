@@ -17,7 +17,9 @@ impl Writer<'_, '_> {
             WellKnown::Duration => self.time(message, time_text::write_duration),
             WellKnown::FieldMask => self.field_mask(*message),
             WellKnown::Value => self.any_value(message),
-            WellKnown::Transparent => self.value(&part(*message, 1)),
+            WellKnown::Struct | WellKnown::ListValue | WellKnown::Wrapper => {
+                self.value(&part(*message, 1))
+            }
         }
     }
 
@@ -60,7 +62,7 @@ impl Writer<'_, '_> {
             Some(ValueRef::Bool(true)) => self.out.put("true"),
             Some(ValueRef::Bool(false)) => self.out.put("false"),
             Some(ValueRef::Message(inner)) => {
-                let is_plain = WellKnown::of(inner.descriptor) == Some(WellKnown::Transparent);
+                let is_plain = WellKnown::of(inner.descriptor).is_some();
                 return match inner.get_all_fields().next() {
                     Some((_, ValueRef::List(list))) if is_plain => self.list(&list),
                     _ => self.message(&inner),

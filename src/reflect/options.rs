@@ -11,8 +11,8 @@ use crate::descriptor::proto::{
 };
 use crate::descriptor::symbols::FileSet;
 use crate::descriptor::{
-    Cached, Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
-    MethodDescriptor, OneofDescriptor, OptionsCache, ServiceDescriptor,
+    Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
+    MethodDescriptor, OneofDescriptor, OptionsCache, ServiceDescriptor, cached,
 };
 use crate::message::dynamic::release::release;
 use crate::message::generated::accessor_table::builder_of;
@@ -25,7 +25,7 @@ macro_rules! get_options {
             #[inline]
             pub fn get_options(&self) -> &$options {
                 let resolve = || self.get_file().resolve_options(self.to_proto().options.as_ref()?);
-                cached(self.options_cache(), resolve).unwrap_or_else(|| &self.to_proto().options)
+                get_or_resolve(self.options_cache(), resolve).unwrap_or_else(|| &self.to_proto().options)
             }
         }
     )*};
@@ -33,7 +33,10 @@ macro_rules! get_options {
 
 /// Resolving may read the same options again, so it runs outside the lock.
 #[inline]
-fn cached<O>(cache: &OptionsCache<O>, resolve: impl FnOnce() -> Option<Box<O>>) -> Option<&O> {
+fn get_or_resolve<O>(
+    cache: &OptionsCache<O>,
+    resolve: impl FnOnce() -> Option<Box<O>>,
+) -> Option<&O> {
     #[cold]
     fn fill<O>(
         cache: &OptionsCache<O>,
@@ -128,8 +131,6 @@ impl ValueRef<'_> {
 }
 
 /// The extensions of a file's imports, and whether it declares any itself. Its own cannot be cached.
-struct ImportedExtensions(ExtensionRegistry, bool);
+pub(crate) struct ImportedExtensions(ExtensionRegistry, bool);
 
-impl Cached for ImportedExtensions {
-    const SLOT: usize = 2;
-}
+cached!(ImportedExtensions: ImportedExtensions);

@@ -7,7 +7,7 @@ use protobuf::reflect::{RuntimeFieldType, RuntimeType};
 use protobuf::{MessageDyn, reflect as stock};
 
 use crate::Result;
-use crate::descriptor::{Cached, Descriptor, FieldDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, cached};
 use crate::message::algorithm::check;
 use crate::message::storage::{Prototype, Storage};
 use crate::reflect::Builder;
@@ -105,6 +105,4 @@ impl Access {
     }
 }
 
-impl Cached for &'static Binding {
-    const SLOT: usize = 2;
-}
+cached!(StockBinding: &'static Binding);

@@ -8,8 +8,8 @@ use crate::descriptor::build::build;
 use crate::descriptor::proto::{DescriptorProto, FileDescriptorProto};
 use crate::descriptor::symbols::FileSet;
 use crate::descriptor::{
-    Cached, Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
-    GenericDescriptor, MethodDescriptor, OneofDescriptor, ServiceDescriptor,
+    Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
+    GenericDescriptor, MethodDescriptor, OneofDescriptor, ServiceDescriptor, cached,
 };
 use crate::hash::{HashMap, HashSet};
 use crate::message::generated::file::GeneratedFile;
@@ -254,6 +254,4 @@ impl MethodDescriptor {
     }
 }
 
-impl Cached for stock::FileDescriptor {
-    const SLOT: usize = 1;
-}
+cached!(StockFile: stock::FileDescriptor);

@@ -1,7 +1,7 @@
 //! Lays out messages as text.
 
 use super::{Printer, Redaction, escape, lexer};
-use crate::descriptor::{Cached, Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType, cached};
 use crate::dynamic::DynamicMessage;
 use crate::error::REDACTED;
 use crate::message::value::Numbers;
@@ -419,6 +419,4 @@ fn unusual_nan(value: &ValueRef<'_>) -> Option<RawValue<'static>> {
     }
 }
 
-impl Cached for Box<PaddedNames> {
-    const SLOT: usize = 4;
-}
+cached!(TextNames: Box<PaddedNames>);

@@ -1,7 +1,7 @@
 //! An enum's names in forms that are quick to write and to find, made once per type.
 
 use super::{PaddedName, part};
-use crate::descriptor::{Cached, EnumDescriptor};
+use crate::descriptor::{EnumDescriptor, cached};
 use crate::hash::HashMap;
 
 /// The names that fit in a [`PaddedName`]. The descriptor has the others.
@@ -61,6 +61,4 @@ fn key(text: &[u8; 32], len: usize) -> Option<NameKey> {
     Some((half(0), half(16)))
 }
 
-impl Cached for EnumNames {
-    const SLOT: usize = 0;
-}
+cached!(EnumNames: EnumNames);

@@ -20,6 +20,7 @@ pub use generated::struct_::*;
 pub use generated::timestamp::*;
 pub use generated::type_::*;
 pub use generated::wrappers::*;
+pub use recognize::WellKnown;
 
 /// The messages that protoc exchanges with its plugins.
 pub mod compiler {

@@ -1,27 +1,43 @@
 //! Recognises the well-known types in any pool.
-//!
-//! A type counts only if both its name and its fields are right. One that merely has the name is an
-//! ordinary message, so code that has matched a [`WellKnown`] can rely on the fields.
 
-use crate::descriptor::{Cached, Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType, cached};
 use crate::reflect::{MessageRef, ValueRef};
 use crate::{Error, Result};
 
-/// A well-known type that is more than an ordinary message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum WellKnown {
+/// A well-known type that has a form of its own in JSON.
+///
+/// ```
+/// use protomirror::well_known::{Empty, Int32Value, WellKnown};
+///
+/// assert_eq!(WellKnown::of(Int32Value::get_descriptor()), Some(WellKnown::Wrapper));
+/// assert_eq!(WellKnown::of(Empty::get_descriptor()), None);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WellKnown {
+    /// `google.protobuf.Any`
     Any,
+    /// `google.protobuf.Timestamp`
     Timestamp,
+    /// `google.protobuf.Duration`
     Duration,
+    /// `google.protobuf.FieldMask`
     FieldMask,
+    /// `google.protobuf.Value`
     Value,
-    /// `Struct`, `ListValue` or a wrapper, each of which stands for its one field.
-    Transparent,
+    /// `google.protobuf.Struct`
+    Struct,
+    /// `google.protobuf.ListValue`
+    ListValue,
+    /// One of the nine wrappers, such as `google.protobuf.Int32Value`. Its one field has the value.
+    Wrapper,
 }
 
 impl WellKnown {
+    /// Which well-known type a descriptor of any pool is. Its name and its fields must both be
+    /// those of the real type, so a caller can rely on the fields. The answer is cached.
     #[inline]
-    pub(crate) fn of(message_type: &Descriptor) -> Option<Self> {
+    pub fn of(message_type: &Descriptor) -> Option<Self> {
         *message_type.cache().get_or_init(|| Self::recognise(message_type))
     }
 
@@ -37,16 +53,17 @@ impl WellKnown {
                 &[T::Enum, T::Double, T::String, T::Bool, T::Message, T::Message],
                 false,
             ),
-            "Struct" | "ListValue" => (Self::Transparent, &[T::Message], true),
-            "DoubleValue" => (Self::Transparent, &[T::Double], false),
-            "FloatValue" => (Self::Transparent, &[T::Float], false),
-            "Int64Value" => (Self::Transparent, &[T::Int64], false),
-            "UInt64Value" => (Self::Transparent, &[T::Uint64], false),
-            "Int32Value" => (Self::Transparent, &[T::Int32], false),
-            "UInt32Value" => (Self::Transparent, &[T::Uint32], false),
-            "BoolValue" => (Self::Transparent, &[T::Bool], false),
-            "StringValue" => (Self::Transparent, &[T::String], false),
-            "BytesValue" => (Self::Transparent, &[T::Bytes], false),
+            "Struct" => (Self::Struct, &[T::Message], true),
+            "ListValue" => (Self::ListValue, &[T::Message], true),
+            "DoubleValue" => (Self::Wrapper, &[T::Double], false),
+            "FloatValue" => (Self::Wrapper, &[T::Float], false),
+            "Int64Value" => (Self::Wrapper, &[T::Int64], false),
+            "UInt64Value" => (Self::Wrapper, &[T::Uint64], false),
+            "Int32Value" => (Self::Wrapper, &[T::Int32], false),
+            "UInt32Value" => (Self::Wrapper, &[T::Uint32], false),
+            "BoolValue" => (Self::Wrapper, &[T::Bool], false),
+            "StringValue" => (Self::Wrapper, &[T::String], false),
+            "BytesValue" => (Self::Wrapper, &[T::Bytes], false),
             _ => return None,
         };
         let fields = message_type.fields_by_rank();
@@ -125,6 +142,4 @@ pub(crate) fn any_parts(any: MessageRef<'_>) -> (&str, &[u8]) {
     (part(any, 1).as_str().unwrap_or_default(), part(any, 2).as_bytes().unwrap_or_default())
 }
 
-impl Cached for Option<WellKnown> {
-    const SLOT: usize = 3;
-}
+cached!(WellKnown: Option<WellKnown>);

@@ -68,7 +68,7 @@ impl<'d> Expected<'d> {
             Self::Message(message_type) => match WellKnown::of(message_type) {
                 None | Some(WellKnown::Any) => self,
                 Some(WellKnown::Value) => Self::ANYTHING,
-                Some(WellKnown::Transparent) => {
+                Some(WellKnown::Struct | WellKnown::ListValue | WellKnown::Wrapper) => {
                     Self::Field(&message_type.get_fields()[0]).resolved()
                 }
                 Some(_) => Self::Scalar(Wanted::String),

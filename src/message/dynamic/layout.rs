@@ -1,7 +1,7 @@
 //! What the arena's parser and writer need to know of a type, worked out once.
 
 use crate::descriptor::field_type::wire_type_of;
-use crate::descriptor::{Cached, Descriptor, FieldDescriptor, FieldType, OneofDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor, cached};
 use crate::message::binary::write::tag_of;
 use crate::message::storage::record::{Head, Op};
 use crate::message::value::NumberKind;
@@ -173,6 +173,4 @@ fn entry(field: &FieldDescriptor, oneofs: &[u64]) -> Entry {
     }
 }
 
-impl Cached for Layout {
-    const SLOT: usize = 0;
-}
+cached!(ArenaLayout: Layout);

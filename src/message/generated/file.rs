@@ -7,7 +7,7 @@ use super::lower::lower;
 use crate::descriptor::build::build;
 use crate::descriptor::proto::FileDescriptorProto;
 use crate::descriptor::symbols::FileSet;
-use crate::descriptor::{Cached, Descriptor, EnumDescriptor, FieldDescriptor, FileDescriptor};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FileDescriptor, cached};
 use crate::message::storage::Prototype;
 
 /// What rust-protobuf's reflection needs to know of a file's Rust types.
@@ -124,6 +124,4 @@ impl GeneratedFile {
     }
 }
 
-impl Cached for &'static GeneratedFile {
-    const SLOT: usize = 0;
-}
+cached!(GeneratedFile: &'static GeneratedFile);

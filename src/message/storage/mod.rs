@@ -19,7 +19,7 @@ use raw_strings::RawStrings;
 use super::Decoder;
 use super::value::{Builder, Input, Message, ValueRef};
 use crate::Result;
-use crate::descriptor::{Cached, Descriptor, FieldDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, cached};
 use crate::wire::writer::Writer;
 
 /// A field that is set, with its value.
@@ -345,6 +345,4 @@ impl Descriptor {
     }
 }
 
-impl Cached for &'static dyn Prototype {
-    const SLOT: usize = 1;
-}
+cached!(Prototype: &'static dyn Prototype);

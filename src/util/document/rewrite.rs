@@ -101,13 +101,13 @@ impl<'t> Rewriter<'t> {
         match WellKnown::of(versions[0].descriptor).filter(|_| self.syntax.is_json()) {
             None => self.message(scope(), versions, intent)?,
             Some(WellKnown::Any) => return self.json_any(scope(), versions, intent),
-            Some(WellKnown::Transparent) if fields[0].is_repeated() => {
+            Some(WellKnown::Struct | WellKnown::ListValue) => {
                 let mut scope = scope();
                 let (elements, intent) = (scope.places(), intent.in_field(&fields[0]));
                 self.elements(&mut scope, &fields[0], (elements, Some(0)), versions, intent)?;
                 scope.finish(&mut self.patches);
             }
-            Some(WellKnown::Transparent) => {
+            Some(WellKnown::Wrapper) => {
                 let [old, new] = versions.map(|wrapper| part(wrapper, 1));
                 self.value(spans, (Some(old), new), Intent::None, style)?;
             }
