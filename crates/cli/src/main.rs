@@ -1,26 +1,13 @@
 //! The `protomirror` command.
 #![forbid(unsafe_code)]
 
+mod args;
 mod commands;
-mod compression;
-mod destination;
-mod encoding;
 mod failure;
-mod filter;
-mod format;
-mod input;
-#[cfg(any(feature = "grpc", feature = "registry"))]
-mod network;
-mod output;
-mod pipeline;
-mod read;
-mod scalar;
+mod io;
+mod records;
 mod schema;
-#[cfg(feature = "grpc")]
-mod server;
 mod terminal;
-mod values;
-mod write;
 
 use std::process::ExitCode;
 

@@ -8,7 +8,7 @@ use protomirror::descriptor::DescriptorPool;
 use protomirror::util::{Compatibility, find_breaking_changes};
 
 use crate::failure::{Failure, Outcome};
-use crate::output::Output;
+use crate::io::Output;
 use crate::schema::{Tree, load_descriptor_sets};
 use crate::terminal::{RED, YELLOW};
 

@@ -9,7 +9,7 @@ use protomirror::descriptor::{DescriptorPool, FileDescriptor};
 use protomirror::prelude::*;
 
 use crate::failure::{Failure, Outcome};
-use crate::output::Output;
+use crate::io::Output;
 use crate::schema::RemoteArgs;
 
 #[derive(clap::Args)]

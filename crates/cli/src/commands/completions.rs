@@ -3,7 +3,7 @@
 use clap_complete::Shell;
 
 use crate::failure::Outcome;
-use crate::output::Output;
+use crate::io::Output;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use protomirror::prelude::*;
 
 use crate::failure::Outcome;
-use crate::filter::FilterArgs;
-use crate::pipeline::{self, Job, RejectArgs};
-use crate::read::{InputArgs, Inputs};
+use crate::records::filter::FilterArgs;
+use crate::records::pipeline::{self, Job, RejectArgs};
+use crate::records::read::{InputArgs, Inputs};
+use crate::records::write::{Purpose, WriteArgs};
 use crate::schema::Subject;
-use crate::write::{Purpose, WriteArgs};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

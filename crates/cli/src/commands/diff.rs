@@ -10,9 +10,8 @@ use protomirror::text;
 use protomirror::util::{Change, Differencer, ListComparison, Tolerance};
 
 use crate::failure::{Failure, Outcome};
-use crate::format::file_of;
-use crate::output::Output;
-use crate::read::{Decoded, InputArgs, Inputs, Raw, Types};
+use crate::io::{Output, file_of};
+use crate::records::read::{Decoded, InputArgs, Inputs, Raw, Types};
 use crate::schema::{Schema, Subject};
 use crate::terminal::{FAINT, GREEN, RED, YELLOW};
 

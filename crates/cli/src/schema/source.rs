@@ -10,10 +10,9 @@ use protomirror::prelude::*;
 
 use super::{Schema, Subject, Tree, position_of};
 use crate::failure::{Failure, Outcome};
-use crate::format::Layout;
-use crate::input::Input;
 #[cfg(feature = "grpc")]
-use crate::server::{Reflection, Server};
+use crate::io::server::{Reflection, Server};
+use crate::io::{Input, Layout};
 
 #[derive(clap::Args)]
 pub struct SchemaArgs {
@@ -48,7 +47,7 @@ pub struct RemoteArgs {
     pub server: Option<String>,
     #[cfg(any(feature = "grpc", feature = "registry"))]
     #[command(flatten)]
-    pub network: crate::network::NetworkArgs,
+    pub network: crate::io::network::NetworkArgs,
 }
 
 /// What a command will look for, where loading everything would cost more or could fail.

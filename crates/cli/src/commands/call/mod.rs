@@ -17,13 +17,13 @@ use tonic::codec::CompressionEncoding;
 use tonic::metadata::MetadataMap;
 
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Framing, Layout};
-use crate::network::parse_time;
-use crate::read::{Decoder, ReadArgs};
+use crate::io::network::parse_time;
+use crate::io::server::{Server, wait};
+use crate::io::{Format, Framing, Layout};
+use crate::records::read::{Decoder, ReadArgs};
+use crate::records::write::{Sink, WriteArgs};
 use crate::schema::{Schema, SourceArgs, Subject};
-use crate::server::{Server, wait};
 use crate::terminal::{self, FAINT};
-use crate::write::{Sink, WriteArgs};
 
 #[derive(clap::Args)]
 #[command(

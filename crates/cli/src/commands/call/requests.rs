@@ -13,9 +13,8 @@ use protomirror_grpc::{BoxStream, Status, tokio_stream};
 use super::Args;
 use super::schema::CallSchema;
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Framing, Layout};
-use crate::input::Input;
-use crate::read::{Decoder, Raw, Records, split_header};
+use crate::io::{Format, Framing, Input, Layout};
+use crate::records::read::{Decoder, Raw, Records, split_header};
 
 pub fn layout(args: &Args, method: &MethodDescriptor) -> Outcome<Layout> {
     let given = args.read.given(args.file.as_deref());

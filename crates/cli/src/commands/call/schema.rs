@@ -10,8 +10,8 @@ use protomirror::well_known::any;
 use protomirror_grpc::rpc;
 
 use crate::failure::{Failure, Outcome};
+use crate::io::server::{Reflection, Server};
 use crate::schema::{Schema, SourceArgs, Wanted, position_of};
-use crate::server::{Reflection, Server};
 
 pub struct CallSchema(Mutex<State>);
 

@@ -9,7 +9,7 @@ use protomirror::descriptor::{FileDescriptor, GenericDescriptor, ServiceDescript
 use protomirror::util::print_declaration;
 
 use crate::failure::{Failure, Outcome};
-use crate::output::Output;
+use crate::io::Output;
 use crate::schema::{Schema, SchemaArgs, SourceArgs, Wanted};
 use crate::terminal::{CYAN, FAINT, PLAIN};
 

@@ -5,8 +5,8 @@ use protomirror::util::{FieldPath, Step};
 
 use super::target::Target;
 use crate::failure::{Failure, Outcome};
+use crate::records::values::ValueParser;
 use crate::schema::Subject;
-use crate::values::ValueParser;
 
 pub struct Assignment {
     path: FieldPath,

@@ -16,12 +16,12 @@ use protomirror::well_known::FieldMask;
 use target::Target;
 
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Framing, Layout};
-use crate::pipeline::{self, Job, RejectArgs};
-use crate::read::{Decoded, InputArgs, Inputs, Types};
+use crate::io::{Format, Framing, Layout};
+use crate::records::pipeline::{self, Job, RejectArgs};
+use crate::records::read::{Decoded, InputArgs, Inputs, Types};
+use crate::records::values::ValueParser;
+use crate::records::write::{Purpose, WriteArgs};
 use crate::schema::{Schema, Subject};
-use crate::values::ValueParser;
-use crate::write::{Purpose, WriteArgs};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -7,10 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE};
 use protomirror::bytes::Bytes;
 
 use crate::failure::Outcome;
-use crate::input;
-use crate::pipeline::Rejects;
-use crate::read::{Inputs, Raw};
-use crate::write::{EMPTY_LINE, Sink};
+use crate::records::{EMPTY_LINE, Inputs, Raw, Rejects, Sink};
 
 pub fn rewrite(
     mut inputs: Inputs,
@@ -74,7 +71,7 @@ fn encode(text: Vec<u8>, encoding: &Encoding) -> Vec<u8> {
 
 /// Keeps a copy of what is taken from `source`.
 struct Recorder {
-    source: input::Bytes,
+    source: crate::io::ByteStream,
     taken: Taken,
 }
 

@@ -10,13 +10,13 @@ use rows::Rows;
 use values::Getter;
 
 use crate::failure::{Failure, Outcome, refusal};
-use crate::filter::FilterArgs;
-use crate::format::{Format, Layout};
-use crate::pipeline::{self, Job, RejectArgs};
-use crate::read::{InputArgs, Inputs};
+use crate::io::{Format, Layout};
+use crate::records::filter::FilterArgs;
+use crate::records::pipeline::{self, Job, RejectArgs};
+use crate::records::read::{InputArgs, Inputs};
+use crate::records::values::outside_brackets;
+use crate::records::write::{Purpose, WriteArgs};
 use crate::schema::Subject;
-use crate::values::outside_brackets;
-use crate::write::{Purpose, WriteArgs};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -5,8 +5,8 @@ use protomirror::reflect::MessageRef;
 use serde_json::Value;
 
 use super::values::Getter;
-use crate::format::Format;
-use crate::pipeline::Pieces;
+use crate::io::Format;
+use crate::records::pipeline::Pieces;
 
 pub struct Rows {
     pub names: &'static [&'static str],

@@ -5,13 +5,11 @@ use protomirror::descriptor::FieldType;
 use protomirror::reflect::{MessageRef, ValueRef};
 use protomirror::util::{FieldPath, Step};
 
-use crate::encoding::Encoding;
 use crate::failure::refusal;
-use crate::format::Format;
-use crate::pipeline::Pieces;
-use crate::scalar::plain;
-use crate::values::ends_at_list;
-use crate::write::Encoder;
+use crate::io::{Encoding, Format};
+use crate::records::pipeline::Pieces;
+use crate::records::values::ends_at_list;
+use crate::records::write::Encoder;
 
 pub struct Getter {
     pub path: FieldPath,
@@ -100,9 +98,10 @@ impl Getter {
             }
             (_, ValueRef::List(list)) => list.iter().try_for_each(|it| self.value(it, pieces))?,
             (Format::Binpb, ValueRef::Bytes(bytes)) => pieces.record_of(bytes),
-            (Format::Binpb, _) => pieces.record_of(plain(value)),
+            (Format::Binpb, _) => pieces.record_of(value.to_unquoted_string()),
             (_, ValueRef::Bytes(bytes)) if self.is_hex => pieces.line(Encoding::Hex.encode(bytes)),
-            _ => pieces.line(plain(value)),
+            (_, ValueRef::Bytes(bytes)) => pieces.line(protomirror::text::escape_bytes(bytes)),
+            _ => pieces.line(value.to_unquoted_string()),
         }
         Ok(())
     }

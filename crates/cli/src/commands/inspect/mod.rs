@@ -10,11 +10,10 @@ use std::path::PathBuf;
 use sizes::Sizes;
 use tree::Tree;
 
+use crate::args::FramingArgs;
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Framing, file_of};
-use crate::input::Input;
-use crate::output::Output;
-use crate::read::{FramingArgs, Raw, Records, split_header};
+use crate::io::{Format, Framing, Input, Output, file_of};
+use crate::records::{Raw, Records, split_header};
 use crate::schema::SchemaArgs;
 use crate::terminal::BOLD;
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use protomirror::descriptor::FieldDescriptor;
 
 use crate::failure::Outcome;
-use crate::output::Output;
+use crate::io::Output;
 use crate::terminal::{BOLD, CYAN, PLAIN};
 
 const SHOWN_ROWS: usize = 30;

@@ -9,7 +9,7 @@ use super::scan::{self, Raw};
 use super::sizes::{Node, Sizes};
 use super::value;
 use crate::failure::Outcome;
-use crate::output::Output;
+use crate::io::Output;
 use crate::schema::Schema;
 use crate::terminal::{CYAN, FAINT, PLAIN, RED};
 

@@ -6,7 +6,6 @@ use protomirror::text::escape_bytes;
 use protomirror::wire::{CodedInputStream, WireType};
 
 use super::scan::Raw;
-use crate::scalar::literal;
 
 /// The most bytes of a string, and the most elements of a packed list, that are shown.
 const SHOWN_BYTES: usize = 64;
@@ -36,7 +35,9 @@ pub fn show(field: Option<&FieldDescriptor>, raw: Raw<'_>) -> Result<String, Str
         {
             Err(format!("{} is not UTF-8", quoted(bytes)))
         }
-        _ => Ok(field.and_then(|field| number(field, raw)).map_or_else(|| guess(raw), literal)),
+        _ => Ok(field
+            .and_then(|field| number(field, raw))
+            .map_or_else(|| guess(raw), |it| it.to_string())),
     }
 }
 
@@ -58,10 +59,10 @@ pub fn guess(raw: Raw<'_>) -> String {
         Raw::Varint(word) if (word as i64) < 0 => format!("{word} (signed {})", word as i64),
         Raw::Varint(word) => word.to_string(),
         Raw::Fixed32(word) => {
-            format!("{word:#010x} (float {})", literal(ValueRef::F32(f32::from_bits(word))))
+            format!("{word:#010x} (float {})", ValueRef::F32(f32::from_bits(word)))
         }
         Raw::Fixed64(word) => {
-            format!("{word:#018x} (double {})", literal(ValueRef::F64(f64::from_bits(word))))
+            format!("{word:#018x} (double {})", ValueRef::F64(f64::from_bits(word)))
         }
         Raw::Delimited(bytes, _) => quoted(bytes),
         Raw::StartGroup | Raw::EndGroup => String::new(),
@@ -116,7 +117,7 @@ fn packed(field: &FieldDescriptor, bytes: &[u8]) -> Result<String, String> {
         let raw = raw.map_err(|error| format!("after {count} elements, {}", error.message()))?;
         count += 1;
         if count <= SHOWN_ELEMENTS {
-            shown.extend(number(field, raw).map(literal));
+            shown.extend(number(field, raw).map(|it| it.to_string()));
         }
     }
     Ok(match count > SHOWN_ELEMENTS {

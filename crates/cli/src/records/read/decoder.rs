@@ -9,7 +9,7 @@ use protomirror::{Result, yaml};
 use protomirror_registry::Header;
 
 use super::{Place, ReadArgs, Types};
-use crate::format::{Format, Layout};
+use crate::io::{Format, Layout};
 use crate::schema::{Schema, SourceArgs, Subject};
 
 /// The input that a record came from.

@@ -8,7 +8,7 @@ use protomirror::{Error, ErrorKind, Result};
 use protomirror_registry::{Client, Header};
 
 use crate::failure::{Failure, Outcome};
-use crate::network::NetworkArgs;
+use crate::io::network::NetworkArgs;
 use crate::schema::{Schema, Subject, position_of};
 
 pub struct Registry {

@@ -7,8 +7,8 @@ use protomirror::wire::CodedOutputStream;
 use protomirror::{Error, ErrorKind, Result, json, text, yaml};
 
 use super::WriteArgs;
-use crate::format::{Format, Layout};
-use crate::read::ReadArgs;
+use crate::io::{Format, Layout};
+use crate::records::read::ReadArgs;
 use crate::schema::Schema;
 
 pub struct Encoder<'s> {

@@ -7,9 +7,9 @@ use protomirror::{Error, Result};
 use super::MakeJob;
 use super::chunks::{Chunk, Task};
 use crate::failure::{Failure, Outcome};
-use crate::read::Decoded;
+use crate::records::read::Decoded;
+use crate::records::write::Sink;
 use crate::schema::Subject;
-use crate::write::Sink;
 
 /// Adds what is to be written for a message, and says whether the message counts.
 pub type Job = Box<dyn FnMut(Decoded, &mut Pieces) -> Result<bool>>;

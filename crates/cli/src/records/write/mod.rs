@@ -11,12 +11,9 @@ pub use encoder::Encoder;
 use protomirror::yaml;
 pub use sink::{EMPTY_LINE, Sink};
 
-use crate::encoding::Encoding;
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Framing, Given, Layout, file_of};
-use crate::input::{self, Input};
-use crate::output::Output;
-use crate::read::{Inputs, ReadArgs};
+use crate::io::{Encoding, Format, Framing, Given, Input, Layout, Output, file_of};
+use crate::records::read::{Inputs, ReadArgs};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -144,7 +141,8 @@ impl WriteArgs {
         if inputs.is_stream() && !input.is_stream() {
             input.framing = input.format.usual_framing();
         }
-        let replaced = inputs.paths.iter().find(|&&path| input::is_same_file(self.file(), path));
+        let replaced =
+            inputs.paths.iter().find(|&&path| crate::io::is_same_file(self.file(), path));
         if replaced.is_some() && inputs.paths.len() > 1 {
             return Err(Failure::usage("the output would replace one of several inputs"));
         }

@@ -11,9 +11,8 @@ use protomirror_arrow::{Converter, Options};
 
 use super::WriteArgs;
 use crate::failure::{Failure, Outcome, refusal};
-use crate::format::Format;
-use crate::output::Output;
-use crate::read::ReadArgs;
+use crate::io::{Format, Output};
+use crate::records::read::ReadArgs;
 use crate::schema::Subject;
 
 #[derive(clap::Args)]

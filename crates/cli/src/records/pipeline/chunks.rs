@@ -9,7 +9,7 @@ use protomirror::bytes::Bytes;
 use super::MakeJob;
 use super::work::{self, Done};
 use crate::failure::Outcome;
-use crate::read::{Inputs, Origin, Place, Raw};
+use crate::records::read::{Inputs, Origin, Place, Raw};
 use crate::schema::Subject;
 
 /// Enough to make the handing over cheap, and little enough to stay in a core's cache.

@@ -11,8 +11,7 @@ use protomirror::{ErrorKind, util};
 
 use super::{Origin, Raw, ReadArgs, Records, Types, advice};
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Framing, Layout, file_of};
-use crate::input::{Input, Watch};
+use crate::io::{Format, Framing, Input, Layout, Watch, file_of};
 use crate::schema::{SchemaArgs, Subject};
 
 #[derive(clap::Args)]

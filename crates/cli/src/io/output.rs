@@ -7,11 +7,11 @@ use std::path::Path;
 use anstream::{AutoStream, ColorChoice};
 use anstyle::Style;
 
-use crate::compression::{Compression, Compressor};
-use crate::destination::Destination;
-use crate::encoding::Encoding;
+use super::compression::{Compression, Compressor};
+use super::destination::Destination;
+use super::encoding::Encoding;
+use super::layout::file_of;
 use crate::failure::{Failure, Outcome};
-use crate::format::file_of;
 use crate::terminal;
 
 /// What is written through `Write` is data: on a terminal, its control characters are escaped.
@@ -75,7 +75,7 @@ impl Output {
 
     /// Passes each piece on at once if `input` is a pipe, whose next record may be long in coming.
     pub fn keep_pace_with(&mut self, input: Option<&Path>) {
-        if crate::input::is_live(input) {
+        if super::input::is_live(input) {
             self.make_eager();
         }
     }

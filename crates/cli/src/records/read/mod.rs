@@ -20,8 +20,7 @@ use protomirror::{json, text};
 pub use records::{Place, Raw, Records};
 pub use types::Types;
 
-use crate::encoding::Encoding;
-use crate::format::{Format, Framing, Given, file_of};
+use crate::io::{Encoding, Format, Framing, Given, file_of};
 use crate::schema::Schema;
 
 #[derive(Clone, clap::Args)]

@@ -15,10 +15,10 @@ use work::{Done, Verdict};
 pub use work::{Job, Pieces};
 
 use crate::failure::{Failure, Outcome};
-use crate::filter::FilterArgs;
-use crate::read::{Inputs, Types};
+use crate::records::filter::FilterArgs;
+use crate::records::read::{Inputs, Types};
+use crate::records::write::Sink;
 use crate::schema::Subject;
-use crate::write::Sink;
 
 /// Makes the job for messages of one type. Each worker has its own.
 pub type MakeJob = &'static (dyn Fn(&'static Subject) -> Outcome<Job> + Send + Sync);

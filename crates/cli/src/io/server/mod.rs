@@ -16,7 +16,7 @@ use tonic::metadata::{KeyAndValueRef, MetadataMap};
 use tonic::transport::Channel;
 
 use crate::failure::{Failure, Outcome};
-use crate::network::{Header, NetworkArgs, Secrets};
+use crate::io::network::{Header, NetworkArgs, Secrets};
 
 /// Runs `work` to its end. The connection has a thread of its own, so any other may block.
 pub fn wait<T>(work: impl Future<Output = T>) -> T {

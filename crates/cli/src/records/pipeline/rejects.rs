@@ -5,12 +5,10 @@ use std::path::{Path, PathBuf};
 use protomirror::{Error, ErrorKind};
 
 use crate::failure::{Failure, Outcome};
-use crate::format::{Framing, Layout};
-use crate::input::is_same_file;
-use crate::output::Output;
-use crate::read::{Inputs, Origin, Place};
+use crate::io::{Framing, Layout, Output, is_same_file};
+use crate::records::read::{Inputs, Origin, Place};
+use crate::records::write::Sink;
 use crate::terminal::{self, YELLOW};
-use crate::write::Sink;
 
 #[derive(clap::Args)]
 pub struct RejectArgs {
@@ -36,7 +34,7 @@ impl RejectArgs {
                 if inputs.is_stream() && !layout.is_stream() {
                     // Whole files need a framing to be told apart.
                     layout.framing = match layout.format.usual_framing() {
-                        Framing::Lines if layout.format == crate::format::Format::Json => {
+                        Framing::Lines if layout.format == crate::io::Format::Json => {
                             Framing::Values
                         }
                         Framing::Lines => Framing::None,

@@ -5,12 +5,9 @@ use std::io::{self, Write};
 use protomirror::util::{self, StreamWriter};
 
 use super::WriteArgs;
-use crate::encoding;
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, Layout};
-use crate::input::{MAX_MESSAGE_SIZE, TOO_LARGE};
-use crate::output::Output;
-use crate::read::ReadArgs;
+use crate::io::{EMPTY, Format, Layout, MAX_MESSAGE_SIZE, Output, TOO_LARGE};
+use crate::records::read::ReadArgs;
 use crate::schema::Subject;
 
 /// A blank line is no record, so an empty message needs something to stand for it.
@@ -96,7 +93,7 @@ impl Sink {
             return table.write(record, subject, self.writer.get_mut());
         }
         match self.layout.line_encoding() {
-            Some(_) if record.is_empty() => self.write(encoding::EMPTY),
+            Some(_) if record.is_empty() => self.write(EMPTY),
             Some(encoding) => self.write(&encoding.encode(record)),
             None => self.write(record),
         }

@@ -5,8 +5,8 @@ use std::path::Path;
 use clap::ValueEnum;
 use protomirror::util;
 
-use crate::compression::Compression;
-use crate::encoding::Encoding;
+use super::compression::Compression;
+use super::encoding::Encoding;
 use crate::failure::{Failure, Outcome};
 
 // With doc comments on these values, clap would make every `--help` twice as long.

@@ -10,7 +10,7 @@ use protomirror::well_known::durations;
 use protomirror::{Result, json};
 
 use crate::failure::{Failure, Outcome, refusal};
-use crate::read::ReadArgs;
+use crate::records::read::ReadArgs;
 use crate::schema::Schema;
 
 #[derive(Clone, Copy)]
@@ -70,7 +70,7 @@ impl<'s> ValueParser<'s> {
             Some(it) => as_typed(it),
             None if self.json.reads_hex(field) && !is_list => {
                 let bytes =
-                    crate::encoding::Encoding::Hex.decode_line(text.as_bytes()).map_err(refusal)?;
+                    crate::io::Encoding::Hex.decode_line(text.as_bytes()).map_err(refusal)?;
                 Ok(vec![ValueRef::Bytes(&bytes).into()])
             }
             None => self.in_text_format(field, text),

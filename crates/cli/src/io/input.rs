@@ -11,9 +11,9 @@ use encoding_rs_io::DecodeReaderBytes;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
-use crate::compression::Compression;
+use super::compression::Compression;
+use super::layout::{Framing, Layout, file_of};
 use crate::failure::{Failure, Outcome};
-use crate::format::{Framing, Layout, file_of};
 
 /// No protobuf runtime reads a larger message, and the library holds text and JSON to it too.
 pub const MAX_MESSAGE_SIZE: u64 = i32::MAX as u64;
@@ -27,7 +27,7 @@ const BUFFER_SIZE: usize = 64 * 1024;
 /// How much of an input's start is kept, to try other layouts on if it does not parse.
 pub const SAMPLE_SIZE: usize = 1 << 20;
 
-pub type Bytes = Box<dyn BufRead + Send>;
+pub type ByteStream = Box<dyn BufRead + Send>;
 
 /// What is told of the reading of an input.
 #[derive(Default)]
@@ -54,7 +54,7 @@ pub struct Input {
     /// What errors call the input.
     pub name: String,
     /// The bytes, decompressed and decoded, and in UTF-8 if they are text.
-    pub bytes: Bytes,
+    pub bytes: ByteStream,
     pub compression: Option<Compression>,
     pub encoding: &'static Encoding,
     /// The first bytes that have been read, decompressed.
@@ -103,7 +103,7 @@ impl Input {
 
     fn new(
         name: &str,
-        bytes: Bytes,
+        bytes: ByteStream,
         named: Option<Compression>,
         layout: Layout,
     ) -> io::Result<Self> {
@@ -153,15 +153,15 @@ impl Input {
     }
 }
 
-fn buffered(source: impl Read + Send + 'static) -> Bytes {
+fn buffered(source: impl Read + Send + 'static) -> ByteStream {
     Box::new(BufReader::with_capacity(BUFFER_SIZE, source))
 }
 
 fn decompressed(
-    mut bytes: Bytes,
+    mut bytes: ByteStream,
     named: Option<Compression>,
     layout: Layout,
-) -> io::Result<(Bytes, Option<Compression>)> {
+) -> io::Result<(ByteStream, Option<Compression>)> {
     let (is_tfrecord, mut header) = (layout.framing == Framing::Tfrecord, Vec::new());
     if let [first, ..] = *bytes.fill_buf()? {
         let len = Compression::header_len(first, named, is_tfrecord);

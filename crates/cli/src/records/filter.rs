@@ -11,10 +11,10 @@ use protomirror::{Result, json};
 use regex::Regex;
 
 use crate::failure::{Failure, Outcome};
-use crate::pipeline::Job;
-use crate::read::ReadArgs;
+use crate::records::pipeline::Job;
+use crate::records::read::ReadArgs;
+use crate::records::values::{self, ValueParser};
 use crate::schema::Subject;
-use crate::values::{self, ValueParser};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Records")]

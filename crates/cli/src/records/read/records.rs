@@ -3,9 +3,7 @@
 use protomirror::util::{RecordPlace, StreamReader};
 use protomirror::{Error, ErrorKind, Result};
 
-use crate::compression::Compression;
-use crate::format::{Framing, Layout};
-use crate::input::{self, Input, MAX_MESSAGE_SIZE, TOO_LARGE};
+use crate::io::{Compression, Framing, Input, Layout, MAX_MESSAGE_SIZE, TOO_LARGE};
 
 /// A record as it lies in its input.
 pub struct Raw {
@@ -81,7 +79,7 @@ fn decompress(frame: &[u8]) -> Result<Vec<u8>, String> {
 
 pub enum Records {
     One(Option<Input>),
-    Stream(Box<StreamReader<'static, input::Bytes>>),
+    Stream(Box<StreamReader<'static, crate::io::ByteStream>>),
     #[cfg(feature = "tables")]
     Table(Box<protomirror_arrow::file::Messages>, u64),
 }

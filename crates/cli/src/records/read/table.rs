@@ -10,8 +10,7 @@ use protomirror_arrow::{Converter, Options};
 
 use super::{ReadArgs, Records};
 use crate::failure::{Failure, Outcome};
-use crate::format::{Format, file_of};
-use crate::input::Input;
+use crate::io::{Format, Input, file_of};
 use crate::schema::{Schema, SchemaArgs, Subject};
 
 /// `given` is the type from the command line. Without it, the file must record its own.

@@ -14,7 +14,7 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 
 use super::{causes, root_cause};
 use crate::failure::{Failure, Outcome};
-use crate::network::{Header, Tls};
+use crate::io::network::{Header, Tls};
 
 const USE_HTTPS: &str = "If the server uses TLS, begin the URL with https://.";
 const USE_HTTP: &str = "If the server does not use TLS, begin the URL with http://.";

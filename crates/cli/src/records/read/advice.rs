@@ -11,10 +11,8 @@ use protomirror::util::Flow;
 use protomirror::{Error, ErrorKind, Refusal};
 
 use super::{Decoder, Origin, Place, ReadArgs, Records, split_header};
-use crate::encoding::Encoding;
 use crate::failure::Failure;
-use crate::format::{Format, Framing, Layout, name_of};
-use crate::input::{Input, SAMPLE_SIZE};
+use crate::io::{Encoding, Format, Framing, Input, Layout, SAMPLE_SIZE, name_of};
 use crate::schema::{Schema, SourceArgs, Wanted};
 
 /// How many records decide whether a layout or a type fits.

@@ -1,0 +1,3 @@
+//! The flags that several commands share.
+
+pub use crate::records::read::FramingArgs;
