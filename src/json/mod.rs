@@ -38,6 +38,8 @@ pub(crate) mod write_fast;
 mod write_layout;
 mod write_well_known;
 
+#[cfg(feature = "query")]
+pub(crate) use hex::decode as decode_hex;
 pub use parser::Parser;
 pub(crate) use parser::read_key;
 pub use printer::Printer;

@@ -27,6 +27,22 @@ fn in_type_url(byte: u8) -> bool {
     in_name(byte) || b"-.~!$&()*+,;=%/".contains(&byte)
 }
 
+/// Whether `text` has a comment, which printing its message would lose. It need not parse.
+pub fn has_comments(text: impl AsRef<[u8]>) -> bool {
+    let (mut bytes, mut quote) = (text.as_ref().iter(), None);
+    while let Some(&byte) = bytes.next() {
+        match (quote, byte) {
+            (None, b'#') => return true,
+            (None, b'"' | b'\'') => quote = Some(byte),
+            (Some(_), b'\\') => _ = bytes.next(),
+            // No string goes on past its line.
+            (Some(open), _) if [open, b'\n'].contains(&byte) => quote = None,
+            _ => {}
+        }
+    }
+    false
+}
+
 impl<'i> Lexer<'i> {
     #[inline]
     pub(super) fn new(input: &'i [u8]) -> Self {

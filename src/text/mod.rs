@@ -26,6 +26,7 @@ mod write_unknown;
 
 pub use debug_format::DebugFormat;
 pub use escape::{escape_bytes, escape_double_quotes_and_backslashes, unescape_bytes};
+pub use lexer::has_comments;
 pub use locations::{ParseInfoTree, ParseLocation};
 pub(crate) use logs::Redaction;
 pub(crate) use parser::Resolver;
@@ -33,7 +34,10 @@ pub use parser::{Parser, SingularOverwritePolicy};
 pub use printer::Printer;
 pub(crate) use write::name_of;
 
+use std::borrow::Cow;
+
 use crate::Result;
+use crate::descriptor::FieldDescriptor;
 use crate::reflect::{Builder, GeneratedMessage, MessageOrBuilder};
 pub use crate::textual::TypeRegistry;
 
@@ -60,6 +64,15 @@ pub const fn parser<'r>() -> Parser<'r> {
 #[doc(alias = "shortDebugString")]
 pub fn short_debug_string(message: impl MessageOrBuilder) -> String {
     printer().short_debug_string(message)
+}
+
+/// A field's name in the text format: a group has that of its type, and an extension its full name in
+/// square brackets.
+pub fn field_name(field: &FieldDescriptor) -> Cow<'_, str> {
+    match field.is_extension() {
+        true => format!("[{}]", field.printed_name()).into(),
+        false => name_of(field).into(),
+    }
 }
 
 /// Merges text into a builder. See [`Parser::merge`].

@@ -1,8 +1,10 @@
-//! Why a command stopped, and the exit status that says so.
+//! The reasons for which a command stops, and their exit statuses.
 
-use std::fmt::Display;
-use std::io;
-use std::process::ExitCode;
+use std::fmt::{self, Display};
+use std::process::{self, ExitCode};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{io, thread};
 
 use crate::terminal;
 
@@ -13,8 +15,11 @@ pub enum Failure {
     Data(String),
     /// The command line is wrong.
     Usage(String),
-    /// Whoever reads the output has seen enough.
+    /// The reader of the output has closed its pipe, as `head` does. This is no error.
     ClosedPipe,
+    /// A failure, a search for what to try instead, and the time that the search may take. It runs
+    /// after the failure has been printed.
+    Advised(Box<Self>, Box<dyn FnOnce() -> Option<String> + Send>, Duration),
 }
 
 impl Failure {
@@ -38,32 +43,57 @@ impl Failure {
         }
     }
 
+    /// The same failure with exit status 2.
     pub fn into_usage(self) -> Self {
-        if let Self::Data(problem) = self { Self::Usage(problem) } else { self }
-    }
-
-    /// For a failure that only some records meet, as when each has its own schema.
-    #[cfg(feature = "registry")]
-    pub fn into_error(self) -> protomirror::Error {
         match self {
-            Self::Data(problem) | Self::Usage(problem) => refusal(problem),
-            Self::ClosedPipe => io::Error::from(io::ErrorKind::BrokenPipe).into(),
+            Self::Data(problem) => Self::Usage(problem),
+            Self::Advised(it, advise, time) => Self::Advised(it.into_usage().into(), advise, time),
+            other => other,
         }
     }
 
-    /// Tells the user, and gives the exit status.
+    /// Prints the failure and then any advice, and gives the exit status.
     pub fn report(self) -> ExitCode {
-        let (problem, status) = match self {
-            Self::Data(problem) => (problem, 1),
-            Self::Usage(problem) => (problem, 2),
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+        self.print().into()
+    }
+
+    fn print(self) -> u8 {
+        let status = match self {
+            Self::Data(_) => 1,
+            Self::Usage(_) => 2,
+            Self::ClosedPipe => return 0,
+            Self::Advised(failure, advise, time) => {
+                let status = failure.print();
+                // The search may compile a whole folder or wait for a pipe, and neither can be cancelled.
+                let watchdog = thread::Builder::new().spawn(move || {
+                    thread::sleep(time);
+                    process::exit(status.into())
+                });
+                watchdog.ok().and_then(|_| advise()).inspect(|it| terminal::write_error_line(it));
+                return status;
+            }
         };
-        terminal::error(&problem);
-        ExitCode::from(status)
+        terminal::error(&self.to_string());
+        status
     }
 }
 
-/// An error of the command's own about one record.
-pub fn refusal(problem: impl Into<String>) -> protomirror::Error {
-    protomirror::Error::new(protomirror::ErrorKind::IllegalArgument, problem)
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Data(problem) | Self::Usage(problem) => f.write_str(problem),
+            Self::ClosedPipe => f.write_str("the pipe was closed"),
+            Self::Advised(failure, ..) => failure.fmt(f),
+        }
+    }
+}
+
+/// An error about one record that the command finds itself. `--rejects` sets such a record aside.
+pub fn refusal(problem: impl Display) -> protomirror::Error {
+    protomirror::Error::new(protomirror::ErrorKind::IllegalArgument, problem.to_string())
+}
+
+/// Locks `mutex` even if another thread has panicked, which is reported where its results are missed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,7 @@
 //! The `protomirror` command.
+//!
+//! Each module imports only those before it: `terminal`, `failure`, `io`, `schema`, `args`, `records`,
+//! `commands`.
 #![forbid(unsafe_code)]
 
 mod args;
@@ -62,31 +65,29 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let (Cli { command }, matches) = forever((cli, matches));
-    let done = |outcome: Outcome<()>| outcome.map(|()| ExitCode::SUCCESS);
-    let outcome = match command {
-        Command::Convert(args) => done(convert::run(args)),
-        Command::Get(args) => done(get::run(args)),
-        Command::Edit(args) => {
-            done(edit::run(args, matches.subcommand_matches("edit").unwrap_or(matches)))
-        }
-        // To diff(1), 1 means that the inputs differ, and any trouble is 2.
-        Command::Diff(args) => diff::run(args).map_err(Failure::into_usage),
-        Command::Breaking(args) => breaking::run(args).map_err(Failure::into_usage),
-        Command::Describe(args) => done(describe::run(args)),
-        Command::Inspect(args) => done(inspect::run(args)),
-        #[cfg(feature = "grpc")]
-        Command::Call(args) => done(commands::call::run(args)),
-        Command::Compile(args) => done(compile::run(args)),
-        Command::Generate(args) => done(generate::run(args)),
-        Command::Completions(args) => done(completions::run(args, Cli::command())),
-    };
-    outcome.unwrap_or_else(Failure::report)
+    run().unwrap_or_else(Failure::report)
 }
 
-/// For arguments and schemas. A thread that waits for input cannot be joined, so it cannot borrow.
-fn forever<T>(value: T) -> &'static T {
-    Box::leak(Box::new(value))
+fn run() -> Outcome<ExitCode> {
+    let mut cli = Cli::command();
+    let matches = cli.get_matches_mut();
+    let Cli { command } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let (name, matches) = matches.subcommand().expect("a command is required");
+    args::check_companions(cli.find_subcommand(name).unwrap_or(&cli), matches)?;
+    match command {
+        Command::Convert(args) => convert::run(args),
+        Command::Get(args) => get::run(args),
+        Command::Edit(args) => edit::run(args, matches),
+        // To diff(1), 1 means that the inputs differ, and any trouble is 2.
+        Command::Diff(args) => return diff::run(args).map_err(Failure::into_usage),
+        Command::Breaking(args) => return breaking::run(&args).map_err(Failure::into_usage),
+        Command::Describe(args) => describe::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+        #[cfg(feature = "grpc")]
+        Command::Call(args) => commands::call::run(args),
+        Command::Compile(args) => compile::run(&args),
+        Command::Generate(args) => generate::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+    }
+    .map(|()| ExitCode::SUCCESS)
 }

@@ -16,13 +16,22 @@ pub fn error(problem: &str) {
     report(RED.bold(), "error:", problem);
 }
 
-/// Writes a line to standard error. It always escapes, since a log is often shown on a terminal later.
+pub fn note(text: &str) {
+    report(YELLOW, "note:", text);
+}
+
+/// Writes `text` to standard error, after a label in `style`.
 pub fn report(style: Style, label: &str, text: &str) {
-    let mut line = format!("{style}{label}{style:#} ").into_bytes();
+    _ = write!(anstream::stderr(), "{style}{label}{style:#} ");
+    write_error_line(text);
+}
+
+/// Writes a line to standard error. It always escapes, since a log is often shown on a terminal later.
+pub fn write_error_line(text: &str) {
+    let mut line = Vec::new();
     // If standard error is gone, there is nobody left to tell.
-    let _ = write_escaped(&mut line, text.as_bytes())
-        .and_then(|()| line.write_all(b"\n"))
-        .and_then(|()| anstream::stderr().write_all(&line));
+    _ = write_escaped(&mut line, format!("{text}\n").as_bytes())
+        .and_then(|()| io::stderr().write_all(&line));
 }
 
 /// Whether a terminal would obey `letter` instead of showing it.
@@ -35,15 +44,8 @@ fn is_active(letter: char) -> bool {
 pub fn write_escaped(out: &mut dyn Write, data: &[u8]) -> io::Result<()> {
     for chunk in data.utf8_chunks() {
         for run in chunk.valid().split_inclusive(is_active) {
-            match run.chars().next_back().filter(|&last| is_active(last)) {
-                Some(last) => {
-                    write!(
-                        out,
-                        "{}\\u{:04x}",
-                        &run[..run.len() - last.len_utf8()],
-                        u32::from(last)
-                    )?;
-                }
+            match run.char_indices().next_back().filter(|&(_, last)| is_active(last)) {
+                Some((at, last)) => write!(out, "{}\\u{:04x}", &run[..at], u32::from(last))?,
                 None => out.write_all(run.as_bytes())?,
             }
         }

@@ -41,7 +41,7 @@ impl FieldPath {
         self.edit(builder, Operation::Clear)
     }
 
-    /// The field with which the path ends, and whether it has a subscript.
+    /// The path's last field, and whether a subscript follows it.
     fn last_field(&self) -> Result<(&FieldDescriptor, bool)> {
         match &self.steps[..] {
             [.., Step::Field(field)] => Ok((field, false)),
@@ -61,14 +61,14 @@ impl FieldPath {
     }
 }
 
-/// `value` as `field` would hold it, if it can.
+/// Converts `value` to the whole value of `field`, with the checks of `set_field`.
 fn owned_whole<'v>(field: &FieldDescriptor, value: impl IntoValue<'v>) -> Result<Value> {
     let mut holder = DynamicBuilder::new(field.get_containing_type());
     let holder = holder.set_field(field, value)?.as_message_ref();
     Ok(holder.raw_as_bytes(field, holder.get_field(field)?).into())
 }
 
-/// `value` as one value of `field`, if it can be: all of a singular field, or an element.
+/// Converts `value` to one value of `field`: all of a singular field, or an element of a list.
 pub(in crate::util) fn owned_element<'v>(
     field: &FieldDescriptor,
     value: impl IntoValue<'v>,
@@ -87,6 +87,8 @@ enum Operation {
     Clear,
 }
 
+/// Works out the changes of an edit before any is made, so that a failure changes nothing. In its
+/// methods, `is_each` says whether the path has passed a `[*]`.
 struct Planner<'r> {
     operation: Operation,
     opener: Opener<'r>,
@@ -164,7 +166,7 @@ impl Planner<'_> {
         Ok(plan)
     }
 
-    /// What is to be done to `value`, from which `rest` of the path goes on.
+    /// The change to `value`, from which `rest` of the path goes on, or `None` if it stays as it is.
     fn action(
         &mut self,
         value: ValueRef<'_>,

@@ -1,4 +1,4 @@
-//! The way from a message to one of its values.
+//! Field paths, such as `items[0].sku`, which name the values below a message.
 
 mod edit;
 mod parse;
@@ -16,9 +16,11 @@ use crate::text::{self, Redaction};
 use crate::{Error, Result};
 
 pub(super) use edit::owned_element;
+#[cfg(feature = "query")]
+pub(super) use parse::quoted_len;
 pub(super) use trail::{StepRef, Trail};
 
-/// The way from a message of one type to a value below it.
+/// A path from a message of one type to values below it, checked against the schema.
 ///
 /// | Path | Leads to |
 /// |---|---|
@@ -45,7 +47,7 @@ pub(super) use trail::{StepRef, Trail};
 pub struct FieldPath {
     root: Descriptor,
     steps: Vec<Step>,
-    /// What to read as extensions inside an `Any`, if the path enters one.
+    /// The extensions to parse inside an `Any`, if the path enters one.
     extensions: Option<Arc<ExtensionRegistry>>,
 }
 
@@ -88,15 +90,21 @@ impl FieldPath {
         &self.steps
     }
 
-    /// The field that is named last. Only the path of the root itself has none.
+    /// The last field on the path. Only the empty path, which names the root, has none.
     pub fn field(&self) -> Option<&FieldDescriptor> {
         self.steps.iter().rev().find_map(Step::as_field)
     }
 
-    /// The path to the message that has the [field](Self::field) which is named last.
+    /// The path to the message that holds the last [field](Self::field).
     pub fn parent(&self) -> Option<Self> {
         let end = self.steps.iter().rposition(|step| step.as_field().is_some())?;
         Some(Self { steps: self.steps[..end].to_vec(), ..self.clone() })
+    }
+
+    /// Whether the path may lead to several values: it has a `[*]`, or ends at a list or a map.
+    pub fn is_plural(&self) -> bool {
+        self.steps.contains(&Step::Each)
+            || matches!(self.steps.last(), Some(Step::Field(it)) if it.is_repeated())
     }
 
     fn check_root(&self, message: MessageRef<'_>) -> Result<()> {
@@ -116,8 +124,8 @@ impl FieldPath {
         }
     }
 
-    /// If the path leads to a secret, the part that a log may show. A sensitive map's keys are
-    /// secret too.
+    /// The prefix of the path that a log may show, or `None` if no field on it is sensitive. It ends
+    /// at the sensitive field, because a sensitive map's keys are secret too.
     pub(super) fn up_to_secret(&self, redaction: Redaction) -> Option<Self> {
         let is_secret = |step: &Step| step.as_field().is_some_and(|it| redaction.hides(it));
         let mut end = self.steps.iter().position(is_secret)? + 1;
@@ -156,7 +164,7 @@ pub(super) fn write_scalar(f: &mut fmt::Formatter<'_>, value: ValueRef<'_>) -> f
     f.write_str("\"")
 }
 
-/// The form that [`FieldPath::parse`] reads.
+/// Prints the path as [`FieldPath::parse`] reads it.
 impl fmt::Display for FieldPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, step) in self.steps.iter().enumerate() {

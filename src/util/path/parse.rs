@@ -1,4 +1,4 @@
-//! Reads a path, and checks it against the schema.
+//! Parses a field path, and checks it against the schema.
 
 use super::{FieldPath, Step, value_field};
 use crate::descriptor::{Descriptor, FieldDescriptor};
@@ -39,9 +39,30 @@ impl FieldPath {
             }
         }
     }
+
+    /// Splits `text` into the path with which it starts, and the rest. It needs no schema.
+    ///
+    /// The path ends at the first blank, comma or one of `= ! < > ~` outside its brackets.
+    ///
+    /// ```
+    /// use protomirror::util::FieldPath;
+    ///
+    /// assert_eq!(FieldPath::split_prefix("labels[a=b].size>=3"), ("labels[a=b].size", ">=3"));
+    /// ```
+    pub fn split_prefix(text: &str) -> (&str, &str) {
+        let mut rest = text;
+        while let Some(letter) = rest.chars().next() {
+            rest = match letter {
+                '(' | '[' => split_brackets(rest).map_or("", |(_, after)| after),
+                _ if letter.is_whitespace() || ",=!<>~".contains(letter) => break,
+                _ => &rest[letter.len_utf8()..],
+            };
+        }
+        text.split_at(text.len() - rest.len())
+    }
 }
 
-/// After a failure, `rest` starts at the fault.
+/// The state of parsing a path. After a failure, `rest` starts at the fault.
 struct Parser<'a> {
     rest: &'a str,
     extensions: &'a ExtensionRegistry,
@@ -65,12 +86,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads up to the next dot. Gives the type in which the path can go on, or why there is none.
+    /// Parses up to the next dot. Gives the message type in which the path can go on, or the error to
+    /// report if it does go on.
     fn segment(&mut self, owner: &'a Descriptor) -> Outcome<Outcome<&'a Descriptor>> {
-        let field = match self.rest.strip_prefix('(') {
-            None => self.declared_field(owner)?,
-            Some(inside) => {
-                let (name, rest) = inside.split_once(')').ok_or("\"(\" is never closed")?;
+        let field = match self.rest.starts_with('(') {
+            false => self.declared_field(owner)?,
+            true => {
+                let (name, rest) = split_brackets(self.rest)?;
                 if WellKnown::of(owner) == Some(WellKnown::Any) {
                     let found = self.types.find(name);
                     let found = found.or_else(|| self.types.get_descriptor_for_type_url(name));
@@ -131,13 +153,9 @@ impl<'a> Parser<'a> {
         if !field.is_repeated() {
             return Err(format!("{} is not repeated, so it takes no subscript", field.get_name()));
         }
-        let inside = &self.rest[1..];
-        let skipped = quoted_len(inside).unwrap_or(0);
-        let len = skipped + inside[skipped..].find(']').ok_or("\"[\" is never closed")?;
-        self.rest = inside;
-        let subscript = &inside[..len];
-        let entry = field.get_message_type().filter(|_| field.is_map_field());
-        let step = match entry.and_then(|entry| entry.find_field_by_number(1)) {
+        let (subscript, rest) = split_brackets(self.rest)?;
+        self.rest = &self.rest[1..];
+        let step = match field.get_map_key_field() {
             _ if subscript == "*" => Ok(Step::Each),
             Some(key_field) => parse_key(key_field, subscript)
                 .map(Step::Key)
@@ -145,7 +163,7 @@ impl<'a> Parser<'a> {
             None => subscript.parse().map(Step::Index).map_err(|_| "an index from 0 up".to_owned()),
         };
         self.steps.push(step.map_err(|it| format!("expected {it}, found {}", quote(subscript)))?);
-        self.rest = &inside[len + 1..];
+        self.rest = rest;
         Ok(())
     }
 
@@ -174,8 +192,18 @@ fn parse_key(key_field: &FieldDescriptor, key: &str) -> Option<Value> {
     })
 }
 
+/// Splits `text`, which starts with `(` or `[`, into what the brackets enclose and what follows them.
+/// A quoted key may have a `]` in it.
+fn split_brackets(text: &str) -> Outcome<(&str, &str)> {
+    let (opener, inside) = text.split_at(1);
+    let skipped = quoted_len(inside).unwrap_or(0);
+    let len = inside[skipped..].find(if opener == "(" { ')' } else { ']' });
+    let len = skipped + len.ok_or_else(|| format!("{opener:?} is never closed"))?;
+    Ok((&inside[..len], &inside[len + 1..]))
+}
+
 /// The length of the string literal with which `text` starts, if it does.
-fn quoted_len(text: &str) -> Option<usize> {
+pub(in crate::util) fn quoted_len(text: &str) -> Option<usize> {
     let mut bytes = text.bytes().enumerate();
     let (_, opener) = bytes.next().filter(|(_, byte)| matches!(byte, b'"' | b'\''))?;
     loop {

@@ -1,4 +1,4 @@
-//! Follows a path.
+//! Reads the values that a field path leads to.
 
 use super::{FieldPath, Step};
 use crate::reflect::{MessageOrBuilder, ValueRef};
@@ -34,9 +34,19 @@ impl FieldPath {
         message: impl MessageOrBuilder,
         mut visit: impl FnMut(ValueRef<'_>) -> Result<()>,
     ) -> Result<()> {
+        self.for_each_with_presence(message, |value, _| visit(value))
+    }
+
+    /// Like [`for_each`](Self::for_each), and also says whether each value is set. It is not if its
+    /// field, or a message on the way, has presence and is unset; the value is then a default.
+    pub fn for_each_with_presence(
+        &self,
+        message: impl MessageOrBuilder,
+        mut visit: impl FnMut(ValueRef<'_>, bool) -> Result<()>,
+    ) -> Result<()> {
         let message = message.as_message_ref();
         self.check_root(message)?;
-        follow(ValueRef::Message(message), &self.steps, &mut self.opener(), &mut visit)
+        follow((ValueRef::Message(message), true), &self.steps, &mut self.opener(), &mut visit)
             .map_err(|error| self.locate(error))
     }
 }
@@ -51,22 +61,27 @@ pub(super) fn take_step<'a>(value: ValueRef<'a>, step: &'a Step) -> Result<Optio
     }
 }
 
+/// Visits what `steps` lead to from `value`.
 fn follow(
-    value: ValueRef<'_>,
+    (value, is_set): (ValueRef<'_>, bool),
     steps: &[Step],
     opener: &mut Opener<'_>,
-    visit: &mut dyn FnMut(ValueRef<'_>) -> Result<()>,
+    visit: &mut dyn FnMut(ValueRef<'_>, bool) -> Result<()>,
 ) -> Result<()> {
-    let Some((step, rest)) = steps.split_first() else { return visit(value) };
+    let Some((step, rest)) = steps.split_first() else { return visit(value, is_set) };
     stack::descend(|| match (value, step) {
         (ValueRef::List(list), Step::Each) => match list.as_map() {
-            Some(map) => map.iter().try_for_each(|(_, value)| follow(value, rest, opener, visit)),
-            None => list.iter().try_for_each(|value| follow(value, rest, opener, visit)),
+            Some(map) => map.iter().try_for_each(|(_, it)| follow((it, true), rest, opener, visit)),
+            None => list.iter().try_for_each(|it| follow((it, true), rest, opener, visit)),
         },
         (ValueRef::Message(packed), Step::Any(wanted)) if is_type(packed, wanted) => {
             let content = opener.open(packed, wanted, 0)?;
-            follow(ValueRef::Message(content.as_message_ref()), rest, opener, visit)
+            follow((ValueRef::Message(content.as_message_ref()), true), rest, opener, visit)
         }
-        _ => take_step(value, step)?.map_or(Ok(()), |next| follow(next, rest, opener, visit)),
+        (ValueRef::Message(message), Step::Field(field)) => {
+            let is_set = is_set && (!field.has_presence() || message.has_field(field)?);
+            follow((message.get_field(field)?, is_set), rest, opener, visit)
+        }
+        _ => take_step(value, step)?.map_or(Ok(()), |it| follow((it, true), rest, opener, visit)),
     })
 }

@@ -1,4 +1,5 @@
-//! The path of a traversal, kept on the stack, so that it costs nothing until it is asked for.
+//! The current path of a traversal, as a linked list on the stack, which allocates only when it is
+//! turned into a [`FieldPath`].
 
 use super::{FieldPath, Step};
 use crate::descriptor::{Descriptor, FieldDescriptor};
@@ -13,6 +14,7 @@ pub(in crate::util) enum StepRef<'a> {
     Any(&'a Descriptor),
 }
 
+/// The path from the root to the value that is being visited: its last step, and its parent's trail.
 #[derive(Clone, Copy)]
 pub(in crate::util) struct Trail<'a> {
     root: &'a Descriptor,
@@ -56,7 +58,7 @@ impl<'a> Trail<'a> {
         FieldPath::new(self.root, steps, None)
     }
 
-    /// Whether `path` leads here.
+    /// Whether `path` names this place. A `[*]` matches any index or key.
     pub(in crate::util) fn is_at(&self, path: &FieldPath) -> bool {
         let mut ours = self.steps_back();
         let is_same = |step: &Step| match (step, ours.next()) {

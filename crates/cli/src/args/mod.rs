@@ -1,3 +1,16 @@
-//! The flags that several commands share.
+//! The flags that several commands share, and the configuration that they resolve to.
+//!
+//! Resolving reads no input. It settles each file's format and refuses every flag that those formats
+//! would leave without effect, so the layers above only obey.
 
-pub use crate::records::read::FramingArgs;
+mod config;
+mod read;
+mod unused;
+mod write;
+
+pub use config::{FilterArgs, InputConfig, InputFile, OutputConfig, Purpose, StreamArgs};
+pub use read::{FramingArgs, InputArgs, ReadArgs};
+pub use unused::{check_companions, check_read_flags};
+#[cfg(feature = "tables")]
+pub use write::TableOption;
+pub use write::WriteArgs;

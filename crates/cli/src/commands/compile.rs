@@ -57,7 +57,8 @@ impl Sources {
         compiler
     }
 
-    /// If a server is given: the files that are named, or else all that it has, and their pool.
+    /// Fetches the named files from `--server`, or else all that it has, with their pool. It gives
+    /// `None` if there is no server.
     pub fn ask_server(&self) -> Outcome<Option<(Vec<FileDescriptor>, DescriptorPool)>> {
         #[cfg(feature = "grpc")]
         if let Some(mut reflection) = self.remote.reflection()? {

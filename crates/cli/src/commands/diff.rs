@@ -2,16 +2,19 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
+use protomirror::bytes::Bytes;
 use protomirror::descriptor::{Descriptor, FieldDescriptor};
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::text;
 use protomirror::util::{Change, Differencer, ListComparison, Tolerance};
 
+use crate::args::{InputArgs, check_read_flags};
 use crate::failure::{Failure, Outcome};
-use crate::io::{Output, file_of};
-use crate::records::read::{Decoded, InputArgs, Inputs, Raw, Types};
+use crate::io::Output;
+use crate::records::{Inputs, Raw};
 use crate::schema::{Schema, Subject};
 use crate::terminal::{FAINT, GREEN, RED, YELLOW};
 
@@ -117,45 +120,45 @@ impl RuleArgs {
     }
 }
 
-pub fn run(args: &'static Args) -> Outcome<ExitCode> {
-    let paths = [&args.a, &args.b].map(|path| file_of(Some(path)));
-    if paths == [None, None] {
+pub fn run(Args { a, b, output, rules, input }: Args) -> Outcome<ExitCode> {
+    let config = input.resolve(&[a, b])?;
+    check_read_flags(&config.read, &config.formats(), None, false)?;
+    if config.files.iter().all(|it| it.path.is_none()) {
         return Err(Failure::usage("only one of the inputs can be standard input"));
     }
-    let types = args.input.types(&paths)?;
+    if config.has_file(output.as_deref()) {
+        return Err(Failure::usage("the report would replace an input"));
+    }
+    let mut inputs = Inputs::open_pair(config)?;
+    let (config, is_stream) =
+        (inputs[0].config.clone(), inputs.iter().any(|it| it.layout.is_stream()));
+    // A rule that does not fit is reported before any record is read.
+    inputs[0].subject().map(|it| rules.differencer(&it.schema, &it.root)).transpose()?;
+    let mut output = Output::open(output.as_deref())?;
+    config
+        .files
+        .iter()
+        .filter(|_| is_stream)
+        .for_each(|it| output.keep_pace_with(it.path.as_deref()));
     // Tables and registries give the type only with the first record.
-    let rules_for = |subject: &'static Subject| {
-        Ok((subject, args.rules.differencer(&subject.schema, &subject.root)?))
+    let mut pair = next_pair(&mut inputs)?;
+    let Some((subject, _)) = pair.iter().flatten().next().cloned() else {
+        return output.finish().map(|()| ExitCode::SUCCESS);
     };
-    let mut rules = types.and_then(Types::fixed).map(rules_for).transpose()?;
-    let [old, new] = paths.map(|path| Inputs::of_types(&args.input, types, vec![path]));
-    let (mut old, mut new) = (old?, new?);
-    let is_stream = old.is_stream() || new.is_stream();
-    let mut output = Output::open(args.output.as_deref())?;
-    paths.into_iter().filter(|_| is_stream).for_each(|path| output.keep_pace_with(path));
-    let mut status = ExitCode::SUCCESS;
+    let (Subject { schema, root }, mut status) = (&*subject, ExitCode::SUCCESS);
+    let differencer = rules.differencer(schema, root)?;
+    let printer = text::printer().using_type_registry(&schema.types);
+    let whole = |verb, it| format!("{verb}: {{ {} }}", printer.short_debug_string(it));
+    let alike = |(own, message): Record| match own.root == *root {
+        true => Ok(message),
+        false => message.convert_to(root, config.read.parse_options().registry(&schema.extensions)),
+    };
     let report = || {
         for record in 1_u64.. {
             let place = if is_stream { format!("record {record}: ") } else { String::new() };
             let mut show = |style, line: &str| {
                 status = ExitCode::FAILURE;
                 output.line(&[(FAINT, &place), (style, &line)])
-            };
-            let pair = [next(&mut old)?, next(&mut new)?];
-            let Some(first) = pair.iter().flatten().next() else { break };
-            let (Subject { schema, root }, differencer) = match &mut rules {
-                Some(rules) => rules,
-                none => none.insert(rules_for(first.subject)?),
-            };
-            let printer = text::printer().using_type_registry(&schema.types);
-            let whole = |verb, it: DynamicMessage| {
-                format!("{verb}: {{ {} }}", printer.short_debug_string(it))
-            };
-            let alike = |it: Decoded| match it.subject.root == *root {
-                true => Ok(it.message),
-                false => it
-                    .message
-                    .convert_to(root, args.input.read.parse_options().registry(&schema.extensions)),
             };
             let [old, new] = pair.map(|it| it.map(alike).transpose().map_err(Failure::data));
             match (old?, new?) {
@@ -164,10 +167,8 @@ pub fn run(args: &'static Args) -> Outcome<ExitCode> {
                 (None, Some(new)) => show(GREEN, &whole("added", new))?,
                 (Some(old), Some(new)) => {
                     let report = differencer.compare(&old, &new).map_err(Failure::data)?;
-                    for (difference, line) in
-                        report.differences().iter().zip(report.to_string().lines())
-                    {
-                        match difference.change {
+                    for (it, line) in report.differences().iter().zip(report.to_string().lines()) {
+                        match it.change {
                             Change::Added(_) => show(GREEN, line)?,
                             Change::Deleted(_) => show(RED, line)?,
                             _ => show(YELLOW, line)?,
@@ -181,6 +182,7 @@ pub fn run(args: &'static Args) -> Outcome<ExitCode> {
                     }
                 }
             }
+            pair = next_pair(&mut inputs)?;
         }
         output.finish()
     };
@@ -191,11 +193,18 @@ pub fn run(args: &'static Args) -> Outcome<ExitCode> {
     }
 }
 
-fn next(inputs: &mut Inputs) -> Outcome<Option<Decoded>> {
-    let Some((origin, Raw { bytes, place })) = inputs.next()? else { return Ok(None) };
-    let record = protomirror::bytes::Bytes::from(bytes);
-    origin
-        .decode(record.clone(), place)
-        .map(Some)
-        .map_err(|error| origin.failure(error, &record, place))
+/// A message, and the type that it was read as.
+type Record = (Arc<Subject>, DynamicMessage);
+
+/// The next record of each input, unless that has ended.
+fn next_pair([old, new]: &mut [Inputs; 2]) -> Outcome<[Option<Record>; 2]> {
+    let next = |inputs: &mut Inputs| {
+        let Some((origin, Raw { bytes, place })) = inputs.next()? else { return Ok(None) };
+        let record = Bytes::from(bytes);
+        let (subject, decoded) = origin
+            .decode(record.clone(), place)
+            .map_err(|it| origin.failure(it, &record, place))?;
+        Ok(Some((subject.into_owned(), decoded.message)))
+    };
+    Ok([next(old)?, next(new)?])
 }

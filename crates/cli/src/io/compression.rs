@@ -22,7 +22,7 @@ const OTHERS: [&str; 14] = [
 ];
 
 impl Compression {
-    /// What a file's name promises. The error is the extension of a compression that we lack.
+    /// The compression that a file's name promises. The error is the extension of a compression that we lack.
     pub fn named(path: &Path) -> Result<Option<Self>, &'static str> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str().unwrap_or_default() {
@@ -43,6 +43,8 @@ impl Compression {
         }
     }
 
+    /// The compression that an input's first bytes show.
+    ///
     /// No message starts like gzip, but a record's length can, so all of the header must be
     /// plausible. Zlib's is too short for that; what rules out a TFRecord is a length past 4 GiB.
     pub fn detect(header: &[u8], named: Option<Self>, is_tfrecord: bool) -> Option<Self> {
@@ -73,7 +75,7 @@ impl Compression {
     }
 }
 
-/// Reads on after the end of a zlib stream, so that what was appended to a file is not lost.
+/// A decoder that reads on after the end of a zlib stream, so that what was appended to a file is not lost.
 struct MultiZlibDecoder<R>(Option<ZlibDecoder<R>>);
 
 impl<R: BufRead> Read for MultiZlibDecoder<R> {
@@ -89,6 +91,7 @@ impl<R: BufRead> Read for MultiZlibDecoder<R> {
     }
 }
 
+/// A writer that compresses, or passes its bytes through.
 pub enum Compressor<W: Write> {
     None(W),
     Gzip(GzEncoder<W>),
@@ -117,6 +120,15 @@ impl<W: Write> Compressor<W> {
             Self::Gzip(encoder) => encoder.finish(),
             Self::Zlib(encoder) => encoder.finish(),
             Self::Zstd(encoder) => encoder.finish(),
+        }
+    }
+
+    pub fn get_mut(&mut self) -> &mut W {
+        match self {
+            Self::None(writer) => writer,
+            Self::Gzip(encoder) => encoder.get_mut(),
+            Self::Zlib(encoder) => encoder.get_mut(),
+            Self::Zstd(encoder) => encoder.get_mut(),
         }
     }
 

@@ -1,8 +1,12 @@
-//! Where output ends up: a stream, or a file that is replaced only on success.
+//! The destination of an output: a stream, or a file that is replaced only on success.
 
 use std::fs::{self, File, Metadata};
 use std::io::{self, ErrorKind, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::interrupt::{Signals, before_signal};
+use crate::failure::lock;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -16,6 +20,8 @@ pub enum Destination {
     File {
         draft: File,
         path: PathBuf,
+        /// Whether the first flush replaces the file, and later writes go straight to it.
+        is_live: bool,
     },
 }
 
@@ -24,7 +30,7 @@ impl Destination {
         Self::Stream { is_terminal: writer.is_terminal(), writer: Box::new(writer) }
     }
 
-    /// A symbolic link stays one, and the file behind it is written, or made.
+    /// Opens the file, pipe or device at `path`. A symbolic link stays one, and the file behind it is written, or made.
     pub fn open(path: &Path) -> io::Result<Self> {
         let mut path = std::path::absolute(path)?;
         for _ in 0..MAX_LINKS {
@@ -47,7 +53,7 @@ impl Destination {
                         Err(error) if is_denied(&error) && found.is_ok() => tempfile::tempfile(),
                         draft => draft,
                     };
-                    return Ok(Self::File { draft: draft?, path });
+                    return Ok(Self::File { draft: draft?, path, is_live: false });
                 }
             }
         }
@@ -57,15 +63,7 @@ impl Destination {
     pub fn finish(self) -> io::Result<()> {
         match self {
             Self::Stream { mut writer, .. } => writer.flush(),
-            Self::File { draft, path } => match fs::metadata(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => rename(&draft, &path, None),
-                Err(error) => Err(error),
-                Ok(old) if has_other_names(&old) => overwrite(&draft, &path),
-                Ok(old) => match rename(&draft, &path, Some(&old)) {
-                    Err(error) if is_denied(&error) => overwrite(&draft, &path),
-                    renamed => renamed,
-                },
-            },
+            Self::File { draft, path, .. } => replace(&draft, &path),
         }
     }
 
@@ -83,7 +81,24 @@ impl Write for Destination {
     }
 
     fn flush(&mut self) -> io::Result<()> {
+        if let Self::File { draft, path, is_live: true } = self {
+            replace(draft, path)?;
+            *self = Self::stream(File::options().append(true).open(path)?);
+        }
         self.writer().flush()
+    }
+}
+
+/// Gives the file at `path` the contents of `draft`.
+fn replace(draft: &File, path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => rename(draft, path, None),
+        Err(error) => Err(error),
+        Ok(old) if has_other_names(&old) => overwrite(draft, path),
+        Ok(old) => match rename(draft, path, Some(&old)) {
+            Err(error) if is_denied(&error) => overwrite(draft, path),
+            renamed => renamed,
+        },
     }
 }
 
@@ -123,8 +138,12 @@ fn rename(mut draft: &File, path: &Path, old: Option<&Metadata>) -> io::Result<(
     Ok(())
 }
 
-/// Copies the draft into the file itself, which so keeps its other names and its owner.
+/// Copies the draft into the file itself, which so keeps its other names and its owner. A signal
+/// waits for the end of the copy, since half of one is neither the old file nor the new.
 fn overwrite(mut draft: &File, path: &Path) -> io::Result<()> {
+    static COPYING: Mutex<()> = Mutex::new(());
+    let _copying = lock(&COPYING);
+    before_signal(Signals::All, || std::mem::forget(lock(&COPYING)))?;
     let mut file = File::options().write(true).open(path)?;
     let (old_len, len) = (file.metadata()?.len(), draft.metadata()?.len());
     // The part past the old end goes first, so that a full disk leaves the file as it was.

@@ -1,11 +1,11 @@
-//! Bytes as text, in base64 or hex, as logs and databases print them.
+//! Encodes bytes as base64 or hex, and decodes them as logs and databases print them.
 
 use std::io::{self, BufRead, Cursor, Read};
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
 
-/// A blank line is no record, so an empty one is written as an empty string.
+/// The encoded line for an empty record, since a blank line is no record.
 pub const EMPTY: &[u8] = b"\"\"";
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -28,16 +28,17 @@ impl Encoding {
         decoder.feed(line, &mut bytes).and_then(|()| decoder.end_word(&mut bytes)).map(|()| bytes)
     }
 
-    /// Only a stream may be base64 in several padded pieces, as gRPC-Web sends it.
+    /// A reader of the bytes that `text` encodes. Only a stream may be base64 in several padded pieces, as gRPC-Web sends it.
     pub fn decoding(self, text: impl BufRead, is_stream: bool) -> impl Read {
         Decoding { text, decoder: Decoder::new(self, is_stream), decoded: Cursor::default() }
     }
 }
 
+/// An incremental decoder, which knows its line and column for errors.
 struct Decoder {
     encoding: Encoding,
     allows_pieces: bool,
-    /// Those that have not been decoded yet.
+    /// The digits that have not been decoded yet.
     digits: Vec<u8>,
     /// Whether a backslash, or padding, came last.
     is_after_mark: bool,
@@ -47,14 +48,8 @@ struct Decoder {
 
 impl Decoder {
     fn new(encoding: Encoding, allows_pieces: bool) -> Self {
-        Self {
-            encoding,
-            allows_pieces,
-            digits: Vec::new(),
-            is_after_mark: false,
-            line: 1,
-            column: 0,
-        }
+        let (digits, is_after_mark, column) = Default::default();
+        Self { encoding, allows_pieces, digits, is_after_mark, line: 1, column }
     }
 
     fn feed(&mut self, text: &[u8], out: &mut Vec<u8>) -> Result<(), String> {
@@ -126,7 +121,7 @@ impl Decoder {
         decoded.map_err(|_| self.fault("has base64 that is cut short"))
     }
 
-    /// It does not quote the input, which may be a secret.
+    /// An error at the current position. It does not quote the input, which may be a secret.
     fn fault(&self, problem: &str) -> String {
         let line = if self.line > 1 { format!("line {}, ", self.line) } else { String::new() };
         format!("at {line}column {}, the input {problem}", self.column)

@@ -1,66 +1,44 @@
-//! Opens a file or standard input.
+//! Opens a file or standard input, and undoes its compression and its encoding.
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Cursor, IsTerminal, Read};
-use std::path::Path;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytes;
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 use same_file::Handle;
 
 use super::compression::Compression;
 use super::layout::{Framing, Layout, file_of};
-use crate::failure::{Failure, Outcome};
+use super::watch::{Watch, Watched};
+use crate::failure::{Failure, Outcome, lock};
 
 /// No protobuf runtime reads a larger message, and the library holds text and JSON to it too.
 pub const MAX_MESSAGE_SIZE: u64 = i32::MAX as u64;
 pub const TOO_LARGE: &str = "one message cannot have 2 GiB or more";
-
-/// A stream that is done sooner than this needs no progress bar.
-const PROGRESS_DELAY: Duration = Duration::from_millis(500);
-
-const BUFFER_SIZE: usize = 64 * 1024;
 
 /// How much of an input's start is kept, to try other layouts on if it does not parse.
 pub const SAMPLE_SIZE: usize = 1 << 20;
 
 pub type ByteStream = Box<dyn BufRead + Send>;
 
-/// What is told of the reading of an input.
-#[derive(Default)]
-pub struct Watch {
-    pub shows_progress: OnceLock<()>,
-    /// The bar that is on the screen.
-    bar: Mutex<Option<ProgressBar>>,
-    /// Runs before each read, which may be long in coming back.
-    pub before_read: OnceLock<Box<dyn Fn() + Send + Sync>>,
-}
-
-impl Watch {
-    /// The thread that reads may never get to drop its bar.
-    pub fn clear_progress(&self) {
-        self.bar
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-            .inspect(|it| it.finish_and_clear());
-    }
-}
-
+/// An open input.
 pub struct Input {
-    /// What errors call the input.
+    /// The input's name in errors.
     pub name: String,
-    /// The bytes, decompressed and decoded, and in UTF-8 if they are text.
+    /// The contents, decompressed and decoded, and in UTF-8 if they are text.
     pub bytes: ByteStream,
     pub compression: Option<Compression>,
+    /// The character encoding in which the text was stored.
     pub encoding: &'static Encoding,
-    /// The first bytes that have been read, decompressed.
+    /// A copy of the first bytes that have been read, decompressed.
     pub sample: Arc<Mutex<Vec<u8>>>,
-    /// The number of bytes, if they are stored in a file as they are.
+    /// The size of the contents, if a regular file holds them as they are.
     pub len: Option<u64>,
+    /// The file's path, unless this is standard input.
+    #[cfg_attr(not(feature = "tables"), allow(dead_code))]
+    pub path: Option<PathBuf>,
 }
 
 impl Input {
@@ -71,25 +49,15 @@ impl Input {
     pub fn open_watched(path: Option<&Path>, layout: Layout, watch: Arc<Watch>) -> Outcome<Self> {
         let path = file_of(path);
         let name = path.map_or("standard input".to_owned(), |path| path.display().to_string());
-        let open = || {
-            let source: Box<dyn Read + Send> = match path {
-                Some(path) => Box::new(File::open(path)?),
-                None => Box::new(io::stdin()),
-            };
-            let len = regular_file(path).and_then(|it| Some(it.as_file().metadata().ok()?.len()));
-            let named = path.and_then(|path| Compression::named(path).ok()?);
-            let input = Self::new(
-                &name,
-                buffered(Watched { source, watch, len, bar: None }),
-                named,
-                layout,
-            )?;
-            Ok(Self {
-                len: len.filter(|_| input.compression.is_none() && layout.encoding.is_none()),
-                ..input
-            })
+        let bytes = match path.map(File::open).transpose().map_err(|it| Failure::at(&name, it))? {
+            Some(file) => buffered(Watched(file, watch)),
+            None => buffered(Watched(io::stdin(), watch)),
         };
-        open().map_err(|error: io::Error| Failure::at(&name, error))
+        let named = path.and_then(|path| Compression::named(path).ok()?);
+        let input = Self::new(&name, bytes, named, layout).map_err(|it| Failure::at(&name, it))?;
+        let is_plain = input.compression.is_none() && layout.encoding.is_none();
+        let len = file_size(path).filter(|_| is_plain);
+        Ok(Self { len, path: path.map(Path::to_owned), ..input })
     }
 
     pub fn of_bytes(
@@ -98,7 +66,7 @@ impl Input {
         layout: Layout,
     ) -> Outcome<Self> {
         Self::new(name, Box::new(Cursor::new(bytes)), None, layout)
-            .map_err(|error| Failure::at(name, error))
+            .map_err(|it| Failure::at(name, it))
     }
 
     fn new(
@@ -118,20 +86,26 @@ impl Input {
             bytes = buffered(DecodeReaderBytes::new(bytes));
         }
         if let Some(text) = layout.whole_encoding() {
-            bytes =
-                decompressed(buffered(text.decoding(bytes, layout.is_stream())), None, layout)?.0;
+            let decoded = buffered(text.decoding(bytes, layout.is_stream()));
+            bytes = decompressed(decoded, None, layout)?.0;
         }
-        Ok(Self { name: name.to_owned(), bytes, compression, encoding, sample, len: None })
+        Ok(Self {
+            name: name.to_owned(),
+            bytes,
+            compression,
+            encoding,
+            sample,
+            len: None,
+            path: None,
+        })
     }
 
     /// Lets `look` read, and then puts back what it took.
     pub fn peek<T>(&mut self, look: impl FnOnce(&mut dyn BufRead) -> io::Result<T>) -> Outcome<T> {
         let copy = Arc::default();
         let tee = Tee { source: &mut self.bytes, copy: Arc::clone(&copy), limit: usize::MAX };
-        let seen =
-            look(&mut BufReader::new(tee)).map_err(|error| Failure::at(&self.name, error))?;
-        let taken: Vec<u8> =
-            std::mem::take(&mut *copy.lock().unwrap_or_else(PoisonError::into_inner));
+        let seen = look(&mut BufReader::new(tee)).map_err(|it| Failure::at(&self.name, it))?;
+        let taken: Vec<u8> = std::mem::take(&mut lock(&copy));
         let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
         self.bytes = Box::new(Cursor::new(taken).chain(rest));
         Ok(seen)
@@ -141,7 +115,7 @@ impl Input {
         self.read_whole().map_err(|error| Failure::at(&self.name, error))
     }
 
-    /// As one message.
+    /// Reads the rest of the input as one message, so it fails past a message's size.
     pub fn read_whole(&mut self) -> io::Result<Vec<u8>> {
         let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, TOO_LARGE);
         let expected = Some(self.len.unwrap_or(0)).filter(|&len| len <= MAX_MESSAGE_SIZE);
@@ -154,9 +128,10 @@ impl Input {
 }
 
 fn buffered(source: impl Read + Send + 'static) -> ByteStream {
-    Box::new(BufReader::with_capacity(BUFFER_SIZE, source))
+    Box::new(BufReader::with_capacity(64 * 1024, source))
 }
 
+/// Detects a compression by its header. `named` is the one that the file's name promises.
 fn decompressed(
     mut bytes: ByteStream,
     named: Option<Compression>,
@@ -175,7 +150,7 @@ fn decompressed(
     })
 }
 
-/// Copies the first `limit` bytes that are read.
+/// A reader that copies its first `limit` bytes.
 struct Tee<R> {
     source: R,
     copy: Arc<Mutex<Vec<u8>>>,
@@ -186,14 +161,14 @@ impl<R: Read> Read for Tee<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.source.read(buffer)?;
         let kept = len.min(self.limit);
-        self.copy.lock().unwrap_or_else(PoisonError::into_inner).extend(&buffer[..kept]);
+        lock(&self.copy).extend(&buffer[..kept]);
         self.limit -= kept;
         Ok(len)
     }
 }
 
 /// The file at `path`, or behind standard input, unless it is a pipe or a device.
-pub fn regular_file(path: Option<&Path>) -> Option<Handle> {
+fn regular_file(path: Option<&Path>) -> Option<Handle> {
     let handle = match file_of(path) {
         // Opening a named pipe would wait for its writer.
         Some(path) => fs::metadata(path).ok()?.is_file().then(|| Handle::from_path(path))?,
@@ -202,44 +177,13 @@ pub fn regular_file(path: Option<&Path>) -> Option<Handle> {
     handle.ok().filter(|it| it.as_file().metadata().is_ok_and(|it| it.is_file()))
 }
 
+/// The stored size of the input at `path`, or `None` for a pipe or a device.
+pub fn file_size(path: Option<&Path>) -> Option<u64> {
+    Some(regular_file(path)?.as_file().metadata().ok()?.len())
+}
+
 /// Whether writing to `output` would replace the input at `input`.
 pub fn is_same_file(output: Option<&Path>, input: Option<&Path>) -> bool {
-    let output = output.and_then(|path| regular_file(Some(path)));
+    let output = file_of(output).and_then(|path| regular_file(Some(path)));
     output.is_some() && output == regular_file(input)
-}
-
-pub fn is_live(path: Option<&Path>) -> bool {
-    regular_file(path).is_none()
-}
-
-struct Watched {
-    source: Box<dyn Read + Send>,
-    watch: Arc<Watch>,
-    len: Option<u64>,
-    bar: Option<ProgressBar>,
-}
-
-impl Read for Watched {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.watch.before_read.get().inspect(|it| it());
-        let len = self.source.read(buffer)?;
-        let bar = self.bar.get_or_insert_with(|| progress_bar(self.len));
-        let is_wanted = self.watch.shows_progress.get().is_some() && bar.elapsed() > PROGRESS_DELAY;
-        if is_wanted && bar.is_hidden() && !bar.is_finished() && io::stderr().is_terminal() {
-            bar.set_draw_target(ProgressDrawTarget::stderr());
-            *self.watch.bar.lock().unwrap_or_else(PoisonError::into_inner) = Some(bar.clone());
-        }
-        bar.inc(len as u64);
-        Ok(len)
-    }
-}
-
-fn progress_bar(len: Option<u64>) -> ProgressBar {
-    let template = match len {
-        Some(_) => "{wide_bar} {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left",
-        None => "{spinner} {bytes}, {bytes_per_sec}",
-    };
-    ProgressBar::with_draw_target(len, ProgressDrawTarget::hidden())
-        .with_style(ProgressStyle::with_template(template).expect("the templates are valid"))
-        .with_finish(ProgressFinish::AndClear)
 }

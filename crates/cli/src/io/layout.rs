@@ -55,7 +55,12 @@ impl Format {
         matches!(self, Self::Csv | Self::Tsv)
     }
 
-    /// How a stream is framed if nothing else is said.
+    /// Whether the JSON mapping spells its values, as it does in YAML and in the cells of CSV.
+    pub fn has_json(self) -> bool {
+        matches!(self, Self::Json | Self::Yaml | Self::Csv | Self::Tsv)
+    }
+
+    /// The default framing of a stream in this format.
     pub fn usual_framing(self) -> Framing {
         match self {
             Self::Binpb => Framing::Delimited,
@@ -67,6 +72,7 @@ impl Format {
 }
 
 impl Framing {
+    /// The library's framing, or `None` if the input is one message.
     pub fn of_stream(self) -> Option<util::Framing> {
         Some(match self {
             Self::None | Self::Confluent => return None,
@@ -81,7 +87,7 @@ impl Framing {
         })
     }
 
-    /// The format that goes without saying.
+    /// The format that this framing implies. `is_encoded` says whether the data is base64 or hex.
     fn usual_format(self, is_encoded: bool) -> Option<Format> {
         match self {
             Self::None => None,
@@ -100,12 +106,12 @@ impl Framing {
     }
 }
 
-/// How a file holds messages.
+/// The way in which a file holds messages: their format, framing and encoding.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Layout {
     pub format: Format,
     pub framing: Framing,
-    /// Of each line if the framing is lines, and else of the whole.
+    /// The encoding of each line if the framing is lines, and otherwise of the whole file.
     pub encoding: Option<Encoding>,
     /// Whether each record starts with Confluent's header.
     pub has_header: bool,
@@ -118,25 +124,18 @@ impl Layout {
         Self { format, framing, encoding: None, has_header: matches!(framing, Framing::Confluent) }
     }
 
+    /// The layout itself, or a usage error if its parts do not go together.
     pub fn checked(self) -> Outcome<Self> {
         let format = name_of(&self.format);
-        if !self.framing.suits(self.format, self.encoding.is_some()) {
-            let framing = name_of(&self.framing);
-            return Err(Failure::usage(format_args!(
-                "the framing {framing} does not go with the format {format}"
-            )));
-        }
-        if self.format.is_table() && !cfg!(feature = "tables") {
-            return Err(Failure::usage(format_args!(
-                "{format} needs a build with the feature `tables`"
-            )));
-        }
-        if self.has_header && self.format != Format::Binpb {
-            return Err(Failure::usage(format_args!(
-                "Confluent's header does not go with the format {format}"
-            )));
-        }
-        Ok(self)
+        Err(Failure::Usage(if !self.framing.suits(self.format, self.encoding.is_some()) {
+            format!("the framing {} does not go with the format {format}", name_of(&self.framing))
+        } else if self.format.is_table() && !cfg!(feature = "tables") {
+            format!("{format} needs a build with the feature `tables`")
+        } else if self.has_header && self.format != Format::Binpb {
+            format!("Confluent's header does not go with the format {format}")
+        } else {
+            return Ok(self);
+        }))
     }
 
     pub fn is_stream(self) -> bool {
@@ -152,20 +151,22 @@ impl Layout {
     }
 }
 
+/// The name of a flag's value on the command line.
 pub fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
-/// A layout as far as it has been said.
+/// The parts of a [`Layout`] that flags or a file's name have settled.
 #[derive(Clone, Copy, Default)]
-pub struct Given {
+pub struct PartialLayout {
     pub format: Option<Format>,
     pub framing: Option<Framing>,
     pub encoding: Option<Encoding>,
+    pub has_header: bool,
 }
 
-impl Given {
-    /// Adds what the file's name says, where that goes with the flags.
+impl PartialLayout {
+    /// Fills the gaps from the file's name, where that does not contradict the flags.
     pub fn with_name(self, path: Option<&Path>) -> Self {
         let named = path.map(guess).unwrap_or_default();
         // That a file of base64 is called text says nothing of the messages in it.
@@ -183,16 +184,22 @@ impl Given {
             .or(self.framing.and_then(|it| it.usual_format(encoding.is_some())))
             .or(encoding.map(|_| Format::Binpb));
         let framing = self.framing.or(named.framing.filter(|_| suits(named.framing, format)));
-        Self { format, framing, encoding }
+        Self { format, framing, encoding, ..self }
     }
 
+    /// The layout, with these defaults for what is not settled.
     pub fn or(self, format: Format, framing: Framing) -> Layout {
         let layout = Layout::new(self.format.unwrap_or(format), self.framing.unwrap_or(framing));
-        Layout { encoding: self.encoding, ..layout }
+        Layout {
+            encoding: self.encoding,
+            has_header: self.has_header || layout.has_header,
+            ..layout
+        }
     }
 }
 
-fn guess(path: &Path) -> Given {
+/// The layout that a file's name implies, behind any compression, encoding or shard number.
+fn guess(path: &Path) -> PartialLayout {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let (mut name, mut encoding) = (without_shard(&name), None);
     while let Some((stem, extension)) = name.rsplit_once('.') {
@@ -217,12 +224,12 @@ fn guess(path: &Path) -> Given {
         "tfrecord" | "tfrecords" | "tfrec" => (Format::Binpb, Some(Framing::Tfrecord)),
         // TensorBoard's are named events.out.tfevents.TIME.HOST.
         _ if name.contains(".tfevents.") => (Format::Binpb, Some(Framing::Tfrecord)),
-        _ => return Given { encoding, ..Given::default() },
+        _ => return PartialLayout { encoding, ..PartialLayout::default() },
     };
-    Given { format: Some(format), framing, encoding }
+    PartialLayout { format: Some(format), framing, encoding, has_header: false }
 }
 
-/// Without an end such as `-00003-of-00128`.
+/// `name` without a shard number such as `-00003-of-00128`.
 fn without_shard(name: &str) -> &str {
     fn before_digits<'n>(name: &'n str, separator: &str) -> Option<&'n str> {
         let rest = name.trim_end_matches(|it: char| it.is_ascii_digit());
@@ -231,7 +238,7 @@ fn without_shard(name: &str) -> &str {
     before_digits(name, "-of-").and_then(|it| before_digits(it, "-")).unwrap_or(name)
 }
 
-/// `None` for standard input or output, which `-` also means.
+/// The path of a file, or `None` for standard input or output, which `-` also means.
 pub fn file_of(path: Option<&Path>) -> Option<&Path> {
     path.filter(|path| path.as_os_str() != "-")
 }

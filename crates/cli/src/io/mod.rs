@@ -5,15 +5,21 @@ mod compression;
 mod destination;
 mod encoding;
 mod input;
+mod interrupt;
 mod layout;
 #[cfg(any(feature = "grpc", feature = "registry"))]
 pub mod network;
 mod output;
 #[cfg(feature = "grpc")]
 pub mod server;
+mod watch;
 
 pub use compression::Compression;
 pub use encoding::{EMPTY, Encoding};
-pub use input::{ByteStream, Input, MAX_MESSAGE_SIZE, SAMPLE_SIZE, TOO_LARGE, Watch, is_same_file};
-pub use layout::{Format, Framing, Given, Layout, file_of, name_of};
+pub use input::{
+    ByteStream, Input, MAX_MESSAGE_SIZE, SAMPLE_SIZE, TOO_LARGE, file_size, is_same_file,
+};
+pub use interrupt::{Signals, before_signal};
+pub use layout::{Format, Framing, Layout, PartialLayout, file_of, name_of};
 pub use output::Output;
+pub use watch::Watch;

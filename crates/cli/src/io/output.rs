@@ -14,16 +14,17 @@ use super::layout::file_of;
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
-/// What is written through `Write` is data: on a terminal, its control characters are escaped.
+/// An open output. Bytes that go through `Write` are data, so on a terminal their control characters
+/// are escaped.
 pub struct Output {
     pub name: String,
     writer: BufWriter<Compressor<Destination>>,
-    is_terminal: bool,
+    pub is_terminal: bool,
     pub is_file: bool,
     has_colour: bool,
-    /// Whether someone may be waiting for each piece.
+    /// Whether each piece is flushed, because a reader may be waiting for it.
     is_eager: bool,
-    /// What the whole output is encoded in, and the bytes that wait for a full group.
+    /// The encoding of the whole output, and the bytes that wait for a full group of three.
     encoding: Option<(Encoding, Vec<u8>)>,
 }
 
@@ -32,7 +33,7 @@ impl Output {
         Self::open_with(path, None)
     }
 
-    /// `compression` is for a file whose name promises none.
+    /// Opens a file or standard output. A file whose name promises no compression gets `compression`.
     pub fn open_with(path: Option<&Path>, compression: Option<Compression>) -> Outcome<Self> {
         let Some(path) = file_of(path) else {
             let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
@@ -75,16 +76,25 @@ impl Output {
 
     /// Passes each piece on at once if `input` is a pipe, whose next record may be long in coming.
     pub fn keep_pace_with(&mut self, input: Option<&Path>) {
-        if super::input::is_live(input) {
+        if super::input::file_size(input).is_none() {
             self.make_eager();
         }
     }
 
+    /// Makes each piece reach the file at once. The old file stays only until the first.
+    pub fn written_through(mut self) -> Self {
+        if let Destination::File { is_live, .. } = self.writer.get_mut().get_mut() {
+            *is_live = true;
+        }
+        Self { is_eager: true, ..self }
+    }
+
+    /// Passes each piece on at once, unless this is a file.
     pub fn make_eager(&mut self) {
         self.is_eager |= !self.is_file;
     }
 
-    /// Fails if this is a terminal, for data that it cannot show.
+    /// Prepares for binary data, which fails on a terminal.
     pub fn for_binary(self) -> Outcome<Self> {
         match self.is_terminal {
             true => {
@@ -92,10 +102,6 @@ impl Output {
             }
             false => Ok(self),
         }
-    }
-
-    pub fn is_terminal(&self) -> bool {
-        self.is_terminal
     }
 
     /// Runs `write`, and names this output in its failure.
@@ -122,7 +128,7 @@ impl Output {
         })
     }
 
-    /// Without this, a file is left as it was.
+    /// Completes the output. Without this call, a file is left as it was.
     pub fn finish(self) -> Outcome<()> {
         let Self { name, mut writer, encoding, .. } = self;
         let finish = || {

@@ -1,11 +1,11 @@
-//! Messages in and out: cutting inputs into records, decoding and encoding them, on all cores.
+//! Messages in and out: `read` decodes inputs, `write` encodes outputs, and `pipeline` runs a command's
+//! job between the two on all cores.
 
-pub mod filter;
 pub mod pipeline;
-pub mod read;
-pub mod values;
-pub mod write;
+mod read;
+mod write;
 
-pub use pipeline::Rejects;
-pub use read::{Inputs, Raw, Records, split_header};
-pub use write::{EMPTY_LINE, Sink};
+#[cfg(feature = "grpc")]
+pub use read::Decoder;
+pub use read::{Decoded, Inputs, Raw, Records, split_header};
+pub use write::{EMPTY_LINE, Encoder, Rejects, Sink};

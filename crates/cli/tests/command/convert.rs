@@ -37,10 +37,10 @@ fn has_the_printers_options() {
 #[test]
 fn deterministic_output_sorts_maps() {
     let input = r#"{"labels": {"b": "", "a": ""}}"#;
-    let convert = |flags: &str| order(&format!("convert --from json --compact {flags}"), input);
-    assert_eq!(convert("--to json").text(), "{\"labels\":{\"b\":\"\",\"a\":\"\"}}\n");
+    let convert = |flags: &str| order(&format!("convert --from json {flags}"), input);
+    assert_eq!(convert("--to json --compact").text(), "{\"labels\":{\"b\":\"\",\"a\":\"\"}}\n");
     assert_eq!(
-        convert("--to json --deterministic").text(),
+        convert("--to json --compact --deterministic").text(),
         "{\"labels\":{\"a\":\"\",\"b\":\"\"}}\n"
     );
     let sorted = unhex("1a050a01611200 1a050a01621200");

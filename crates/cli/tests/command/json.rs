@@ -11,6 +11,8 @@ fn each_spelling_reads_back() {
     ] {
         let printed = order(&format!("convert --to json --compact {flags}"), unhex(binary)).text();
         assert_eq!(printed.trim(), json);
+        // Only hex cannot be told from its spelling.
+        let flags = if flags.starts_with("--hex") { flags } else { "" };
         assert_eq!(
             order(&format!("convert --from json --to binpb {flags}"), json).bytes(),
             unhex(binary)

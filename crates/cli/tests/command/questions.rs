@@ -64,15 +64,17 @@ fn several_paths_give_rows_in_which_text_stays_text() {
         order(&format!("get id,buyer_name,codes[0],items[*].sku --from json {flags}"), ORDERS)
     };
     let csv = "id,buyer_name,codes[0],items[*].sku\n1,Ann,,\"[\"\"tea\"\",\"\"jam\"\"]\"\n2,,-1,[]\n10,'=1+1,,\"[\"\"tea\"\"]\"\n";
-    assert_eq!(rows("").text(), csv);
+    assert_eq!(rows("").ended(0, "1 cell got an apostrophe"), csv);
+    assert_eq!(rows("--verbatim").text(), csv.replace('\'', ""));
+    assert_eq!(rows("--limit 2").text().lines().count(), 3);
     assert_eq!(rows("--to tsv --where id==2").text().lines().last(), Some("2\t\t-1\t[]"));
-    let object = r#"{"id":"2","buyer_name":"","codes[0]":-1,"items[*].sku":[]}"#;
+    let object = r#"{"id":"2","buyer_name":null,"codes[0]":-1,"items[*].sku":[]}"#;
     assert_eq!(rows("--to json --where id==2").text().trim(), object);
     for (name, cell) in
         [("@a", "'@a"), (" -2", "' -2"), ("a;=1", "\"a;=1\""), ("a\\nb", "\"a\nb\"")]
     {
         let csv = order("get buyer_name --from txtpb --to csv", format!("buyer_name: '{name}'"));
-        assert_eq!(csv.text(), format!("buyer_name\n{cell}\n"));
+        assert_eq!(csv.ended(0, ""), format!("buyer_name\n{cell}\n"));
     }
 }
 

@@ -4,24 +4,24 @@ mod requests;
 mod schema;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use protomirror::descriptor::MethodDescriptor;
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::well_known::any;
 use protomirror_grpc::{Code, DynamicClient, Request, Status};
-use requests::Requests;
+use requests::{Requests, Source};
 use schema::CallSchema;
 use tonic::codec::CompressionEncoding;
 use tonic::metadata::MetadataMap;
 
+use crate::args::{OutputConfig, Purpose, ReadArgs, WriteArgs, check_read_flags};
 use crate::failure::{Failure, Outcome};
 use crate::io::network::parse_time;
 use crate::io::server::{Server, wait};
-use crate::io::{Format, Framing, Layout};
-use crate::records::read::{Decoder, ReadArgs};
-use crate::records::write::{Sink, WriteArgs};
+use crate::io::{Format, Framing, Layout, Output};
+use crate::records::{Decoder, Encoder, Sink};
 use crate::schema::{Schema, SourceArgs, Subject};
 use crate::terminal::{self, FAINT};
 
@@ -35,7 +35,6 @@ Examples:
   protomirror call http://localhost:50051 shop.Orders/Get -d '{\"id\": 7}'
   protomirror call https://api.example.com shop.Orders/Import orders.jsonl -H \"authorization: Bearer $TOKEN\"",
     mut_args(|it| it.hide(false)),
-    mut_arg("confluent", |it| it.hide(true)),
     mut_arg("from", |it| it.help("The requests' format [default: by their extension, else json]")),
     mut_arg("to", |it| it.help("The replies' format [default: by the extension, else the requests']"))
 )]
@@ -66,29 +65,46 @@ pub struct Args {
     write: WriteArgs,
 }
 
-pub fn run(args: &'static Args) -> Outcome<()> {
-    let server = Server::connect(&args.url, &args.source.remote.network, args.timeout)?;
-    let (schema, method) = CallSchema::open((&args.source, &args.read.hex), &server, &args.method)?;
-    let (schema, layout) = (crate::forever(schema), requests::layout(args, &method)?);
-    let format = if layout.format.is_binary() { Format::Json } else { layout.format };
-    let framing = if method.is_server_streaming() { format.usual_framing() } else { Framing::None };
-    let mut sink = args.write.open_like(Layout::new(format, framing), &args.read)?;
-    let (requests, messages) = Requests::start(args, schema, &method, layout)?;
+pub fn run(args: Args) -> Outcome<()> {
+    let Args { url, method, file, data, timeout, max_reply_size, verbose, source, read, write } =
+        args;
+    let given = read.framing.given(read.from, file.as_deref());
+    let from = given.format.unwrap_or(Format::Json);
+    let like = if from.is_binary() { Format::Json } else { from };
+    let config = Arc::new(write.resolve(&read, Purpose::Messages, Some(like), true)?);
+    check_read_flags(&read, &[from], Some(config.format), false)?;
+    let server = Server::connect(&url, &source.remote.network, timeout)?;
+    let (schema, method) = CallSchema::open(&source, &read.hex, &server, &method)?;
+    let (schema, layout) = (Arc::new(schema), requests::layout(given, data.as_deref(), &method)?);
+    let is_stream = method.is_server_streaming();
+    let replies = Layout::new(like, if is_stream { like.usual_framing() } else { Framing::None });
+    let mut output = Output::open(config.path.as_deref())?;
+    output.make_eager();
+    let mut sink = Sink::new(output, &config, config.layout(replies)?, is_stream)?;
+    let (requests, messages) = Requests::start(Source {
+        data,
+        file,
+        layout,
+        read,
+        schema: schema.clone(),
+        method: method.clone(),
+    })?;
     let mut request = Request::new(messages);
     *request.metadata_mut() = server.metadata.clone();
-    args.timeout.inspect(|&timeout| request.set_timeout(timeout));
+    timeout.inspect(|&timeout| request.set_timeout(timeout));
     let mut client = DynamicClient::new(server.channel.clone())
         .accept_compressed(CompressionEncoding::Gzip)
         .accept_compressed(CompressionEncoding::Deflate)
-        .max_decoding_message_size(args.max_reply_size)
+        .max_decoding_message_size(max_reply_size)
         .extension_registry(schema.current().extensions.clone())
-        .parse_options(args.read.parse_options());
-    let call = Call { args, server: &server, schema, method: &method };
+        .parse_options(config.read.parse_options());
+    let call = Call { config, server, schema, verbose, has_own_schema: source.has_files() };
     let failed = |status| requests.failure().unwrap_or_else(|| call.failure(&status));
     let (headers, mut replies, _) =
         wait(client.call(&method, request)).map_err(failed)?.into_parts();
     call.show("header", &headers);
-    let subject = call.subject();
+    let (pool, root) = (call.schema.current().pool.clone(), method.get_output_type().clone());
+    let subject = Subject { schema: Schema::new(pool), root };
     while let Some(reply) = wait(replies.message()).map_err(failed)? {
         call.print(reply, &subject, &mut sink)?;
     }
@@ -96,37 +112,30 @@ pub fn run(args: &'static Args) -> Outcome<()> {
     requests.failure().map_or_else(|| sink.finish(Some(&subject)), Err)
 }
 
-struct Call<'a> {
-    args: &'a Args,
-    server: &'a Server,
-    schema: &'a CallSchema,
-    method: &'a MethodDescriptor,
+/// The state that printing a call's replies, metadata and status needs.
+struct Call {
+    config: Arc<OutputConfig>,
+    server: Server,
+    schema: Arc<CallSchema>,
+    verbose: bool,
+    /// Whether the schema came from the user's files, and so may have methods that the server lacks.
+    has_own_schema: bool,
 }
 
-impl Call<'_> {
-    /// What a table of the replies is made for.
-    fn subject(&self) -> Subject {
-        Subject {
-            schema: Schema::new(self.schema.current().pool.clone()),
-            root: self.method.get_output_type().clone(),
-        }
-    }
-
+impl Call {
     fn print(&self, reply: DynamicMessage, subject: &Subject, sink: &mut Sink) -> Outcome<()> {
-        let Args { read, write, .. } = self.args;
         let schema = &*self.schema.for_message(reply.as_message_ref())?;
-        let message_type = self.method.get_output_type();
-        let decoder = Decoder { args: read, schema, message_type, format: Format::Binpb };
-        let encoder = write.encoder(schema, read, sink.layout);
         let (refused, mut record) = (|error| Failure::at("a reply", error), Vec::new());
-        let reply = decoder.without_ignored(reply).map_err(refused)?;
-        encoder.encode(reply.as_message_ref(), &mut record).map_err(refused)?;
+        let reply =
+            Decoder { read: &self.config.read, schema }.without_ignored(reply).map_err(refused)?;
+        let encoder = Encoder::new(&self.config, sink.layout, schema);
+        encoder.encode(&[], reply.as_message_ref(), &mut record).map_err(refused)?;
         sink.write_message(&record, subject)?.map_err(refused)?;
         sink.flush()
     }
 
     fn show(&self, label: &str, metadata: &MetadataMap) {
-        for (name, value) in metadata.as_ref().iter().filter(|_| self.args.verbose) {
+        for (name, value) in metadata.as_ref().iter().filter(|_| self.verbose) {
             let line =
                 self.server.secrets.show(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
             terminal::report(FAINT, label, &line);
@@ -136,7 +145,7 @@ impl Call<'_> {
     fn failure(&self, status: &Status) -> Failure {
         self.show("trailer", status.metadata());
         let mut text = self.server.explain(status);
-        if status.code() == Code::Unimplemented && self.args.source.has_files() {
+        if status.code() == Code::Unimplemented && self.has_own_schema {
             text += "\nIf the server has reflection, `protomirror describe --server URL` lists its methods.";
         }
         let details = match status.to_proto() {
@@ -146,7 +155,7 @@ impl Call<'_> {
         Failure::Data(text + &self.server.secrets.hide(&details))
     }
 
-    /// A detail as a log would show it, on lines of its own.
+    /// Prints one of a status's details as a log would, on lines of its own.
     fn detail(&self, detail: &protomirror::well_known::Any) -> String {
         let name = any::type_name(detail).unwrap_or(&detail.type_url);
         let contents =

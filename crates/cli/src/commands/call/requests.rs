@@ -1,7 +1,8 @@
 //! Reads the requests of a call. A stream of them is sent as it is read, while replies come in.
 
 use std::io::{self, IsTerminal};
-use std::sync::mpsc;
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use protomirror::bytes::Bytes;
@@ -10,14 +11,18 @@ use protomirror::dynamic::DynamicMessage;
 use protomirror_grpc::tokio_stream::wrappers::ReceiverStream;
 use protomirror_grpc::{BoxStream, Status, tokio_stream};
 
-use super::Args;
 use super::schema::CallSchema;
+use crate::args::ReadArgs;
 use crate::failure::{Failure, Outcome};
-use crate::io::{Format, Framing, Input, Layout};
-use crate::records::read::{Decoder, Raw, Records, split_header};
+use crate::io::{Format, Framing, Input, Layout, PartialLayout};
+use crate::records::{Decoder, Raw, Records, split_header};
 
-pub fn layout(args: &Args, method: &MethodDescriptor) -> Outcome<Layout> {
-    let given = args.read.given(args.file.as_deref());
+/// The layout of the requests. `data` is the text of `-d`.
+pub fn layout(
+    given: PartialLayout,
+    data: Option<&str>,
+    method: &MethodDescriptor,
+) -> Outcome<Layout> {
     let (format, framing) = (given.format.unwrap_or(Format::Json), given.framing);
     let usual = match format {
         Format::Json => Framing::Values,
@@ -29,7 +34,7 @@ pub fn layout(args: &Args, method: &MethodDescriptor) -> Outcome<Layout> {
             ));
         }
     };
-    if args.data.as_ref().is_some_and(|text| text.starts_with('@')) {
+    if data.is_some_and(|text| text.starts_with('@')) {
         let problem = "-d takes the request itself; give a file after the method, or pipe it in";
         return Err(Failure::usage(problem));
     }
@@ -40,19 +45,13 @@ pub fn layout(args: &Args, method: &MethodDescriptor) -> Outcome<Layout> {
     given.or(format, usual).checked()
 }
 
-/// Says why the requests stopped, if they were at fault.
+/// The requests that are being sent. It receives their failure, if one cannot be read.
 pub struct Requests(mpsc::Receiver<Failure>);
 
 impl Requests {
-    pub fn start(
-        args: &'static Args,
-        schema: &'static CallSchema,
-        method: &MethodDescriptor,
-        layout: Layout,
-    ) -> Outcome<(Self, BoxStream<DynamicMessage>)> {
+    pub fn start(source: Source) -> Outcome<(Self, BoxStream<DynamicMessage>)> {
         let (failures, failure) = mpsc::channel();
-        let source = Source { args, schema, method: method.clone(), layout };
-        if !method.is_client_streaming() {
+        if !source.method.is_client_streaming() {
             return Ok((Self(failure), Box::pin(tokio_stream::once(Ok(source.only()?)))));
         }
         let (sender, receiver) = tokio::sync::mpsc::channel(16);
@@ -78,19 +77,22 @@ impl Requests {
     }
 }
 
-struct Source {
-    args: &'static Args,
-    schema: &'static CallSchema,
-    method: MethodDescriptor,
-    layout: Layout,
+/// The input that has the requests: `-d`, a file, or else standard input.
+pub struct Source {
+    pub data: Option<String>,
+    pub file: Option<PathBuf>,
+    pub layout: Layout,
+    pub read: ReadArgs,
+    pub schema: Arc<CallSchema>,
+    pub method: MethodDescriptor,
 }
 
 impl Source {
-    /// The input's name, and its records.
+    /// Opens the input, and gives its name and its records.
     fn open(&self) -> Outcome<(String, Records)> {
-        let input = match &self.args.data {
-            Some(text) => Input::of_bytes("-d", text, self.layout)?,
-            None => Input::open(self.args.file.as_deref(), self.layout)?,
+        let input = match &self.data {
+            Some(text) => Input::of_bytes("-d", text.clone(), self.layout)?,
+            None => Input::open(self.file.as_deref(), self.layout)?,
         };
         Ok((input.name.clone(), Records::new(input, self.layout.framing)))
     }
@@ -103,7 +105,7 @@ impl Source {
             decoded.map_err(|error| Failure::at("the request is empty", error))
         };
         let has_no_fields = input_type.get_fields().is_empty() && !input_type.is_extendable();
-        let is_given = self.args.data.is_some() || self.args.file.is_some();
+        let is_given = self.data.is_some() || self.file.is_some();
         if !is_given && (has_no_fields || io::stdin().is_terminal()) {
             return empty();
         }
@@ -137,7 +139,7 @@ impl Source {
     }
 
     fn decode(&self, format: Format, bytes: Bytes) -> protomirror::Result<DynamicMessage> {
-        let (schema, message_type) = (&*self.schema.current(), self.method.get_input_type());
-        Decoder { args: &self.args.read, schema, message_type, format }.decode(bytes)
+        let decoder = Decoder { read: &self.read, schema: &self.schema.current() };
+        decoder.decode(self.method.get_input_type(), format, bytes)
     }
 }

@@ -1,7 +1,7 @@
 //! The schema of a call. With reflection it grows, since an `Any` may hold a type from any file.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use protomirror::descriptor::{Descriptor, MethodDescriptor};
 use protomirror::reflect::MessageRef;
@@ -9,7 +9,7 @@ use protomirror::util::Flow;
 use protomirror::well_known::any;
 use protomirror_grpc::rpc;
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, lock};
 use crate::io::server::{Reflection, Server};
 use crate::schema::{Schema, SourceArgs, Wanted, position_of};
 
@@ -18,13 +18,15 @@ pub struct CallSchema(Mutex<State>);
 struct State {
     schema: Arc<Schema>,
     reflection: Option<Reflection>,
+    /// The names that the server has been asked for.
     asked: HashSet<String>,
 }
 
 impl CallSchema {
-    /// The schema, and the method that `name` means.
+    /// Loads the schema from `source` or from the server, and finds the method that `name` means.
     pub fn open(
-        (source, hex): (&SourceArgs, &[String]),
+        source: &SourceArgs,
+        hex: &[String],
         server: &Server,
         name: &str,
     ) -> Outcome<(Self, MethodDescriptor)> {
@@ -54,17 +56,13 @@ impl CallSchema {
         Ok((Self(Mutex::new(state)), method))
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn current(&self) -> Arc<Schema> {
-        self.state().schema.clone()
+        lock(&self.0).schema.clone()
     }
 
-    /// Asks for a type once, and says whether the schema has it now.
+    /// Asks the server for a type, at most once, and says whether the schema has it now.
     pub fn learn(&self, name: &str) -> Outcome<bool> {
-        let State { schema, reflection, asked } = &mut *self.state();
+        let State { schema, reflection, asked } = &mut *lock(&self.0);
         if let Some(reflection) = reflection
             && asked.insert(name.to_owned())
             && reflection.load_symbol(name)?
@@ -98,7 +96,7 @@ impl CallSchema {
         }
     }
 
-    /// The standard details need no schema. A failure to learn another must not hide the status.
+    /// Finds the type of a status's detail. The standard ones need no schema. A failure to learn another must not hide the status.
     pub fn find_detail_type(&self, name: &str) -> Option<Descriptor> {
         let standard = rpc::error_details_proto::get_descriptor().all_message_types();
         let standard = standard.iter().find(|it| it.get_full_name() == name);

@@ -15,8 +15,8 @@ pub fn rewrite(
     mut rejects: Option<Rejects>,
     mut edit: impl FnMut(Vec<u8>) -> protomirror::Result<Vec<u8>>,
 ) -> Outcome<()> {
-    let (path, mut output) = (inputs.paths[0], sink.into_output());
-    let (mut input, layout) = inputs.input(path)?;
+    let mut output = sink.into_output();
+    let (mut input, layout) = inputs.next_input()?;
     // What reads a pipe expects UTF-8.
     let encoding = if output.is_file { input.encoding } else { UTF_8 };
     let taken = Taken::default();
@@ -26,7 +26,7 @@ pub fn rewrite(
     if encoding != UTF_8 {
         output.put(encode("\u{feff}".into(), encoding))?;
     }
-    let (origin, mut records) = inputs.records(input, path, layout)?;
+    let (origin, mut records) = inputs.records(input, layout)?;
     while let Some(Raw { bytes, place }) = records.next().map_err(|error| origin.broken(&error))? {
         let (record, taken) = (Bytes::from(bytes), std::mem::take(&mut *taken.lock()));
         let edited = place

@@ -1,21 +1,17 @@
 //! `protomirror get`
 
+mod getter;
 mod rows;
-mod values;
 
-use std::path::PathBuf;
-
+use getter::Getter;
 use protomirror::prelude::*;
-use rows::Rows;
-use values::Getter;
+use protomirror::util::FieldPath;
 
-use crate::failure::{Failure, Outcome, refusal};
-use crate::io::{Format, Layout};
-use crate::records::filter::FilterArgs;
-use crate::records::pipeline::{self, Job, RejectArgs};
-use crate::records::read::{InputArgs, Inputs};
-use crate::records::values::outside_brackets;
-use crate::records::write::{Purpose, WriteArgs};
+use crate::args::{FilterArgs, Purpose, StreamArgs};
+use crate::failure::{Failure, Outcome};
+use crate::io::Format;
+use crate::records::pipeline::{self, Job, Task};
+use crate::records::{Encoder, Inputs};
 use crate::schema::Subject;
 
 #[derive(clap::Args)]
@@ -29,84 +25,78 @@ Examples:
 pub struct Args {
     /// Field paths with commas between, such as items[0].name, labels[key] or items[*].name
     paths: String,
-    /// The inputs, which may be compressed [default: standard input]
-    files: Vec<PathBuf>,
     #[command(flatten)]
-    input: InputArgs,
-    #[command(flatten)]
-    rejects: RejectArgs,
+    stream: StreamArgs,
+    /// In CSV and TSV, put no apostrophe before a string that a spreadsheet would run
+    #[arg(long, help_heading = "Output")]
+    verbatim: bool,
     #[command(flatten)]
     filter: FilterArgs,
-    #[command(flatten)]
-    write: WriteArgs,
 }
 
-pub fn run(args: &'static Args) -> Outcome<()> {
-    let (inputs, paths) =
-        (Inputs::open(&args.input, &args.files)?, crate::forever(split(&args.paths)));
-    let purpose = match paths.len() {
-        _ if args.filter.count => Purpose::Count,
-        1 => Purpose::Values,
-        _ => Purpose::Rows,
-    };
-    let mut sink = args.write.open(&inputs, &args.input.read, purpose)?;
-    let (rejects, layout) = (args.rejects.open(&inputs, args.write.file())?, sink.layout);
-    let make_job =
-        crate::forever(move |subject: &'static Subject| job(args, paths, subject, layout));
-    if layout.format.is_rows_of_text() {
-        // A path that does not fit must leave no header behind.
-        inputs.types.and_then(|it| it.fixed()).map(make_job).transpose()?;
-        sink.put(&rows::header(paths, layout.format))?;
+pub fn run(Args { paths, stream, verbatim, filter }: Args) -> Outcome<()> {
+    let paths = split(&paths)?;
+    let purpose = if paths.len() > 1 { Purpose::Rows } else { Purpose::Values };
+    let (input, output) = stream.resolve(purpose, filter, false)?;
+    let format = output.format;
+    if verbatim && !format.is_rows_of_text() {
+        return Err(Failure::usage(
+            "--verbatim is for CSV and TSV; no other output changes a string",
+        ));
     }
-    pipeline::run(inputs, Some(&args.filter), make_job, sink, rejects)
+    pipeline::run(Inputs::open(input)?, output.into(), Get { paths, format, verbatim })
 }
 
-fn split(paths: &str) -> Vec<&str> {
-    let commas = outside_brackets(paths).filter(|&(_, it)| it == ',').map(|(at, _)| at);
-    let mut start = 0;
-    commas
-        .chain([paths.len()])
-        .map(|end| paths[std::mem::replace(&mut start, end + 1)..end].trim())
-        .collect()
+fn split(mut text: &str) -> Outcome<Vec<String>> {
+    let mut paths = Vec::new();
+    loop {
+        let (path, rest) = FieldPath::split_prefix(text.trim_start());
+        paths.push(path.to_owned());
+        match rest.trim_start().strip_prefix(',') {
+            Some(rest) => text = rest,
+            None if rest.trim().is_empty() => return Ok(paths),
+            None => {
+                return Err(Failure::usage(format_args!(
+                    "expected a comma after the path {path}, found {rest:?}"
+                )));
+            }
+        }
+    }
 }
 
-fn job(
-    args: &Args,
-    paths: &'static [&str],
-    subject: &'static Subject,
-    layout: Layout,
-) -> Outcome<Job> {
-    let has_rows = paths.len() > 1 || layout.format.is_rows_of_text();
-    let getter = |path: &&str| {
-        let mut encoder = args.write.encoder(&subject.schema, &args.input.read, layout);
-        if has_rows {
-            encoder.format = Format::Json;
-            encoder.json = encoder.json.omitting_insignificant_whitespace();
-        }
-        if layout.format.is_rows_of_text() {
-            encoder.json = encoder.json.printing_int64_as_numbers();
-        }
-        let path = subject.schema.path(&subject.root, path)?;
-        let is_hex = path
-            .field()
-            .is_some_and(|it| args.input.read.json_parser(&subject.schema).reads_hex(it));
-        Ok(Getter::new(path, encoder, is_hex))
-    };
-    let mut getters = paths.iter().map(getter).collect::<Outcome<Vec<_>>>()?;
-    if has_rows {
-        let rows = Rows { names: paths, getters, format: layout.format };
-        return Ok(Box::new(move |decoded, pieces| {
-            rows.print(decoded.message.as_message_ref(), pieces).map(|()| true)
-        }));
+struct Get {
+    paths: Vec<String>,
+    format: Format,
+    verbatim: bool,
+}
+
+impl Task for Get {
+    fn job<'s>(&'s self, subject: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
+        let getters = self.paths.iter().map(|path| Getter::new(path, subject, encoder));
+        let getters = getters.collect::<Outcome<Vec<_>>>()?;
+        Ok(match (self.format, &getters[..]) {
+            (Format::Csv | Format::Tsv, _) => Box::new(move |decoded, pieces| {
+                rows::print_csv(
+                    &getters,
+                    decoded.message.as_message_ref(),
+                    self.format,
+                    self.verbatim,
+                    pieces,
+                )
+            }),
+            (Format::Binpb, [only]) if only.path.is_plural() && !encoder.layout.is_stream() => {
+                return Err(Failure::usage("the path leads to many values; give --out-framing"));
+            }
+            (_, [_]) => {
+                Box::new(move |it, pieces| getters[0].print(it.message.as_message_ref(), pieces))
+            }
+            _ => Box::new(move |it, pieces| {
+                rows::print_object(&self.paths, &getters, it.message.as_message_ref(), pieces)
+            }),
+        })
     }
-    let getter = getters.remove(0);
-    if layout.format == Format::Binpb && !layout.is_stream() && getter.is_plural() {
-        return Err(Failure::usage("the path leads to many values; give --out-framing"));
+
+    fn header(&self) -> Option<Vec<u8>> {
+        self.format.is_rows_of_text().then(|| rows::header(&self.paths, self.format, self.verbatim))
     }
-    Ok(Box::new(move |decoded, pieces| {
-        match getter.print(decoded.message.as_message_ref(), pieces)? || getter.has_wildcard {
-            true => Ok(true),
-            false => Err(refusal(format!("there is no value at {}", getter.path))),
-        }
-    }))
 }

@@ -1,72 +1,68 @@
-//! The values at several paths, as a row of CSV or TSV or as a JSON object.
+//! Prints the values at several paths as a row of CSV or TSV, or as a JSON object.
 
 use protomirror::Result;
 use protomirror::reflect::MessageRef;
 use serde_json::Value;
 
-use super::values::Getter;
+use super::getter::Getter;
 use crate::io::Format;
 use crate::records::pipeline::Pieces;
 
-pub struct Rows {
-    pub names: &'static [&'static str],
-    /// They print JSON on one line.
-    pub getters: Vec<Getter>,
-    pub format: Format,
+pub fn header(names: &[String], format: Format, verbatim: bool) -> Vec<u8> {
+    let cell = |name: &String| {
+        if !verbatim && is_formula(name) { format!("'{name}") } else { name.clone() }
+    };
+    line(&names.iter().map(cell).collect::<Vec<_>>(), format)
 }
 
-pub fn header(names: &[&str], format: Format) -> Vec<u8> {
-    row(names.iter().map(|name| as_text(name.to_string())), format)
+pub fn print_object(
+    names: &[String],
+    getters: &[Getter<'_>],
+    message: MessageRef<'_>,
+    pieces: &mut Pieces,
+) -> Result<()> {
+    let member = |(name, getter): (&String, &Getter<'_>)| {
+        Ok(format!("{}:{}", Value::from(&**name), getter.cell(message)?))
+    };
+    let members: Vec<_> = names.iter().zip(getters).map(member).collect::<Result<_>>()?;
+    pieces.record_of(format!("{{{}}}", members.join(",")));
+    Ok(())
 }
 
-impl Rows {
-    pub fn print(&self, message: MessageRef<'_>, pieces: &mut Pieces) -> Result<()> {
-        let cells =
-            self.getters.iter().map(|it| json_of(it, message)).collect::<Result<Vec<_>>>()?;
-        if self.format == Format::Json {
-            let members = self
-                .names
-                .iter()
-                .zip(cells)
-                .map(|(&name, cell)| format!("{}:{cell}", Value::from(name)));
-            pieces.record_of(format!("{{{}}}", members.collect::<Vec<_>>().join(",")));
-            return Ok(());
-        }
-        let plain = |json: String| match json.as_bytes() {
-            b"null" => String::new(),
-            [b'"', ..] => as_text(serde_json::from_str(&json).unwrap_or(json)),
-            _ => json,
+/// Unless `verbatim`, free text that a spreadsheet would run gets an apostrophe. Base64, a duration
+/// and `-Infinity` may start like a formula too, but nobody can write one in them.
+pub fn print_csv(
+    getters: &[Getter<'_>],
+    message: MessageRef<'_>,
+    format: Format,
+    verbatim: bool,
+    pieces: &mut Pieces,
+) -> Result<()> {
+    let mut changed_cells = 0;
+    let cell = |getter: &Getter<'_>| {
+        let json = getter.cell(message)?;
+        let text = match json.as_bytes() {
+            [b'"', ..] => serde_json::from_str(&json).unwrap_or(json),
+            b"null" => return Ok(String::new()),
+            _ => return Ok(json),
         };
-        let line = row(cells.into_iter().map(plain), self.format);
-        pieces.line(&line[..line.len() - 1]);
-        Ok(())
-    }
+        let is_changed = !verbatim && getter.is_free_text && is_formula(&text);
+        changed_cells += u32::from(is_changed);
+        Ok(if is_changed { format!("'{text}") } else { text })
+    };
+    let cells: Vec<_> = getters.iter().map(cell).collect::<Result<_>>()?;
+    pieces.row(line(&cells, format), changed_cells);
+    Ok(())
 }
 
-/// What `[*]` leads to is an array, and what is not there is null.
-fn json_of(getter: &Getter, message: MessageRef<'_>) -> Result<String> {
-    let mut found = Pieces::default();
-    getter.print(message, &mut found)?;
-    let values: Vec<_> =
-        (0..found.len()).map(|index| String::from_utf8_lossy(found.get(index))).collect();
-    Ok(match (getter.has_wildcard, &values[..]) {
-        (true, _) => format!("[{}]", values.join(",")),
-        (false, [only]) => only.to_string(),
-        (false, _) => "null".to_owned(),
-    })
-}
-
-/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-fn as_text(text: String) -> String {
+/// Whether a spreadsheet would run `text` as a formula.
+fn is_formula(text: &str) -> bool {
     let starts = ['=', '+', '-', '@', '\u{ff1d}', '\u{ff0b}', '\u{ff0d}', '\u{ff20}'];
-    match text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(starts) {
-        true => format!("'{text}"),
-        false => text,
-    }
+    text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(starts)
 }
 
-fn row(cells: impl Iterator<Item = String>, format: Format) -> Vec<u8> {
-    let cells: Vec<_> = cells.collect();
+/// One line of `cells`, without its ending.
+fn line(cells: &[String], format: Format) -> Vec<u8> {
     // Where a semicolon or a tab parts cells, what follows one must not become a cell of its own.
     let is_risky = cells.iter().any(|it| it.contains([';', '\t']));
     let mut writer = csv::WriterBuilder::new()
@@ -78,9 +74,8 @@ fn row(cells: impl Iterator<Item = String>, format: Format) -> Vec<u8> {
         })
         .buffer_capacity(256)
         .from_writer(Vec::new());
-    writer
-        .write_record(cells)
-        .ok()
-        .and_then(|()| writer.into_inner().ok())
-        .expect("a vector takes any bytes")
+    let line = writer.write_record(cells).ok().and_then(|()| writer.into_inner().ok());
+    let mut line = line.expect("a vector takes any bytes");
+    line.pop();
+    line
 }

@@ -21,12 +21,12 @@ const CREDENTIAL_WORDS: [&str; 10] = [
 
 #[derive(Clone)]
 pub struct Header {
-    /// In lower case.
+    /// The name, in lower case.
     pub name: String,
     pub value: String,
 }
 
-/// clap's own errors would repeat the argument.
+/// The parser of `-H`. clap's own errors would repeat the argument, which may be a credential.
 #[derive(Clone)]
 pub struct HeaderParser;
 

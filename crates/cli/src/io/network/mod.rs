@@ -35,7 +35,8 @@ pub struct NetworkArgs {
     pub connect_timeout: Duration,
 }
 
-/// What the flags for TLS name, as PEM.
+/// The certificates and the key that the flags name, in PEM.
+#[derive(Default)]
 pub struct Tls {
     pub authorities: Option<String>,
     /// A certificate and its key.
@@ -43,7 +44,7 @@ pub struct Tls {
 }
 
 impl NetworkArgs {
-    /// `None` for a plain connection, which is refused if the flags ask for TLS.
+    /// Reads the files for TLS. It gives `None` for a plain connection, which is refused if the flags ask for TLS.
     pub fn tls(&self, is_https: bool) -> Outcome<Option<Tls>> {
         if !is_https {
             return match self.cacert.is_some() || self.cert.is_some() {

@@ -19,7 +19,7 @@ use crate::io::network::{Header, Tls};
 const USE_HTTPS: &str = "If the server uses TLS, begin the URL with https://.";
 const USE_HTTP: &str = "If the server does not use TLS, begin the URL with http://.";
 
-/// No error repeats the URL, which may hold a password.
+/// Checks a server's URL. No error repeats the URL, which may hold a password.
 pub fn parse_url(url: &str) -> Outcome<Uri> {
     let uri = url.parse::<Uri>().ok();
     let problem = match &uri {
@@ -109,7 +109,8 @@ impl Drop for FirstByte {
     }
 }
 
-/// `first` is `None` if no connection was made at all.
+/// Explains a failed connection by the server's `first` byte. That is `None` if no connection was
+/// made, and `Some(None)` if it ended without a byte.
 fn judge(
     channel: Result<Channel, tonic::transport::Error>,
     first: Option<Option<u8>>,

@@ -1,4 +1,4 @@
-//! A gRPC server, as the command reaches it.
+//! A connection to a gRPC server, and its reflection service.
 
 mod connect;
 mod reflection;
@@ -35,12 +35,12 @@ pub struct Server {
     pub secrets: Secrets,
     /// How long an answer about the schema may take.
     patience: Duration,
-    /// What to try if the connection breaks.
+    /// The advice to add if the connection breaks.
     advice: &'static str,
 }
 
 impl Server {
-    /// `timeout` is a further limit on connecting.
+    /// Connects to `url`, within `--connect-timeout` and any shorter `timeout`.
     pub fn connect(url: &str, args: &NetworkArgs, timeout: Option<Duration>) -> Outcome<Self> {
         let (uri, metadata) = (connect::parse_url(url)?, metadata(&args.headers)?);
         let tls = args.tls(uri.scheme_str() == Some("https"))?;
@@ -58,7 +58,7 @@ impl Server {
         Ok(Self { url: url.to_owned(), channel, metadata, secrets, patience, advice })
     }
 
-    /// The status, on one line if it is the server's own.
+    /// Describes a failed call, with credentials hidden and the server's own text on one line.
     pub fn explain(&self, status: &Status) -> String {
         // A line break would let the server write lines that look like ours.
         let line = self.secrets.hide(&status.to_string()).replace('\n', "\\n");

@@ -42,7 +42,7 @@ impl Reflection {
             .ok_or_else(|| Failure::at(&self.server.url, format_args!("no file is named {name:?}")))
     }
 
-    /// Whether the server has something of this name.
+    /// Loads the file that declares `full_name`, and says whether the server has one.
     pub fn load_symbol(&mut self, full_name: &str) -> Outcome<bool> {
         wait(self.client.load_symbol(full_name)).map_err(|status| self.failure(&status))
     }

@@ -1,14 +1,11 @@
 //! Reads the inputs, and hands their records to the workers in chunks.
 
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::{Arc, Mutex};
+use std::{iter, mem, thread};
 
-use protomirror::bytes::Bytes;
-
-use super::MakeJob;
-use super::work::{self, Done};
-use crate::failure::Outcome;
+use super::worker::{Batch, Chunk, Work};
+use crate::failure::{Outcome, lock};
 use crate::records::read::{Inputs, Origin, Place, Raw};
 use crate::schema::Subject;
 
@@ -16,104 +13,77 @@ use crate::schema::Subject;
 const CHUNK_BYTES: usize = 64 << 10;
 const CHUNK_RECORDS: usize = 4096;
 
-/// A larger chunk takes the place of one more chunk for each of these.
+/// A chunk takes one more place in the queue for each of these that it has.
 const FILLER_BYTES: usize = 1 << 20;
 
-/// What the writer does next.
+/// An entry in the writer's queue, which is in the order of the input and has a fixed length.
 pub enum Ticket {
-    Chunk(Receiver<Done>),
+    /// The batches of one chunk, as its worker makes them.
+    Chunk(Receiver<Batch>),
+    /// A further place that a large chunk takes, so that fewer of them are under way.
     Filler,
-    /// With the last input's type, if it had one of its own.
-    End(Outcome<Option<&'static Subject>>),
+    /// The end of the inputs, with the last one's type if it had one of its own.
+    End(Outcome<Option<Arc<Subject>>>),
 }
 
-/// Records that follow each other in one input. They share one buffer, which one thread frees.
-pub struct Chunk {
-    pub origin: Arc<Origin>,
-    bytes: Bytes,
-    ends: Vec<(usize, Place)>,
-}
-
-impl Chunk {
-    pub fn records(&self) -> impl Iterator<Item = (Bytes, Place)> {
-        let starts = [0].into_iter().chain(self.ends.iter().map(|&(end, _)| end));
-        starts.zip(&self.ends).map(|(start, &(end, place))| (self.bytes.slice(start..end), place))
-    }
-}
-
-pub type Task = (Chunk, SyncSender<Done>);
-
-pub fn start(mut inputs: Inputs, make_job: MakeJob) -> Receiver<Ticket> {
+/// Starts the reader and the workers. Nobody joins them, since the reader may be waiting on a pipe.
+pub fn start(mut inputs: Inputs, work: Work) -> Receiver<Ticket> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
-    let ((tickets, in_order), (tasks, waiting)) = (mpsc::sync_channel(4 * cores), mpsc::channel());
-    let waiting = Arc::new(Mutex::new(waiting));
-    for _ in 0..if inputs.is_stream() { cores } else { 1 } {
-        let waiting = waiting.clone();
-        spawn(move || work::serve(make_job, || lock(&waiting).recv().ok()));
+    let ((tickets, in_order), (chunks, waiting)) = (mpsc::sync_channel(4 * cores), mpsc::channel());
+    let shared = Arc::new((work, Mutex::new(waiting)));
+    for shared in iter::repeat_n(shared, if inputs.joint_layout().is_stream() { cores } else { 1 })
+    {
+        spawn(move || shared.0.serve(|| lock(&shared.1).recv().ok()));
     }
-    let (origin, bytes, ends) = Default::default();
-    let batcher = Arc::new(Mutex::new(Batcher {
-        origin,
-        bytes,
-        ends,
-        tickets,
-        tasks,
-        cores,
-        is_wanted: true,
-    }));
-    let flushed = Arc::downgrade(&batcher);
+    let (origin, bytes, ends, is_unwanted) = Default::default();
+    let chunker =
+        Arc::new(Mutex::new(Chunker { origin, bytes, ends, tickets, chunks, cores, is_unwanted }));
+    let weak = Arc::downgrade(&chunker);
     _ = inputs
         .watch
         .before_read
-        .set(Box::new(move || _ = flushed.upgrade().map(|it| lock(&it).flush())));
+        .set(Box::new(move || _ = weak.upgrade().map(|it| lock(&it).flush())));
     spawn(move || {
         let mut read_all = || {
             while let Some((origin, raw)) = inputs.next()?
-                && lock(&batcher).push(origin, raw)
+                && lock(&chunker).push(origin, raw)
             {}
-            Ok(inputs.origin().and_then(|it| it.types.fixed()))
+            Ok(inputs.last_subject().cloned())
         };
-        let outcome = read_all();
-        let mut batcher = lock(&batcher);
-        batcher.flush();
-        _ = batcher.tickets.send(Ticket::End(outcome));
+        let (outcome, mut chunker) = (read_all(), lock(&chunker));
+        chunker.flush();
+        _ = chunker.tickets.send(Ticket::End(outcome));
     });
     in_order
 }
 
-/// With a stack as large as the main thread's.
+/// Starts a thread with a stack as large as the main thread's.
 fn spawn(run: impl FnOnce() + Send + 'static) {
-    thread::Builder::new()
-        .stack_size(8 << 20)
-        .spawn(run)
-        .expect("the system has a thread to spare");
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    let thread = thread::Builder::new().stack_size(8 << 20);
+    thread.spawn(run).expect("the system has a thread to spare");
 }
 
 /// The chunk that is being filled. It is sent before each read, so that no record waits for a later one.
-struct Batcher {
+struct Chunker {
     origin: Option<Arc<Origin>>,
     bytes: Vec<u8>,
     ends: Vec<(usize, Place)>,
     tickets: SyncSender<Ticket>,
-    tasks: Sender<Task>,
+    chunks: Sender<(Chunk, SyncSender<Batch>)>,
     cores: usize,
-    is_wanted: bool,
+    /// Whether the writer has stopped.
+    is_unwanted: bool,
 }
 
-impl Batcher {
-    /// Says whether the writer wants more.
+impl Chunker {
+    /// Adds a record, and says whether the writer wants more.
     fn push(&mut self, origin: &Arc<Origin>, Raw { bytes, place }: Raw) -> bool {
-        if self.origin.as_ref().is_none_or(|it| !Arc::ptr_eq(it, origin))
-            || bytes.len() > CHUNK_BYTES
-        {
+        let is_large = bytes.len() > CHUNK_BYTES;
+        if is_large || !self.origin.as_ref().is_some_and(|it| Arc::ptr_eq(it, origin)) {
             self.flush();
             self.origin = Some(origin.clone());
         }
-        match bytes.len() > CHUNK_BYTES {
+        match is_large {
             true => self.bytes = bytes,
             false => self.bytes.extend(bytes),
         }
@@ -121,19 +91,21 @@ impl Batcher {
         if self.bytes.len() >= CHUNK_BYTES || self.ends.len() >= CHUNK_RECORDS {
             self.flush();
         }
-        self.is_wanted
+        !self.is_unwanted
     }
 
     fn flush(&mut self) {
         let Some(origin) = self.origin.clone().filter(|_| !self.ends.is_empty()) else { return };
-        let (bytes, ends) =
-            (Bytes::from(std::mem::take(&mut self.bytes)), std::mem::take(&mut self.ends));
-        let fillers = (bytes.len() / FILLER_BYTES).min(2 * self.cores);
-        let (sender, done) = mpsc::sync_channel(1);
-        self.is_wanted = self.tasks.send((Chunk { origin, bytes, ends }, sender)).is_ok()
-            && [Ticket::Chunk(done)]
-                .into_iter()
-                .chain((0..fillers).map(|_| Ticket::Filler))
-                .all(|it| self.tickets.send(it).is_ok());
+        let fillers = (self.bytes.len() / FILLER_BYTES).min(2 * self.cores);
+        let chunk = Chunk {
+            origin,
+            bytes: mem::take(&mut self.bytes).into(),
+            ends: mem::take(&mut self.ends),
+        };
+        let (sender, batches) = mpsc::sync_channel(1);
+        let mut tickets =
+            iter::once(Ticket::Chunk(batches)).chain((0..fillers).map(|_| Ticket::Filler));
+        self.is_unwanted = self.chunks.send((chunk, sender)).is_err()
+            || tickets.any(|it| self.tickets.send(it).is_err());
     }
 }

@@ -1,16 +1,21 @@
 //! Cuts an input into its records.
 
+use std::io::Read;
+
+use protomirror::bytes::Bytes;
 use protomirror::util::{RecordPlace, StreamReader};
 use protomirror::{Error, ErrorKind, Result};
+use protomirror_registry::Header;
 
-use crate::io::{Compression, Framing, Input, Layout, MAX_MESSAGE_SIZE, TOO_LARGE};
+use crate::io::{ByteStream, Compression, Framing, Input, Layout, MAX_MESSAGE_SIZE};
 
-/// A record as it lies in its input.
+/// A record as it lies in its input, without its framing.
 pub struct Raw {
     pub bytes: Vec<u8>,
     pub place: Place,
 }
 
+/// The position of a record in its input.
 #[derive(Clone, Copy)]
 pub enum Place {
     /// The record is all of the input.
@@ -19,6 +24,7 @@ pub enum Place {
         place: RecordPlace,
         is_compressed: bool,
     },
+    /// A table's row, counted from 1.
     #[cfg(feature = "tables")]
     Row(u64),
 }
@@ -28,58 +34,63 @@ impl Place {
     pub fn locate(self, error: Error, layout: Layout) -> Error {
         match self {
             Self::Whole => error,
-            // An offset in the message would not be one in the input.
-            Self::InStream { place, is_compressed }
-                if is_compressed || layout.has_header || layout.encoding.is_some() =>
-            {
-                error.with_record(place.number())
+            Self::InStream { place, is_compressed } => {
+                // An offset in a message that was unwrapped is not one in the input.
+                match is_compressed || layout.has_header || layout.encoding.is_some() {
+                    true => error.with_record(place.number()),
+                    false => place.locate(error),
+                }
             }
-            Self::InStream { place, .. } => place.locate(error),
             #[cfg(feature = "tables")]
             Self::Row(number) => error.with_record(number),
         }
     }
 
     /// The record's message, decompressed and decoded, and with Confluent's header if it has one.
-    pub fn unwrap(
-        self,
-        bytes: protomirror::bytes::Bytes,
-        layout: Layout,
-    ) -> Result<protomirror::bytes::Bytes> {
-        let invalid = |problem| Error::new(ErrorKind::InvalidProtocolBuffer, problem);
-        Ok(match (self, layout.line_encoding()) {
-            (Self::InStream { is_compressed: true, .. }, _) => {
-                decompress(&bytes).map_err(invalid)?.into()
+    pub fn unwrap(self, bytes: Bytes, layout: Layout) -> Result<Bytes> {
+        self.unwrap_up_to(MAX_MESSAGE_SIZE, bytes, layout)
+    }
+
+    /// [`unwrap`](Self::unwrap), which fails if a frame expands to more than `limit` bytes.
+    pub fn unwrap_up_to(self, limit: u64, bytes: Bytes, layout: Layout) -> Result<Bytes> {
+        let unwrapped = match (self, layout.line_encoding()) {
+            (Self::InStream { is_compressed: true, .. }, _) => decompress(&bytes, limit),
+            (_, Some(encoding)) => encoding.decode_line(bytes.trim_ascii_end()),
+            _ if layout.framing == Framing::Lines => {
+                return Ok(bytes.slice(..bytes.trim_ascii_end().len()));
             }
-            (_, Some(encoding)) => {
-                encoding.decode_line(bytes.trim_ascii_end()).map_err(invalid)?.into()
-            }
-            _ if layout.framing == Framing::Lines => bytes.slice(..bytes.trim_ascii_end().len()),
-            _ => bytes,
-        })
+            _ => return Ok(bytes),
+        };
+        unwrapped.map(Bytes::from).map_err(|it| Error::new(ErrorKind::InvalidProtocolBuffer, it))
     }
 }
 
-/// The header that names a frame's compression is not in the stream, so its own first bytes must do.
-fn decompress(frame: &[u8]) -> Result<Vec<u8>, String> {
-    use std::io::Read;
-
-    let compression = Compression::detect(frame, Some(Compression::Zlib), false);
-    let compression =
-        compression.ok_or("the frame is compressed, but not with gzip, deflate or zstd")?;
+/// Decompresses a gRPC frame by its first bytes, since the header that names its compression is not
+/// in the stream.
+fn decompress(frame: &[u8], limit: u64) -> Result<Vec<u8>, String> {
+    let compression = Compression::detect(frame, Some(Compression::Zlib), false)
+        .ok_or("the frame is compressed, but not with gzip, deflate or zstd")?;
     let mut bytes = Vec::new();
-    let read = compression
-        .decoder(frame)
-        .and_then(|it| it.take(MAX_MESSAGE_SIZE + 1).read_to_end(&mut bytes));
-    match read.map_err(|error| format!("the frame cannot be decompressed: {error}"))? as u64 {
-        ..=MAX_MESSAGE_SIZE => Ok(bytes),
-        _ => Err(TOO_LARGE.to_owned()),
+    match compression.decoder(frame).and_then(|it| it.take(limit + 1).read_to_end(&mut bytes)) {
+        Ok(len) if len as u64 <= limit => Ok(bytes),
+        Ok(_) => {
+            Err(format!("the frame expands to more than {limit} bytes, too many for a message"))
+        }
+        Err(error) => Err(format!("the frame cannot be decompressed: {error}")),
     }
 }
 
+/// Splits a record into Confluent's header, which is empty if the layout has none, and its message.
+pub fn split_header(mut record: Bytes, layout: Layout) -> Result<(Bytes, Bytes)> {
+    let len = if layout.has_header { record.len() - Header::parse(&record)?.1.len() } else { 0 };
+    Ok((record.split_to(len), record))
+}
+
+/// The records of one input.
 pub enum Records {
     One(Option<Input>),
-    Stream(Box<StreamReader<'static, crate::io::ByteStream>>),
+    Stream(Box<StreamReader<'static, ByteStream>>),
+    /// A table's rows, which come in the binary format, and how many have been read.
     #[cfg(feature = "tables")]
     Table(Box<protomirror_arrow::file::Messages>, u64),
 }
@@ -94,14 +105,13 @@ impl Records {
 
     pub fn next(&mut self) -> Result<Option<Raw>> {
         Ok(match self {
-            Self::One(input) => match input.take() {
-                Some(mut input) => Some(Raw { bytes: input.read_whole()?, place: Place::Whole }),
-                None => None,
-            },
-            Self::Stream(reader) => reader.read_record()?.map(|record| {
-                let place =
-                    Place::InStream { place: record.place, is_compressed: record.is_compressed };
-                Raw { bytes: record.bytes, place }
+            Self::One(input) => {
+                let bytes = input.take().map(|mut it| it.read_whole()).transpose()?;
+                bytes.map(|bytes| Raw { bytes, place: Place::Whole })
+            }
+            Self::Stream(reader) => reader.read_record()?.map(|record| Raw {
+                bytes: record.bytes,
+                place: Place::InStream { place: record.place, is_compressed: record.is_compressed },
             }),
             #[cfg(feature = "tables")]
             Self::Table(messages, count) => {

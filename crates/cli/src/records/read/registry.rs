@@ -1,72 +1,59 @@
-//! The types of records whose headers name them in a schema registry.
+//! Finds a record's type in a schema registry, by the record's header.
 
 use std::collections::HashMap;
-use std::sync::{PoisonError, RwLock};
+use std::sync::{Arc, Mutex};
 
+use protomirror::Result;
 use protomirror::descriptor::Descriptor;
-use protomirror::{Error, ErrorKind, Result};
 use protomirror_registry::{Client, Header};
 
-use crate::failure::{Failure, Outcome};
-use crate::io::network::NetworkArgs;
+use crate::args::InputConfig;
+use crate::failure::{Failure, Outcome, lock, refusal};
 use crate::schema::{Schema, Subject, position_of};
 
+/// A registry's client, and the types that it has given so far.
 pub struct Registry {
     client: Client,
-    /// The only type that the records may have.
-    type_name: Option<&'static str>,
-    hex: &'static [String],
-    subjects: RwLock<HashMap<Descriptor, &'static Subject>>,
+    subjects: Mutex<HashMap<Descriptor, Arc<Subject>>>,
 }
 
 impl Registry {
-    pub fn new(
-        url: &str,
-        network: &NetworkArgs,
-        type_name: Option<&'static str>,
-        hex: &'static [String],
-    ) -> Outcome<Self> {
+    pub fn new(url: &str, config: &InputConfig) -> Outcome<Self> {
+        let network = &config.schema.source.remote.network;
         let mut builder = Client::builder(url).timeout(network.connect_timeout);
-        builder =
-            network.headers.iter().fold(builder, |builder, it| builder.header(&it.name, &it.value));
-        if let Some(tls) = network.tls(url.starts_with("https://"))? {
-            builder = tls
-                .authorities
-                .into_iter()
-                .fold(builder, |builder, pem| builder.ca_certificates(pem));
-            builder = tls
-                .identity
-                .into_iter()
-                .fold(builder, |builder, (chain, key)| builder.identity(chain, key));
+        for header in &network.headers {
+            builder = builder.header(&header.name, &header.value);
         }
-        Ok(Self {
-            client: builder.build().map_err(Failure::usage)?,
-            type_name,
-            hex,
-            subjects: RwLock::default(),
-        })
+        let tls = network.tls(url.starts_with("https://"))?.unwrap_or_default();
+        if let Some(pem) = tls.authorities {
+            builder = builder.ca_certificates(pem);
+        }
+        if let Some((chain, key)) = tls.identity {
+            builder = builder.identity(chain, key);
+        }
+        Ok(Self { client: builder.build().map_err(Failure::usage)?, subjects: Mutex::default() })
     }
 
-    pub fn subject(&self, header: &[u8], message: &[u8]) -> Result<&'static Subject> {
+    /// The type of a record. With `--type`, any other is an error.
+    pub fn subject(
+        &self,
+        header: &[u8],
+        message: &[u8],
+        config: &InputConfig,
+    ) -> Result<Arc<Subject>> {
         let header = Header::parse(header)?.0;
         let schema = self.client.schema(header.schema_id)?;
-        let root = schema.find_type(&header, message)?;
-        if let Some(known) = self.subjects.read().unwrap_or_else(PoisonError::into_inner).get(root)
-        {
-            return Ok(known);
+        let (root, mut subjects) = (schema.find_type(&header, message)?, lock(&self.subjects));
+        if let Some(known) = subjects.get(root) {
+            return Ok(known.clone());
         }
-        if let Some(name) = self.type_name
+        if let Some(name) = &config.schema.type_name
             && position_of("type", name, &[root.get_full_name()]).is_err()
         {
-            let problem = format!("the record is a {}, not a {name}", root.get_full_name());
-            return Err(Error::new(ErrorKind::IllegalArgument, problem));
+            return Err(refusal(format!("the record is a {}, not a {name}", root.get_full_name())));
         }
-        let schema = Schema::new(schema.pool().clone())
-            .with_hex(self.hex, root)
-            .map_err(Failure::into_error)?;
-        let mut subjects = self.subjects.write().unwrap_or_else(PoisonError::into_inner);
-        Ok(subjects
-            .entry(root.clone())
-            .or_insert_with(|| crate::forever(Subject { schema, root: root.clone() })))
+        let schema = Schema::new(schema.pool().clone()).with_hex(&config.read.hex, root);
+        let subject = Subject { schema: schema.map_err(refusal)?, root: root.clone() };
+        Ok(subjects.entry(root.clone()).or_insert(subject.into()).clone())
     }
 }

@@ -1,27 +1,29 @@
-//! The rows of a Parquet or an Arrow file.
+//! Reads the rows of a Parquet or an Arrow file.
 
 use std::fs::File;
 use std::io::{self, Seek};
 use std::panic;
-use std::path::Path;
+use std::sync::Arc;
 
 use protomirror_arrow::file::Reader;
 use protomirror_arrow::{Converter, Options};
 
-use super::{ReadArgs, Records};
+use super::records::Records;
+use crate::args::InputConfig;
 use crate::failure::{Failure, Outcome};
-use crate::io::{Format, Input, file_of};
-use crate::schema::{Schema, SchemaArgs, Subject};
+use crate::io::{Format, Input};
+use crate::schema::{Schema, Subject};
 
-/// `given` is the type from the command line. Without it, the file must record its own.
+/// Opens a table. `given` is the type from the command line; without it, the file must record its own.
 pub fn open(
-    (mut input, path, format): (Input, Option<&Path>, Format),
-    given: Option<&'static Subject>,
-    (schema, read): (&SchemaArgs, &ReadArgs),
-) -> Outcome<(Records, &'static Subject)> {
+    mut input: Input,
+    format: Format,
+    given: Option<&Arc<Subject>>,
+    InputConfig { schema, read, .. }: &InputConfig,
+) -> Outcome<(Records, Arc<Subject>)> {
     let name = input.name.clone();
     let fail = |error: protomirror::Error| Failure::at(&name, error);
-    let file = match file_of(path).filter(|_| input.len.is_some()) {
+    let file = match input.path.as_ref().filter(|_| input.len.is_some()) {
         Some(path) => File::open(path),
         None => spool(&mut input),
     };
@@ -29,7 +31,7 @@ pub fn open(
     let reader =
         Reader::new(file.map_err(|it| fail(it.into()))?, format.of_table()).map_err(fail)?;
     let subject = match given {
-        Some(subject) => subject,
+        Some(subject) => subject.clone(),
         None => {
             let (pool, recorded) = reader.recorded_type().map_err(fail)?.ok_or_else(|| {
                 Failure::usage(format_args!(
@@ -43,7 +45,7 @@ pub fn open(
                 Schema::new(pool)
             };
             let root = schema.source.find_type(&own, name)?;
-            crate::forever(Subject { schema: own.with_hex(&read.hex, &root)?, root })
+            Arc::new(Subject { schema: own.with_hex(&read.hex, &root)?, root })
         }
     };
     let options =
@@ -53,14 +55,14 @@ pub fn open(
     Ok((Records::Table(messages.map_err(fail)?.into(), 0), subject))
 }
 
-/// A table has its index at its end, so one from a pipe goes to a file first.
+/// Copies a piped or compressed table to a temporary file, since its index is at its end.
 fn spool(input: &mut Input) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut input.bytes, &mut file)?;
     file.rewind().map(|()| file)
 }
 
-/// The reader turns Arrow's panics on damaged files into errors, which are reported as such.
+/// Silences the panics that Arrow has on damaged files, since the reader turns them into errors.
 fn hide_panics_of_readers() {
     static ONCE: std::sync::Once = std::sync::Once::new();
     ONCE.call_once(|| {

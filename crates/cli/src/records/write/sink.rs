@@ -1,30 +1,33 @@
-//! Frames and writes what an [`Encoder`](super::Encoder) gave.
+//! Frames encoded records and writes them to the output.
 
-use std::io::{self, Write};
+use std::io::{self, BufRead, Write};
+use std::sync::Arc;
 
 use protomirror::util::{self, StreamWriter};
+use protomirror::{text, yaml};
 
-use super::WriteArgs;
+use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
-use crate::io::{EMPTY, Format, Layout, MAX_MESSAGE_SIZE, Output, TOO_LARGE};
-use crate::records::read::ReadArgs;
+use crate::io::{EMPTY, Format, Input, Layout, MAX_MESSAGE_SIZE, Output, TOO_LARGE, file_size};
+use crate::records::read::Inputs;
 use crate::schema::Subject;
 
-/// A blank line is no record, so an empty message needs something to stand for it.
+/// The line of text for an empty message, since a blank line is no record.
 pub const EMPTY_LINE: &str = "# empty";
 
+/// An output that takes whole records.
 pub struct Sink {
     pub layout: Layout,
-    /// Several messages in a text file would read back as one, so they have to be asked for.
-    pub(super) takes_one: bool,
     writer: StreamWriter<'static, Output>,
     separator: Separator,
+    /// Whether a second record is refused, because the file would read back as one message.
+    takes_one: bool,
     records: u64,
     #[cfg(feature = "tables")]
     table: Option<super::table::Table>,
 }
 
-/// What keeps messages apart that have no framing. Only text of many lines needs anything.
+/// The mark between messages that have no framing. Only text of many lines needs one.
 enum Separator {
     None,
     BlankLine,
@@ -32,41 +35,56 @@ enum Separator {
 }
 
 impl Sink {
-    #[cfg_attr(not(feature = "tables"), allow(unused_variables))]
-    pub(super) fn new(
+    /// Opens the output for the records of `inputs`. A file that was the input keeps its compression.
+    pub fn open(config: &Arc<OutputConfig>, inputs: &Inputs) -> Outcome<Self> {
+        let (input, path) = (inputs.joint_layout(), config.path.as_deref());
+        let layout = config.layout(input)?;
+        let old = config.replaces_input.then(|| Input::open(path, input)).transpose()?;
+        let mut output = Output::open_with(path, old.and_then(|it| it.compression))?;
+        let paths = || inputs.config.files.iter().map(|it| it.path.as_deref());
+        if input.is_stream() {
+            paths().for_each(|path| output.keep_pace_with(path));
+        }
+        // A bar between lines of output would garble them.
+        if input.is_stream() && (!output.is_terminal || config.purpose == Purpose::Count) {
+            inputs.watch.show_progress(|| paths().map(file_size).sum());
+        }
+        let mut sink = Self::new(output, config, layout, input.is_stream())?;
+        sink.takes_one &= !(config.replaces_input && layout == input);
+        Ok(sink)
+    }
+
+    /// `is_stream` says whether the records are numbered where they have no framing.
+    pub fn new(
         output: Output,
+        config: &Arc<OutputConfig>,
         layout: Layout,
         is_stream: bool,
-        args: &'static WriteArgs,
-        read: &'static ReadArgs,
     ) -> Outcome<Self> {
         let is_binary = layout.format.is_binary() && layout.encoding.is_none();
         let output = if is_binary { output.for_binary()? } else { output };
         let is_text = layout.format == Format::Txtpb;
         Ok(Self {
-            takes_one: is_text && output.is_file && args.out_framing.is_none(),
-            separator: match is_text && !args.is_compact(layout) {
+            takes_one: is_text && output.is_file && config.write.out_framing.is_none(),
+            separator: match is_text && !config.is_compact(layout) {
                 true if is_stream => Separator::Number,
                 true => Separator::BlankLine,
                 false => Separator::None,
             },
             #[cfg(feature = "tables")]
-            table: layout
-                .format
-                .is_table()
-                .then(|| super::table::Table::new(layout.format, args, read)),
+            table: layout.format.is_table().then(|| super::table::Table::new(config.clone())),
             ..Self::plain(output, layout)
         })
     }
 
-    /// One that only frames.
+    /// A sink that only frames.
     pub fn plain(output: Output, layout: Layout) -> Self {
         let framing = layout.framing.of_stream().unwrap_or(util::Framing::Delimited);
         Self {
             layout,
-            takes_one: false,
             writer: StreamWriter::new(output.encoded_in(layout.whole_encoding()), framing),
             separator: Separator::None,
+            takes_one: false,
             records: 0,
             #[cfg(feature = "tables")]
             table: None,
@@ -81,7 +99,7 @@ impl Sink {
         self.writer.into_inner()
     }
 
-    /// The inner error is about the message, which a table may be unable to hold.
+    /// Writes an encoded message. The inner error is about the message, which a table may refuse.
     #[cfg_attr(not(feature = "tables"), allow(unused_variables))]
     pub fn write_message(
         &mut self,
@@ -92,15 +110,24 @@ impl Sink {
         if let Some(table) = &mut self.table {
             return table.write(record, subject, self.writer.get_mut());
         }
-        match self.layout.line_encoding() {
-            Some(_) if record.is_empty() => self.write(EMPTY),
-            Some(encoding) => self.write(&encoding.encode(record)),
-            None => self.write(record),
-        }
-        .map(Ok)
+        self.write(&self.encoded(record)).map(Ok)
     }
 
-    /// Frames a record. It is passed on by the next [`flush`](Self::flush).
+    /// Writes a line that is no message: a scalar, a row of CSV or a count.
+    pub fn write_line(&mut self, line: &[u8]) -> Outcome<()> {
+        self.put(&self.encoded(line)).and_then(|()| self.put(b"\n"))
+    }
+
+    /// `bytes` in base64 or hex, if the output encodes each line.
+    fn encoded<'b>(&self, bytes: &'b [u8]) -> std::borrow::Cow<'b, [u8]> {
+        match self.layout.line_encoding() {
+            Some(_) if bytes.is_empty() => EMPTY.into(),
+            Some(encoding) => encoding.encode(bytes).into(),
+            None => bytes.into(),
+        }
+    }
+
+    /// Frames a record. The next [`flush`](Self::flush) passes it on.
     pub fn write(&mut self, record: &[u8]) -> Outcome<()> {
         self.records += 1;
         if self.takes_one && self.records > 1 {
@@ -117,9 +144,8 @@ impl Sink {
 
     /// Writes bytes with no framing.
     pub fn put(&mut self, bytes: &[u8]) -> Outcome<()> {
-        self.output()
-            .write_all(bytes)
-            .map_err(|error| Failure::writing(&self.output().name, &error))
+        let output = self.output();
+        output.write_all(bytes).map_err(|error| Failure::writing(&output.name, &error))
     }
 
     fn frame(&mut self, record: &[u8]) -> io::Result<()> {
@@ -140,12 +166,12 @@ impl Sink {
         }
     }
 
-    /// Passes on what has been written, if someone may be waiting for it.
+    /// Passes on what has been written, if a reader may be waiting for it.
     pub fn flush(&mut self) -> Outcome<()> {
         self.output().put([])
     }
 
-    /// `subject` gives a table with no rows its columns.
+    /// Completes the output. `subject` gives a table with no rows its columns.
     #[cfg_attr(not(feature = "tables"), allow(unused_variables, unused_mut))]
     pub fn finish(mut self, subject: Option<&Subject>) -> Outcome<()> {
         #[cfg(feature = "tables")]
@@ -155,4 +181,28 @@ impl Sink {
         let name = self.output().name.clone();
         self.writer.finish().map_err(|error| Failure::writing(name, &error.into()))?.finish()
     }
+}
+
+/// Fails if the output would replace an input that has more in it than its messages, which are all
+/// that printing afresh keeps.
+pub fn check_replaceable(config: &OutputConfig, input: Layout) -> Outcome<()> {
+    if !config.replaces_input || !matches!(input.format, Format::Txtpb | Format::Yaml) {
+        return Ok(());
+    }
+    let mut old = Input::open(config.path.as_deref(), input)?;
+    let lost = if input.format == Format::Txtpb {
+        let is_ours = |line: &[u8]| input.is_stream() && line.trim_ascii() == EMPTY_LINE.as_bytes();
+        let mut lines = old.bytes.split(b'\n');
+        let found =
+            lines.find(|it| it.as_ref().map_or(true, |it| !is_ours(it) && text::has_comments(it)));
+        found.transpose().map_err(|it| Failure::at(&old.name, it))?.map(|_| "its comments")
+    } else if yaml::has_comments_or_aliases(old.read_all()?)
+        .map_err(|it| Failure::at(&old.name, it))?
+    {
+        Some("its comments or aliases")
+    } else {
+        config.read.ignore_unknown.then_some("the fields that --ignore-unknown passes over")
+    };
+    let Some(lost) = lost else { return Ok(()) };
+    Err(Failure::at(&old.name, format!("replacing it would lose {lost}; write to another file")))
 }

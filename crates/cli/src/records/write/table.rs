@@ -1,6 +1,7 @@
-//! Messages as the rows of a Parquet or an Arrow file.
+//! Writes messages as the rows of a Parquet or an Arrow file.
 
 use std::io::{self, Write};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use protomirror::descriptor::Descriptor;
@@ -9,39 +10,15 @@ use protomirror_arrow::arrow_schema::TimeUnit;
 use protomirror_arrow::file::Writer;
 use protomirror_arrow::{Converter, Options};
 
-use super::WriteArgs;
+use crate::args::{OutputConfig, TableOption};
 use crate::failure::{Failure, Outcome, refusal};
-use crate::io::{Format, Output};
-use crate::records::read::ReadArgs;
+use crate::io::Output;
 use crate::schema::Subject;
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "Parquet and Arrow output")]
-pub struct TableArgs {
-    /// Write only the columns at these field paths
-    #[arg(long, value_name = "PATHS", value_delimiter = ',')]
-    columns: Vec<String>,
-    /// How fields become columns
-    #[arg(long, value_name = "OPTIONS", value_delimiter = ',')]
-    table: Vec<TableOption>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum TableOption {
-    Microseconds,
-    TruncateTimes,
-    TimesAsStructs,
-    AnyAsJson,
-    UpcastUnsigned,
-    NullsForDefaults,
-    DropRecursiveFields,
-}
-
-/// It is started by its first message, since a registry or another table gives the type only then.
+/// A table's writer. Its first message starts it, since a registry or another table gives the type
+/// only then.
 pub struct Table {
-    format: Format,
-    args: &'static WriteArgs,
-    read: &'static ReadArgs,
+    config: Arc<OutputConfig>,
     started: Option<Started>,
 }
 
@@ -51,7 +28,7 @@ struct Started {
     written: Receiver<Vec<u8>>,
 }
 
-/// Hands the file's bytes back, for the writer wants to own its output.
+/// A channel that hands the file's bytes back, because Arrow's writer must own its output.
 struct Pieces(Sender<Vec<u8>>);
 
 impl Write for Pieces {
@@ -65,10 +42,11 @@ impl Write for Pieces {
 }
 
 impl Table {
-    pub fn new(format: Format, args: &'static WriteArgs, read: &'static ReadArgs) -> Self {
-        Self { format, args, read, started: None }
+    pub fn new(config: Arc<OutputConfig>) -> Self {
+        Self { config, started: None }
     }
 
+    /// Writes a binary message as a row. The inner error is about the message.
     pub fn write(
         &mut self,
         record: &[u8],
@@ -99,10 +77,7 @@ impl Table {
             (Some(started), _) => started,
             (None, Some(subject)) => self.start(subject)?,
             (None, None) => {
-                return Err(Failure::at(
-                    &output.name,
-                    "with no records, the table's type is not known",
-                ));
+                return Err(Failure::at(&output.name, "with no records, its type is not known"));
             }
         };
         writer.finish().map_err(|error| Failure::at(&output.name, error))?;
@@ -110,13 +85,13 @@ impl Table {
     }
 
     fn start(&self, Subject { schema, root }: &Subject) -> Outcome<Started> {
-        let options =
-            (Options::new().with_files(schema.pool.get_files()).columns(&self.args.table.columns))
-                .enums_as_ints(self.args.json.enums_as_ints)
-                .drop_unknown_fields(self.read.ignore_unknown)
-                .allow_partial(self.read.partial)
-                .recursion_limit(self.read.recursion_limit);
-        let options = self.args.table.table.iter().fold(options, |options, option| match option {
+        let OutputConfig { write, read, format, .. } = &*self.config;
+        let options = (Options::new().with_files(schema.pool.get_files()).columns(&write.columns))
+            .enums_as_ints(write.enums_as_ints)
+            .drop_unknown_fields(read.ignore_unknown)
+            .allow_partial(read.partial)
+            .recursion_limit(read.recursion_limit);
+        let options = write.table.iter().fold(options, |options, option| match option {
             TableOption::Microseconds => options.time_unit(TimeUnit::Microsecond),
             TableOption::TruncateTimes => options.truncate_times(true),
             TableOption::TimesAsStructs => options.times_as_structs(true),
@@ -127,8 +102,8 @@ impl Table {
         });
         let (converter, (sender, written)) =
             (Converter::new(root, options).map_err(Failure::usage)?, mpsc::channel());
-        let writer = Writer::new(Pieces(sender), self.format.of_table(), &converter)
-            .map_err(Failure::data)?;
+        let writer =
+            Writer::new(Pieces(sender), format.of_table(), &converter).map_err(Failure::data)?;
         Ok(Started { root: root.clone(), writer, written })
     }
 }

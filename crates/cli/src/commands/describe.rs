@@ -1,12 +1,11 @@
 //! `protomirror describe`
 
-mod template;
-
 use std::fmt::Display;
 use std::path::PathBuf;
 
 use protomirror::descriptor::{FileDescriptor, GenericDescriptor, ServiceDescriptor};
-use protomirror::util::print_declaration;
+use protomirror::json;
+use protomirror::util::{print_declaration, template};
 
 use crate::failure::{Failure, Outcome};
 use crate::io::Output;
@@ -51,21 +50,21 @@ pub fn run(args: &Args) -> Outcome<()> {
     // A type comes before a method of the same name.
     let element = (source.find("type", &name, types()))
         .or_else(|_| source.find("type", &name, types().chain(methods)))?;
-    match (args.template, element) {
-        (false, _) => declare(element, &schema, &mut output)?,
-        (true, GenericDescriptor::Message(message)) => {
-            output.put(template::json(&schema, message)?)?
+    let root = match element {
+        _ if !args.template => {
+            return declare(element, &schema, &mut output).and_then(|()| output.finish());
         }
-        (true, GenericDescriptor::Method(method)) => {
-            output.put(template::json(&schema, method.get_input_type())?)?;
-        }
-        (true, _) => {
-            let name = element.get_full_name();
+        GenericDescriptor::Message(message) => message,
+        GenericDescriptor::Method(method) => method.get_input_type(),
+        _ => {
             return Err(Failure::usage(format_args!(
                 "{name} is neither a message type nor a method"
             )));
         }
-    }
+    };
+    let printer =
+        json::printer().using_type_registry(&schema.types).including_default_value_fields();
+    output.put(template(root).and_then(|it| printer.print(it)).map_err(Failure::data)? + "\n")?;
     output.finish()
 }
 
@@ -81,6 +80,7 @@ fn declare(element: GenericDescriptor<'_>, schema: &Schema, output: &mut Output)
     Ok(())
 }
 
+/// Lists the declarations of each file, or a server's services and methods.
 fn list(source: &SourceArgs, output: &mut Output) -> Outcome<()> {
     let line = |output: &mut Output, keyword: &str, name: &dyn Display| {
         output.line(&[(CYAN, &format_args!("{keyword:<10}")), (PLAIN, name)])
@@ -114,7 +114,7 @@ fn list(source: &SourceArgs, output: &mut Output) -> Outcome<()> {
     Ok(())
 }
 
-/// What can be described in a file, each with its keyword.
+/// The declarations of a file that can be described, each with its keyword.
 fn elements(file: &FileDescriptor) -> impl Iterator<Item = (&'static str, GenericDescriptor<'_>)> {
     let messages = file.all_message_types().iter().filter(|it| !it.is_map_entry());
     (messages.map(|it| ("message", GenericDescriptor::Message(it))))

@@ -1,55 +1,62 @@
-//! A message to fill in: every field at its default, and one element in each list and map.
+//! Makes a message for a person to fill in.
 
-use protomirror::descriptor::{Descriptor, FieldDescriptor};
-use protomirror::dynamic::DynamicBuilder;
-use protomirror::prelude::*;
-use protomirror::reflect::ValueRef;
-use protomirror::well_known::{Empty, any};
-use protomirror::{Result, json};
-
-use crate::failure::{Failure, Outcome};
-use crate::schema::Schema;
+use crate::Result;
+use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::dynamic::{DynamicBuilder, DynamicMessage};
+use crate::reflect::{Builder, BuilderExt, ValueRef};
+use crate::well_known::{Empty, WellKnown, any};
 
 /// Types that refer to each other give a tree of exponential size, so the template goes only as
 /// deep as keeps it to this many fields.
 const MAX_FIELDS: usize = 300;
 const MAX_DEPTH: usize = 20;
 
-pub fn json(schema: &Schema, root: &Descriptor) -> Outcome<String> {
+/// A message of type `root` with every field at its default, one element in each list and map, the
+/// first member of each oneof, and an `Empty` in each `Any`.
+///
+/// It leaves out a type inside itself, and the levels that would take it past 300 fields. To show
+/// the fields that have no presence too, print it with their defaults:
+///
+/// ```
+/// use protomirror::prelude::*;
+/// use protomirror::well_known::Mixin;
+/// use protomirror::{json, util};
+///
+/// let printer = json::printer().including_default_value_fields().omitting_insignificant_whitespace();
+/// assert_eq!(printer.print(util::template(Mixin::get_descriptor())?)?, r#"{"name":"","root":""}"#);
+/// # Ok::<(), protomirror::Error>(())
+/// ```
+pub fn template(root: &Descriptor) -> Result<DynamicMessage> {
     let make = |depth| {
         let (mut filler, mut builder) = (Filler::default(), DynamicBuilder::new(root));
         filler.fill(&mut builder, depth).map(|()| (builder, filler.fields))
     };
-    let mut template = make(0).map_err(Failure::data)?.0;
+    let mut template = make(0)?.0;
     for depth in 1..MAX_DEPTH {
-        match make(depth).map_err(Failure::data)? {
+        match make(depth)? {
             (deeper, ..=MAX_FIELDS) => template = deeper,
             _ => break,
         }
     }
-    let printer = json::printer().using_type_registry(&schema.types);
-    Ok(printer.including_default_value_fields().print(&template).map_err(Failure::data)? + "\n")
+    Ok(template.into_partial_message())
 }
 
 #[derive(Default)]
 struct Filler {
     /// The types that lead to the message at hand. One that holds itself is not shown again.
     outer: Vec<Descriptor>,
+    /// How many fields have been filled.
     fields: usize,
 }
 
 impl Filler {
     /// Fills `builder`, and the messages down to `depth` levels below it.
     fn fill(&mut self, builder: &mut dyn Builder, depth: usize) -> Result<()> {
-        let message_type = builder.get_descriptor_for_type().clone();
-        match message_type.get_full_name() {
-            "google.protobuf.Any" => return any::pack_into(Empty::default(), builder),
-            // Their own fields are not what their JSON shows.
-            "google.protobuf.FieldMask"
-            | "google.protobuf.ListValue"
-            | "google.protobuf.Struct" => {
-                return Ok(());
-            }
+        let message_type = builder.as_message_ref().descriptor.clone();
+        match WellKnown::of(&message_type) {
+            Some(WellKnown::Any) => return any::pack_into(Empty::default(), builder),
+            // Their JSON does not show their own fields.
+            Some(WellKnown::FieldMask | WellKnown::ListValue | WellKnown::Struct) => return Ok(()),
             _ => {}
         }
         self.outer.push(message_type.clone());
@@ -97,7 +104,7 @@ impl Filler {
 
 /// A value for a list of scalars, whose own default is the empty list.
 fn element(field: &FieldDescriptor) -> ValueRef<'_> {
-    use protomirror::descriptor::FieldType::*;
+    use crate::descriptor::FieldType::*;
     match (field.get_type(), field.get_enum_type()) {
         (_, Some(enum_type)) => ValueRef::Enum(enum_type, enum_type.get_values()[0].get_number()),
         (Bool, _) => ValueRef::Bool(false),

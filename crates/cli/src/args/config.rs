@@ -1,0 +1,260 @@
+//! Resolves the flags of a command that reads or writes messages into an owned configuration.
+
+use std::path::{Path, PathBuf};
+
+use super::read::{InputArgs, ReadArgs};
+use super::unused::{check_read_flags, check_write_flags};
+use super::write::WriteArgs;
+use crate::failure::{Failure, Outcome};
+use crate::io::{Format, Framing, Layout, PartialLayout, file_of, is_same_file};
+use crate::schema::SchemaArgs;
+
+// The flags of `convert`, `get` and `edit`, which turn a stream of messages into another.
+#[derive(clap::Args)]
+pub struct StreamArgs {
+    /// The inputs, which may be compressed [default: standard input]
+    #[arg(help_heading = None::<&str>)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+    /// Set bad records aside in this file, unchanged, and go on
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    rejects: Option<PathBuf>,
+    #[command(flatten)]
+    write: WriteArgs,
+}
+
+#[derive(Default, clap::Args)]
+#[command(next_help_heading = "Records")]
+pub struct FilterArgs {
+    /// Keep the records where this holds: == != < <= > >= ~ !~, 'PATH exists', 'PATH missing'
+    #[arg(long = "where", value_name = "'PATH OP VALUE'")]
+    pub conditions: Vec<String>,
+    /// Stop after this many records
+    #[arg(long, value_name = "N")]
+    pub limit: Option<u64>,
+    /// Print only how many records there are
+    #[arg(long, conflicts_with_all = ["to", "out_framing", "out_encoding"])]
+    pub count: bool,
+}
+
+/// The inputs of a command, their schema, and how to parse them.
+pub struct InputConfig {
+    /// At least one.
+    pub files: Vec<InputFile>,
+    pub schema: SchemaArgs,
+    #[cfg_attr(not(feature = "registry"), allow(dead_code))]
+    pub registry: Option<String>,
+    pub read: ReadArgs,
+}
+
+pub struct InputFile {
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
+    pub layout: Layout,
+    /// Whether it is JSON or YAML with no framing given, so that only its contents can tell one.
+    pub may_be_stream: bool,
+}
+
+/// The output of a command, and which records go there. Its framing may follow the input's, so
+/// [`layout`](Self::layout) settles that once the input is open.
+pub struct OutputConfig {
+    /// `None` for standard output.
+    pub path: Option<PathBuf>,
+    pub replaces_input: bool,
+    pub purpose: Purpose,
+    pub format: Format,
+    given: PartialLayout,
+    pub write: WriteArgs,
+    /// The flags for reading, some of which hold for printing too.
+    pub read: ReadArgs,
+    pub filter: FilterArgs,
+    pub rejects: Option<PathBuf>,
+}
+
+/// The kind of thing that a command writes, which decides the formats that it may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Messages,
+    /// Edited messages, which keep the input's format, encoding and headers by default.
+    Edit,
+    /// The values at one path.
+    Values,
+    /// The values at several paths.
+    Rows,
+    /// The number of records.
+    Count,
+}
+
+impl InputArgs {
+    /// No `files` means standard input.
+    pub fn resolve(self, files: &[PathBuf]) -> Outcome<InputConfig> {
+        let Self { registry, schema, read } = self;
+        let paths =
+            files.iter().map(|it| file_of(Some(it))).chain(files.is_empty().then_some(None));
+        let resolve = |path: Option<&Path>| {
+            let mut given = read.framing.given(read.from, path);
+            given.has_header |= registry.is_some();
+            let layout = given.or(Format::Binpb, Framing::None).checked()?;
+            if layout.format.is_rows_of_text() {
+                let problem =
+                    "CSV and TSV can only be written; if the input is neither, give --from";
+                return Err(Failure::usage(problem));
+            }
+            let is_text = matches!(layout.format, Format::Json | Format::Yaml);
+            let may_be_stream = is_text && given.framing.is_none();
+            Ok(InputFile { path: path.map(Path::to_owned), layout, may_be_stream })
+        };
+        Ok(InputConfig {
+            files: paths.map(resolve).collect::<Outcome<_>>()?,
+            schema,
+            registry,
+            read,
+        })
+    }
+}
+
+impl InputConfig {
+    pub fn formats(&self) -> Vec<Format> {
+        self.files.iter().map(|it| it.layout.format).collect()
+    }
+
+    /// Whether the file at `path` is one of the inputs.
+    pub fn has_file(&self, path: Option<&Path>) -> bool {
+        self.files.iter().any(|it| is_same_file(path, it.path.as_deref()))
+    }
+}
+
+impl StreamArgs {
+    /// `has_values` says whether the command has flags of its own that take a field's value.
+    pub fn resolve(
+        self,
+        purpose: Purpose,
+        filter: FilterArgs,
+        has_values: bool,
+    ) -> Outcome<(InputConfig, OutputConfig)> {
+        let Self { files, input, rejects, write } = self;
+        let (input, path) = (input.resolve(&files)?, file_of(write.output.as_deref()));
+        let purpose = if filter.count { Purpose::Count } else { purpose };
+        let (replaces_input, formats) = (input.has_file(path), input.formats());
+        let is_rejects = |rejects: &Path| match path {
+            Some(path) => {
+                std::path::absolute(path).ok() == std::path::absolute(rejects).ok()
+                    || is_same_file(Some(rejects), Some(path))
+            }
+            None => ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|it| rejects == Path::new(it)),
+        };
+        let problem = match rejects.as_deref() {
+            _ if replaces_input && formats.len() > 1 => {
+                "the output would replace one of several inputs"
+            }
+            _ if replaces_input && filter.count => "the count would replace the input",
+            Some(it) if is_rejects(it) || input.has_file(Some(it)) => {
+                "--rejects needs a file of its own"
+            }
+            Some(_) if formats.iter().any(|it| it.is_table()) => {
+                "--rejects is for streams, not for tables"
+            }
+            _ => "",
+        };
+        if !problem.is_empty() {
+            return Err(Failure::usage(problem));
+        }
+        let fallback = match purpose {
+            Purpose::Edit => Some(formats[0]),
+            Purpose::Rows => path.is_none().then_some(Format::Csv),
+            _ => path.is_none().then_some(Format::Txtpb),
+        };
+        // The name of a file that is edited in place may mislead, as `config.pb` in text does.
+        let trusts_name = !(purpose == Purpose::Edit && replaces_input);
+        let output = write.resolve(&input.read, purpose, fallback, trusts_name)?;
+        let format = Some(output.format).filter(|_| !filter.count);
+        let prints_values = purpose == Purpose::Values && output.format == Format::Txtpb;
+        let has_values = has_values || prints_values || !filter.conditions.is_empty();
+        check_read_flags(&input.read, &formats, format, has_values)?;
+        Ok((input, OutputConfig { replaces_input, filter, rejects, ..output }))
+    }
+}
+
+impl WriteArgs {
+    /// `fallback` is the format if neither the flags nor a trusted name of the file give one.
+    pub fn resolve(
+        self,
+        read: &ReadArgs,
+        purpose: Purpose,
+        fallback: Option<Format>,
+        trusts_name: bool,
+    ) -> Outcome<OutputConfig> {
+        let path = file_of(self.output.as_deref()).map(Path::to_owned);
+        let (format, framing, encoding) = (self.to, self.out_framing, self.out_encoding);
+        let given = PartialLayout { format, framing, encoding, has_header: false };
+        let given = given.with_name(path.as_deref().filter(|_| trusts_name));
+        let problem = match (purpose, given.format.or(fallback)) {
+            (Purpose::Count, _) => Ok(Format::Txtpb),
+            (_, None) => Err("the output's name does not tell a format; give --to"),
+            (Purpose::Messages | Purpose::Edit, Some(it)) if it.is_rows_of_text() => {
+                Err("CSV and TSV are for `get`, which takes their columns")
+            }
+            (Purpose::Values | Purpose::Rows, Some(it)) if it.is_table() => {
+                Err("a table is for `convert`, which takes --columns")
+            }
+            (Purpose::Rows, Some(it)) if !it.is_rows_of_text() && it != Format::Json => {
+                Err("several paths need --to csv, tsv or json")
+            }
+            (_, Some(format)) => Ok(format),
+        };
+        let format = problem.map_err(Failure::usage)?;
+        check_write_flags(&self, Some(format).filter(|_| purpose != Purpose::Count))?;
+        let (read, (replaces_input, filter, rejects)) = (read.clone(), Default::default());
+        Ok(OutputConfig {
+            path,
+            replaces_input,
+            purpose,
+            format,
+            given,
+            write: self,
+            read,
+            filter,
+            rejects,
+        })
+    }
+}
+
+impl OutputConfig {
+    /// The output's layout, for records that come in the layout `input`. A stream stays a stream.
+    pub fn layout(&self, input: Layout) -> Outcome<Layout> {
+        let Self { given, format, purpose, .. } = *self;
+        if purpose == Purpose::Count {
+            return Ok(Layout::new(format, Framing::None));
+        }
+        let is_edit = purpose == Purpose::Edit;
+        let encoding =
+            given.encoding.or(input.encoding.filter(|_| is_edit && given.format.is_none()));
+        let is_encoded = encoding.is_some();
+        let framing = given.framing.unwrap_or(match input.framing {
+            _ if !input.is_stream() || format.is_table() || format.is_rows_of_text() => {
+                Framing::None
+            }
+            _ if is_encoded && input.whole_encoding().is_none() => Framing::Lines,
+            framing if framing != Framing::None && framing.suits(format, is_encoded) => framing,
+            _ => format.usual_framing(),
+        });
+        let needs_framing = input.is_stream() && matches!(format, Format::Binpb | Format::Yaml);
+        if needs_framing && framing.of_stream().is_none() {
+            return Err(Failure::usage("without framing, the messages would run together"));
+        }
+        if framing == Framing::Confluent && !input.has_header {
+            let problem = "the framing confluent keeps the input's header, and this one has none";
+            return Err(Failure::usage(problem));
+        }
+        let has_header = is_edit && input.has_header && format == Format::Binpb;
+        PartialLayout { encoding, has_header, ..PartialLayout::default() }
+            .or(format, framing)
+            .checked()
+    }
+
+    /// Whether each message goes on one line.
+    pub fn is_compact(&self, layout: Layout) -> bool {
+        self.write.compact || layout.framing == Framing::Lines
+    }
+}

@@ -1,0 +1,189 @@
+//! Decodes the records of a chunk, filters them, and runs the command's job on each.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::mpsc::SyncSender;
+
+use protomirror::bytes::Bytes;
+use protomirror::reflect::{MessageOrBuilder, MessageRef, ValueRef};
+use protomirror::util::Condition;
+use protomirror::{Error, Result};
+
+use super::job::{Job, Pieces, Task};
+use crate::args::OutputConfig;
+use crate::failure::{Failure, Outcome};
+use crate::io::Layout;
+use crate::records::read::{Decoded, Origin, Place};
+use crate::records::write::Encoder;
+use crate::schema::Subject;
+
+/// A worker hands its output over once it has this much, and waits for the writer to take it.
+const BATCH_BYTES: usize = 1 << 20;
+
+/// Data that is nested this deep in declared fields fits its type, whatever lies below.
+const FIT_LEVELS: u32 = 8;
+
+/// The work that every worker does.
+pub struct Work {
+    pub task: Box<dyn Task>,
+    pub config: Arc<OutputConfig>,
+    pub layout: Layout,
+}
+
+/// Records that follow each other in one input. They share one buffer, which one thread frees.
+pub struct Chunk {
+    pub origin: Arc<Origin>,
+    pub bytes: Bytes,
+    /// The end of each record in `bytes`, and its place in the input.
+    pub ends: Vec<(usize, Place)>,
+}
+
+impl Chunk {
+    pub fn record(&self, index: usize) -> (Bytes, Place) {
+        let (start, (end, place)) =
+            (index.checked_sub(1).map_or(0, |it| self.ends[it].0), self.ends[index]);
+        (self.bytes.slice(start..end), place)
+    }
+}
+
+/// The results for a run of a chunk's records.
+pub struct Batch {
+    pub chunk: Arc<Chunk>,
+    /// The index in the chunk of the record that the first verdict is about.
+    pub start: usize,
+    pub verdicts: Vec<Verdict>,
+    pub pieces: Pieces,
+    /// The types of the records, each once for a run of them.
+    pub subjects: Vec<Arc<Subject>>,
+    /// Whether any record has a field that its type declares.
+    pub has_fit: bool,
+    /// The index in the chunk of the first record that has only unknown fields.
+    pub misfit: Option<usize>,
+    /// Whether this is the chunk's last batch.
+    pub is_last: bool,
+}
+
+pub enum Verdict {
+    /// The record gave these pieces, and has the type at this index in the batch.
+    Made(Range<usize>, usize),
+    /// The record failed a condition.
+    PassedOver,
+    Failed(Error),
+    /// The command line does not fit the record's type.
+    Fatal(Box<Failure>),
+}
+
+/// The conditions and the job for one type.
+pub struct Prepared<'s> {
+    conditions: Vec<Condition<'s>>,
+    job: Job<'s>,
+}
+
+impl Work {
+    pub fn prepare<'s>(&'s self, subject: &'s Subject) -> Outcome<Prepared<'s>> {
+        let (Subject { schema, root }, filter) = (subject, &self.config.filter);
+        let parse = |text: &String| {
+            Condition::parse(root, text, self.config.read.value_parser(schema))
+                .map_err(|error| Failure::usage(format_args!("in --where: {}", error.message())))
+        };
+        let job = self.task.job(subject, Encoder::new(&self.config, self.layout, schema))?;
+        Ok(Prepared {
+            conditions: filter.conditions.iter().map(parse).collect::<Outcome<_>>()?,
+            job: if filter.count { Box::new(|_, _| Ok(())) } else { job },
+        })
+    }
+
+    /// Works on each chunk that `next` gives, and sends its batches to the sender beside it.
+    pub fn serve(&self, mut next: impl FnMut() -> Option<(Chunk, SyncSender<Batch>)>) {
+        // The jobs borrow their types from here. Even a registry gives a stream only a few.
+        let subjects = typed_arena::Arena::new();
+        let mut jobs: Vec<(&Arc<Subject>, Prepared<'_>)> = Vec::new();
+        let mut add = |batch: &mut Batch, subject: &Arc<Subject>, decoded: Decoded| {
+            let known = jobs.iter().rposition(|(it, _)| Arc::ptr_eq(it, subject));
+            if known.is_none() {
+                let kept: &Arc<Subject> = subjects.alloc(subject.clone());
+                jobs.push((kept, self.prepare(kept)?));
+            }
+            let index = known.unwrap_or(jobs.len() - 1);
+            Ok(batch.add(&mut jobs[index].1, subject, decoded))
+        };
+        while let Some((chunk, sender)) = next() {
+            let chunk = Arc::new(chunk);
+            let mut batch = Batch::new(&chunk, 0);
+            for index in 0..chunk.ends.len() {
+                let (record, place) = chunk.record(index);
+                let verdict = match chunk.origin.decode(record, place) {
+                    Ok((subject, decoded)) => add(&mut batch, &subject, decoded)
+                        .unwrap_or_else(|failure: Failure| Verdict::Fatal(failure.into())),
+                    Err(error) => Verdict::Failed(error),
+                };
+                batch.verdicts.push(verdict);
+                // The channel holds one batch, so the send after this one waits for the writer.
+                if batch.pieces.bytes.len() + size_of_val(&batch.pieces.ends[..]) >= BATCH_BYTES
+                    && sender
+                        .send(std::mem::replace(&mut batch, Batch::new(&chunk, index + 1)))
+                        .is_err()
+                {
+                    return;
+                }
+            }
+            _ = sender.send(Batch { is_last: true, ..batch });
+        }
+    }
+}
+
+impl Batch {
+    fn new(chunk: &Arc<Chunk>, start: usize) -> Self {
+        let (verdicts, pieces, subjects, has_fit, misfit, is_last) = Default::default();
+        Self { chunk: chunk.clone(), start, verdicts, pieces, subjects, has_fit, misfit, is_last }
+    }
+
+    fn add(
+        &mut self,
+        prepared: &mut Prepared<'_>,
+        subject: &Arc<Subject>,
+        decoded: Decoded,
+    ) -> Verdict {
+        let (message, start) = (decoded.message.as_message_ref(), self.pieces.ends.len());
+        if !self.has_fit {
+            match fits(message, FIT_LEVELS) {
+                Some(true) => self.has_fit = true,
+                Some(false) => _ = self.misfit.get_or_insert(self.start + self.verdicts.len()),
+                None => {}
+            }
+        }
+        if !self.subjects.last().is_some_and(|it| Arc::ptr_eq(it, subject)) {
+            self.subjects.push(subject.clone());
+        }
+        let passes: Result<bool> = prepared
+            .conditions
+            .iter()
+            .try_fold(true, |so_far, it| Ok(so_far && it.holds(message)?));
+        match passes
+            .and_then(|it| it.then(|| (prepared.job)(decoded, &mut self.pieces)).transpose())
+        {
+            Ok(Some(())) => Verdict::Made(start..self.pieces.ends.len(), self.subjects.len() - 1),
+            Ok(None) => Verdict::PassedOver,
+            Err(error) => {
+                self.pieces.truncate(start);
+                Verdict::Failed(error)
+            }
+        }
+    }
+}
+
+/// Whether `message` has a value that its type declares, or `None` if it is empty. Almost any bytes
+/// parse as a child message, so a child counts only if it is empty or fits in turn.
+fn fits(message: MessageRef<'_>, levels: u32) -> Option<bool> {
+    let is_known = |value: ValueRef<'_>| {
+        value.as_message().is_none_or(|it| levels == 0 || fits(it, levels - 1) != Some(false))
+    };
+    let mut values = message.get_all_fields().map(|(_, value)| value).peekable();
+    match values.peek() {
+        None => (!message.get_unknown_bytes().is_empty()).then_some(false),
+        Some(_) => Some(
+            values
+                .any(|it| it.as_list().map_or_else(|| is_known(it), |it| it.iter().any(is_known))),
+        ),
+    }
+}

@@ -1,0 +1,185 @@
+//! Starts the pipeline, and writes its results in the order of the input.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use protomirror::{Error, ErrorKind};
+
+use super::chunks::{self, Ticket};
+use super::job::{Kind, Pieces, Task};
+use super::worker::{Batch, Verdict, Work};
+use crate::args::{OutputConfig, Purpose};
+use crate::failure::{Failure, Outcome};
+use crate::io::Format;
+use crate::records::read::Inputs;
+use crate::records::write::{Rejects, Sink, check_replaceable};
+use crate::schema::Subject;
+use crate::terminal;
+
+/// A record of a newer schema may have only unknown fields. So a type is refused only once this many
+/// records, or bytes, have followed such a one and none has fitted.
+const DOUBTED_RECORDS: usize = 100;
+const DOUBTED_BYTES: usize = 16 << 20;
+
+pub fn run(inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Outcome<()> {
+    let (header, layout) = (task.header(), config.layout(inputs.joint_layout())?);
+    let work = Work { task: Box::new(task), config: config.clone(), layout };
+    // A path or a value that does not fit is reported before any input is read.
+    let subject = inputs.subject().cloned();
+    subject.as_deref().map(|it| work.prepare(it).map(drop)).transpose()?;
+    check_replaceable(&config, inputs.layout)?;
+    // Under a wrong type, values and conditions would quietly see only defaults.
+    let reads_values = matches!(config.purpose, Purpose::Values | Purpose::Rows);
+    let checks_type = (reads_values || !config.filter.conditions.is_empty())
+        && subject.is_some()
+        && inputs.layout.format == Format::Binpb;
+    let mut writer = Writer {
+        sink: Sink::open(&config, &inputs)?,
+        rejects: Rejects::open(&config, &inputs)?,
+        header,
+        doubted: checks_type.then(Vec::new),
+        limit: config.filter.limit.unwrap_or(u64::MAX),
+        count: 0,
+        changed_cells: 0,
+    };
+    let watch = inputs.watch.clone();
+    let last_subject = writer.write_all(chunks::start(inputs, work));
+    watch.clear_progress();
+    if let count @ 1.. = writer.changed_cells {
+        let cells = if count == 1 { "1 cell" } else { &format!("{count} cells") };
+        let why = "so that a spreadsheet runs no formula; --verbatim leaves strings as they are";
+        terminal::note(&format!("{cells} got an apostrophe, {why}"));
+    }
+    let subject = subject.or(last_subject?);
+    let count = config.filter.count.then(|| writer.count.to_string().into_bytes());
+    count.or(writer.header).map(|line| writer.sink.write_line(&line)).transpose()?;
+    // The rejects must be safe before an input is replaced.
+    writer.rejects.map(Rejects::finish).transpose()?;
+    writer.sink.finish(subject.as_deref())
+}
+
+struct Writer {
+    sink: Sink,
+    rejects: Option<Rejects>,
+    /// The task's header, until it is written.
+    header: Option<Vec<u8>>,
+    /// The batches since the first record that had only unknown fields. It is `None` once a record
+    /// has fitted the type, or if the type is not checked.
+    doubted: Option<Vec<Batch>>,
+    limit: u64,
+    /// The number of records that have been written.
+    count: u64,
+    changed_cells: u64,
+}
+
+impl Writer {
+    /// Writes up to the limit or the end of the inputs, and gives the last input's own type.
+    fn write_all(&mut self, tickets: Receiver<Ticket>) -> Outcome<Option<Arc<Subject>>> {
+        let (lost, mut subject) = (|_| Failure::data("a thread has failed"), None);
+        while self.count < self.limit {
+            match tickets.recv().map_err(lost)? {
+                Ticket::Chunk(batches) => loop {
+                    let batch = batches.recv().map_err(lost)?;
+                    let is_last = batch.is_last;
+                    subject = subject.or(batch.subjects.first().cloned());
+                    self.accept(batch)?;
+                    if is_last || self.count == self.limit {
+                        break;
+                    }
+                },
+                Ticket::Filler => {}
+                Ticket::End(outcome) => {
+                    return outcome.and_then(|it| self.check_type().map(|()| it));
+                }
+            }
+        }
+        Ok(subject)
+    }
+
+    /// Writes `batch`, or holds it back while the type is in doubt.
+    fn accept(&mut self, batch: Batch) -> Outcome<()> {
+        match &mut self.doubted {
+            Some(_) if batch.has_fit => self
+                .doubted
+                .take()
+                .into_iter()
+                .flatten()
+                .chain([batch])
+                .try_for_each(|it| self.write(it)),
+            Some(doubted) if batch.misfit.is_some() || !doubted.is_empty() => {
+                doubted.push(batch);
+                let records: usize = doubted.iter().map(|it| it.verdicts.len()).sum();
+                let bytes: usize =
+                    doubted.iter().map(|it| it.chunk.bytes.len() + it.pieces.bytes.len()).sum();
+                if records < DOUBTED_RECORDS && bytes < DOUBTED_BYTES {
+                    Ok(())
+                } else {
+                    self.check_type()
+                }
+            }
+            _ => self.write(batch),
+        }
+    }
+
+    /// Fails if batches are being held back.
+    fn check_type(&self) -> Outcome<()> {
+        let Some(Batch { chunk, subjects, misfit: Some(index), .. }) =
+            self.doubted.iter().flatten().next()
+        else {
+            return Ok(());
+        };
+        let ((record, place), name) = (chunk.record(*index), subjects[0].root.get_full_name());
+        let problem = format!(
+            "no field of {name} fits the data\nIf the type is right, give --ignore-unknown to read it as empty."
+        );
+        Err(chunk.origin.failure(
+            Error::new(ErrorKind::InvalidProtocolBuffer, problem),
+            &record,
+            place,
+        ))
+    }
+
+    fn write(
+        &mut self,
+        Batch { chunk, start, verdicts, pieces, subjects, .. }: Batch,
+    ) -> Outcome<()> {
+        for (index, verdict) in (start..).zip(verdicts) {
+            let written = match verdict {
+                _ if self.count == self.limit => break,
+                Verdict::PassedOver => continue,
+                Verdict::Failed(error) => Err(error),
+                Verdict::Fatal(failure) => return Err(*failure),
+                Verdict::Made(range, subject) => {
+                    self.write_pieces(&pieces, range, &subjects[subject])?
+                }
+            };
+            let Err(error) = written.map(|()| self.count += 1) else { continue };
+            let (record, place) = chunk.record(index);
+            match self.rejects.as_mut().filter(|_| Rejects::takes(&error)) {
+                Some(rejects) => rejects.add(&chunk.origin, error, &record, place)?,
+                None => return Err(chunk.origin.failure(error, &record, place)),
+            }
+        }
+        self.sink.flush()
+    }
+
+    /// Writes one record's output. The inner error is about the record, which a table may refuse.
+    fn write_pieces(
+        &mut self,
+        pieces: &Pieces,
+        range: Range<usize>,
+        subject: &Subject,
+    ) -> Outcome<Result<(), Error>> {
+        for (bytes, kind) in range.map(|index| pieces.get(index)) {
+            self.header.take().map(|line| self.sink.write_line(&line)).transpose()?;
+            if let Kind::Line { changed_cells } = kind {
+                self.sink.write_line(bytes)?;
+                self.changed_cells += u64::from(changed_cells);
+            } else if let Err(refused) = self.sink.write_message(bytes, subject)? {
+                return Ok(Err(refused));
+            }
+        }
+        Ok(Ok(()))
+    }
+}
