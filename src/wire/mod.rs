@@ -1,4 +1,4 @@
-//! The binary format below the level of messages: tags, varints and coded streams.
+//! The binary format below the level of messages: tags, coded streams, and a reader of slices.
 
 mod coded_input;
 mod coded_output;
@@ -8,6 +8,7 @@ mod packed;
 pub(crate) mod raw;
 pub(crate) mod read;
 pub(crate) mod scalar;
+pub mod slice;
 pub(crate) mod spare;
 pub(crate) mod utf8;
 pub(crate) mod varint;

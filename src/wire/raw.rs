@@ -3,14 +3,20 @@
 use super::{WireType, get_tag_field_number, read, varint};
 use crate::{Error, Result};
 
-/// A field's value as the wire shows it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum RawValue<'a> {
+/// A field's value as the wire shows it, with one variant for each [`WireType`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RawValue<'a> {
+    /// An integer, a bool or an enum's number. A `sint32` or `sint64` is still in zigzag.
     Varint(u64),
+    /// The bits of a `fixed64`, `sfixed64` or `double`.
     Fixed64(u64),
+    /// A string, bytes, a message or a packed list, without its length.
     Delimited(&'a [u8]),
+    /// The start of a group, whose fields follow.
     StartGroup,
+    /// The end of a group.
     EndGroup,
+    /// The bits of a `fixed32`, `sfixed32` or `float`.
     Fixed32(u32),
 }
 

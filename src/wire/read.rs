@@ -77,15 +77,17 @@ pub(crate) fn tag(input: &mut &[u8]) -> Option<u32> {
     u32::try_from(tag).ok().filter(|_| before - input.len() <= MAX_TAG_LEN)
 }
 
+/// Reads four bytes, lowest first.
 #[inline]
-pub(crate) fn fixed32(input: &mut &[u8]) -> Option<u32> {
+pub fn fixed32(input: &mut &[u8]) -> Option<u32> {
     let (bytes, rest) = input.split_first_chunk()?;
     *input = rest;
     Some(u32::from_le_bytes(*bytes))
 }
 
+/// Reads eight bytes, lowest first.
 #[inline]
-pub(crate) fn fixed64(input: &mut &[u8]) -> Option<u64> {
+pub fn fixed64(input: &mut &[u8]) -> Option<u64> {
     let (bytes, rest) = input.split_first_chunk()?;
     *input = rest;
     Some(u64::from_le_bytes(*bytes))
