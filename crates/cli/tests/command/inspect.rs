@@ -68,3 +68,40 @@ fn shows_each_record_of_a_stream() {
     let ended = Folder::new().run("inspect --in-framing delimited", unhex("020801 0508"));
     assert_eq!(ended.ended(1, "record 2: "), "record 1: 2 bytes\n0  1: 1\n");
 }
+
+/// A Node called "n1" in Kubernetes' envelope.
+const ENVELOPE: &str = "6b387300 0a0a 0a027631 12044e6f6465 1206 0a04 0a026e31 1a00 2200";
+
+#[test]
+fn opens_kubernetes_envelope() {
+    let tree = Folder::new().run("inspect", unhex(ENVELOPE)).text();
+    for line in ["Kubernetes' envelope", "10    2 kind: \"Node\"", "20      1: \"n1\""] {
+        assert!(tree.contains(line), "{line:?} is not in:\n{tree}");
+    }
+    let schema =
+        "syntax = 'proto3'; message Node { Meta metadata = 1; } message Meta { string name = 1; }";
+    let folder = Folder::new().with("node.proto", schema);
+    let tree = folder.run("inspect --proto node.proto -t Node", unhex(ENVELOPE)).text();
+    assert!(tree.contains("20      1 name: \"n1\""), "{tree}");
+    let in_etcd = folder.run("inspect", unhex(&format!("2a1c {ENVELOPE}"))).text();
+    assert!(in_etcd.contains("2 kind: \"Node\""), "{in_etcd}");
+    folder.run("inspect", &unhex(ENVELOPE)[..22]).ended(1, "remain");
+}
+
+#[test]
+fn names_other_formats_and_framings() {
+    let inputs: [(&[u8], &str); 9] = [
+        (b"PAR1\x15\x04", "Parquet"),
+        (b"ARROW1\0\0\xff\xff", "Arrow file"),
+        (b"\xff\xff\xff\xff\x78\0\0\0", "Arrow stream"),
+        (b"k8s:enc:aescbc:v1:key1:", "encrypted"),
+        (b"{\"id\": 1}\n", "JSON"),
+        (b"CAcSAwoBYQ==\n", "--in-encoding base64"),
+        (b"\x02\x08\x01\x02\x08\x02", "--in-framing delimited"),
+        (b"\0\0\0\0\x02\x08\x01", "--in-framing grpc"),
+        (b"\0\0\0\0\x07\0\x08\x01", "--in-framing confluent"),
+    ];
+    for (input, name) in inputs {
+        Folder::new().run("inspect", input).refused(2, name);
+    }
+}

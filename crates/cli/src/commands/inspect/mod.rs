@@ -1,10 +1,13 @@
-//! `protomirror inspect`
+//! `protomirror inspect`: shows binary data as a tree of fields with their offsets.
 
+mod identify;
+mod kubernetes;
 mod scan;
 mod sizes;
 mod tree;
 mod value;
 
+use std::io::Read;
 use std::path::PathBuf;
 
 use sizes::Sizes;
@@ -20,7 +23,8 @@ use crate::terminal::BOLD;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Each line has the offset of a field's tag. Without a schema, what a field holds is a guess. Damage \
-is marked where it is, and the exit status is then 1.
+is marked where it is, and the exit status is then 1. Input in another format, such as Parquet or JSON, is named, \
+and the exit status is 2.
 
 Examples:
   protomirror inspect mystery.bin
@@ -52,8 +56,17 @@ pub fn run(args: &Args) -> Outcome<()> {
         .as_deref()
         .ok_or_else(|| Failure::usage("name the message's type with --type NAME"));
     let subject = has_schema.then(|| args.schema.load_type(name?)).transpose()?;
-    let input = Input::open(file, layout)?;
+    let mut input = Input::open(file, layout)?;
     let name = input.name.clone();
+    let other_format =
+        |what: &str| Failure::usage(format_args!("{name} is not one binary message: it is {what}"));
+    let is_bare = layout.framing == Framing::None && !layout.has_header;
+    if is_bare {
+        // A table may be far larger than any message, so it is named before it is read.
+        let mut start = Vec::new();
+        input.peek(|bytes| bytes.take(identify::SIGNATURE_LEN).read_to_end(&mut start))?;
+        identify::by_signature(&start).map_or(Ok(()), |what| Err(other_format(what)))?;
+    }
     let mut records = Records::new(input, layout.framing);
     let mut output = Output::open(args.output.as_deref())?;
     if layout.is_stream() {
@@ -74,6 +87,9 @@ pub fn run(args: &Args) -> Outcome<()> {
                 break;
             }
         };
+        if is_bare && !bytes.starts_with(kubernetes::MAGIC) {
+            identify::by_content(&bytes).map_or(Ok(()), |what| Err(other_format(&what)))?;
+        }
         let place =
             || if layout.is_stream() { format!("record {number}: ") } else { String::new() };
         if layout.is_stream() && shown_levels > 0 {

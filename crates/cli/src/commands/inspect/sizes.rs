@@ -10,14 +10,16 @@ use crate::io::Output;
 use crate::terminal::{BOLD, CYAN, PLAIN};
 
 const SHOWN_ROWS: usize = 30;
+/// Field numbers below this are looked up without hashing.
 const COMMON_NUMBERS: usize = 32;
 
-/// A path without its indexes.
+/// A row of the table, which stands for a field path without its indexes.
 pub type Node = usize;
 
+/// The table of sizes: a tree of rows, with the whole message at its root.
 pub struct Sizes {
     rows: Vec<Row>,
-    /// By parent, number and whether the schema has the field.
+    /// Each row by its parent, its field number, and whether the schema has that field.
     nodes: HashMap<(Node, u32, bool), Node>,
 }
 
@@ -27,10 +29,11 @@ struct Row {
     name: String,
     bytes: u64,
     count: u64,
-    /// The children with low numbers that the schema has, which spares nearly every field a hash.
+    /// The rows of the known child fields with low numbers, by number. Most look-ups end here.
     common: Vec<Node>,
 }
 
+/// A field's name as a field path spells it.
 pub fn name_of(field: &FieldDescriptor) -> String {
     match field.is_extension() {
         true => format!("({})", field.get_full_name()),
@@ -47,6 +50,7 @@ impl Default for Sizes {
 impl Sizes {
     pub const ROOT: Node = 0;
 
+    /// The row of field `number` below `parent`, which is added if it is new.
     pub fn child(&mut self, parent: Node, number: u32, field: Option<&FieldDescriptor>) -> Node {
         let slot = Some(number as usize).filter(|&it| it < COMMON_NUMBERS && field.is_some());
         if let Some(&node @ 1..) = slot.and_then(|it| self.rows[parent].common.get(it)) {
@@ -78,7 +82,7 @@ impl Sizes {
         names.join(".")
     }
 
-    /// The largest first. A field's bytes include its tag, its length and all that it holds.
+    /// Prints the largest rows. A field's bytes include its tag, its length and all that it holds.
     pub fn show(&self, output: &mut Output, follows_tree: bool) -> Outcome<()> {
         let mut nodes: Vec<Node> = (0..self.rows.len()).collect();
         nodes.sort_by_key(|&node| Reverse(self.rows[node].bytes));

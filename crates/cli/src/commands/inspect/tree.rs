@@ -3,9 +3,11 @@
 use std::fmt::Display;
 
 use anstyle::Style;
-use protomirror::descriptor::{Descriptor, FieldDescriptor};
+use protomirror::descriptor::{Descriptor, FieldDescriptor, FieldType};
+use protomirror::wire::slice::RawValue;
 
-use super::scan::{self, Raw};
+use super::kubernetes::{self, ENVELOPE};
+use super::scan::{self, RawField};
 use super::sizes::{Node, Sizes};
 use super::value;
 use crate::failure::Outcome;
@@ -13,14 +15,17 @@ use crate::io::Output;
 use crate::schema::Schema;
 use crate::terminal::{CYAN, FAINT, PLAIN, RED};
 
-/// The default limit of every parser.
+/// How deep messages may be nested: the default recursion limit of every parser.
 const MAX_DEPTH: usize = 100;
 
+/// Prints the fields of one message, and adds their sizes to a table.
 pub struct Tree<'a> {
     bytes: &'a [u8],
     output: &'a mut Output,
     sizes: &'a mut Sizes,
     schema: Option<&'a Schema>,
+    /// The type of the object, if the message is Kubernetes' envelope around one of a known type.
+    object_type: Option<&'a Descriptor>,
     shown_levels: usize,
     first_fault: Option<String>,
 }
@@ -31,7 +36,7 @@ struct Scope<'a> {
     message_type: Option<&'a Descriptor>,
     node: Node,
     depth: usize,
-    /// The number whose end tag closes it, if it is a group.
+    /// The field number of its end tag, if the message is a group.
     group: Option<u32>,
 }
 
@@ -42,51 +47,65 @@ impl<'a> Tree<'a> {
         sizes: &'a mut Sizes,
         shown_levels: usize,
     ) -> Self {
-        Self { bytes, output, sizes, schema: None, shown_levels, first_fault: None }
+        Self {
+            bytes,
+            output,
+            sizes,
+            schema: None,
+            object_type: None,
+            shown_levels,
+            first_fault: None,
+        }
     }
 
-    /// Gives the first fault, if there is one.
+    /// Prints the message, as the type given with `schema` if there is one. Gives the first fault.
     pub fn show(mut self, schema: Option<(&'a Schema, &'a Descriptor)>) -> Outcome<Option<String>> {
-        let message_type;
-        (self.schema, message_type) = schema.unzip();
+        let (mut fields, mut message_type) = (self.bytes, schema.map(|(_, root)| root));
+        self.schema = schema.map(|(schema, _)| schema);
+        if let Some(envelope) = fields.strip_prefix(kubernetes::MAGIC) {
+            self.line(Some(fields), 0, "", (FAINT, &r#""k8s\000": Kubernetes' envelope follows"#))?;
+            self.object_type = message_type.filter(|it| !kubernetes::is_envelope(it));
+            (fields, message_type) = (envelope, Some(&*ENVELOPE));
+        }
         self.sizes.count(Sizes::ROOT, self.bytes.len());
-        self.fields(
-            &mut { self.bytes },
-            Scope { message_type, node: Sizes::ROOT, depth: 0, group: None },
-        )?;
+        self.fields(&mut fields, Scope { message_type, node: Sizes::ROOT, depth: 0, group: None })?;
         Ok(self.first_fault)
     }
 
-    /// Reads to the end of `rest` or of the group. Gives `false` if it has lost its way.
+    /// Prints fields up to the end of `rest` or of the group. Gives `false` after a fault that leaves
+    /// the start of the next field unknown.
     fn fields(&mut self, rest: &mut &'a [u8], scope: Scope<'a>) -> Outcome<bool> {
-        // In an Any, the type that the URL names.
+        // In an `Any`, the type that its URL names.
         let mut content_type = None;
         while !rest.is_empty() {
             let start = *rest;
-            let (number, raw) = match scan::field(rest) {
-                Ok((number, Raw::EndGroup)) if scope.group == Some(number) => return Ok(true),
-                Ok((number, Raw::EndGroup)) => {
-                    return self.give_up(
-                        start,
-                        scope,
-                        format_args!("group {number} ends, but is not open"),
-                    );
+            let raw = match scan::field(rest) {
+                Ok(RawField { number, value: RawValue::EndGroup, .. }) => {
+                    if scope.group == Some(number) {
+                        return Ok(true);
+                    }
+                    let problem = format_args!("group {number} ends, but is not open");
+                    return self.give_up(start, scope, problem);
                 }
-                Ok(field) => field,
+                Ok(raw) => raw,
                 Err(error) => return self.give_up(start, scope, error.message()),
             };
-            let field = self.find_field(scope, number).filter(|field| value::fits(field, raw));
+            let field = self.find_field(scope, raw.number).filter(|it| value::fits(it, raw.value));
             let mut message_type = field.and_then(FieldDescriptor::get_message_type);
-            if scope.message_type.is_some_and(|it| it.get_full_name() == "google.protobuf.Any") {
-                match (number, raw) {
-                    (1, Raw::Delimited(url, _)) => content_type = self.find_content_type(url),
-                    (2, Raw::Delimited(..)) => message_type = content_type,
+            if let (Some(owner), RawValue::Delimited(body)) = (scope.message_type, raw.value) {
+                match (owner.get_full_name(), raw.number) {
+                    ("google.protobuf.Any", 1) => content_type = self.find_content_type(body),
+                    ("google.protobuf.Any", 2) => message_type = content_type,
+                    // The object may also be JSON.
+                    _ if scope.depth == 0 && is_object(field) && !scan::are_text(body, false) => {
+                        message_type = self.object_type;
+                    }
                     _ => {}
                 }
             }
-            let node = self.sizes.child(scope.node, number, field);
+            let node = self.sizes.child(scope.node, raw.number, field);
             let inner = Scope { message_type, node, depth: scope.depth + 1, group: None };
-            let can_go_on = self.field(start, rest, (number, field, raw), inner)?;
+            let can_go_on = self.field(start, rest, (raw, field), inner)?;
             self.sizes.count(node, start.len() - rest.len());
             if !can_go_on {
                 return Ok(false);
@@ -98,12 +117,13 @@ impl<'a> Tree<'a> {
         Ok(scope.group.is_none())
     }
 
-    /// Shows a field whose tag is at `start`. `inner` is the scope of what it holds.
+    /// Prints the field whose tag is at `start`. `inner` is the scope of the fields inside it. The
+    /// result is as for [`Self::fields`].
     fn field(
         &mut self,
         start: &[u8],
         rest: &mut &'a [u8],
-        (number, field, raw): (u32, Option<&FieldDescriptor>, Raw<'a>),
+        (RawField { number, value: raw, missing }, field): (RawField<'a>, Option<&FieldDescriptor>),
         inner: Scope<'a>,
     ) -> Outcome<bool> {
         let depth = inner.depth - 1;
@@ -118,37 +138,52 @@ impl<'a> Tree<'a> {
         let label = if is_shown { name() } else { String::new() };
         let is_too_deep = inner.depth > MAX_DEPTH;
         let too_deep = format_args!("messages are nested more than {MAX_DEPTH} deep");
+        let len_of = |body: &[u8]| body.len() as u64 + missing;
         match raw {
-            Raw::StartGroup if is_too_deep => return self.give_up(start, here, too_deep),
-            Raw::StartGroup => {
+            RawValue::StartGroup if is_too_deep => return self.give_up(start, here, too_deep),
+            RawValue::StartGroup => {
                 self.line(Some(start), depth, &label, (FAINT, &" { group"))?;
                 let is_closed = self.fields(rest, Scope { group: Some(number), ..inner })?;
                 self.line(None, depth, "", (FAINT, &"}"))?;
                 return Ok(is_closed);
             }
-            Raw::Delimited(..) if is_too_deep && inner.message_type.is_some() => {
+            RawValue::Delimited(_) if is_too_deep && inner.message_type.is_some() => {
                 self.fault(start, here, too_deep)?;
             }
-            Raw::Delimited(body, len)
-                if inner.message_type.is_some()
-                    || (field.is_none() && !is_too_deep && is_message(body, len)) =>
+            // etcd's values and the events of a watch hold envelopes in fields of bytes.
+            RawValue::Delimited(body)
+                if body.starts_with(kubernetes::MAGIC)
+                    && field.is_none_or(|it| it.get_type() == FieldType::Bytes)
+                    && !is_too_deep
+                    && scan::are_fields(&body[kubernetes::MAGIC.len()..], missing > 0) =>
             {
-                self.line(Some(start), depth, &label, (FAINT, &format_args!(" {{ {len} bytes")))?;
+                let head = format_args!(" {{ {} bytes, Kubernetes' envelope", len_of(body));
+                self.line(Some(start), depth, &label, (FAINT, &head))?;
+                let inner = Scope { message_type: Some(&*ENVELOPE), ..inner };
+                self.fields(&mut &body[kubernetes::MAGIC.len()..], inner)?;
+                self.line(None, depth, "", (FAINT, &"}"))?;
+            }
+            RawValue::Delimited(body)
+                if inner.message_type.is_some()
+                    || ((field.is_none() || is_object(field))
+                        && !is_too_deep
+                        && is_message(body, missing > 0)) =>
+            {
+                let head = format_args!(" {{ {} bytes", len_of(body));
+                self.line(Some(start), depth, &label, (FAINT, &head))?;
                 self.fields(&mut { body }, inner)?;
                 self.line(None, depth, "", (FAINT, &"}"))?;
             }
             _ if !is_shown && value::is_sound(field, raw) => {}
-            _ => match value::show(field, raw) {
+            _ => match value::show(field, raw, missing > 0) {
                 Ok(value) => {
                     self.line(Some(start), depth, &label, (PLAIN, &format_args!(": {value}")))?
                 }
                 Err(problem) => self.fault(start, here, format_args!("{}: {problem}", name()))?,
             },
         }
-        if let Raw::Delimited(body, len) = raw
-            && (body.len() as u64) < len
-        {
-            let found = body.len();
+        if let (RawValue::Delimited(body), 1..) = (raw, missing) {
+            let (len, found) = (len_of(body), body.len());
             self.fault(
                 start,
                 here,
@@ -172,6 +207,7 @@ impl<'a> Tree<'a> {
         part.as_ptr().addr() - self.bytes.as_ptr().addr()
     }
 
+    /// Prints one line of the tree, with the offset of `at` in its margin.
     fn line(
         &mut self,
         at: Option<&[u8]>,
@@ -188,6 +224,7 @@ impl<'a> Tree<'a> {
         self.output.line(&[(FAINT, &margin), (CYAN, &label), rest])
     }
 
+    /// Prints a line of damage, and keeps the first for the error.
     fn fault(&mut self, at: &[u8], scope: Scope<'_>, problem: impl Display) -> Outcome<()> {
         let offset = self.offset_of(at);
         self.first_fault.get_or_insert_with(|| match self.sizes.path(scope.node) {
@@ -200,14 +237,21 @@ impl<'a> Tree<'a> {
     /// Reports a fault after which no field can be found, and shows what is left.
     fn give_up(&mut self, rest: &[u8], scope: Scope<'_>, problem: impl Display) -> Outcome<bool> {
         self.fault(rest, scope, problem)?;
-        let unread = value::guess(Raw::Delimited(rest, 0));
+        let unread = value::guess(RawValue::Delimited(rest));
         self.line(Some(rest), scope.depth, "", (FAINT, &format_args!("unread: {unread}")))?;
         Ok(false)
     }
 }
 
-/// The guess for bytes of no known type.
-fn is_message(body: &[u8], declared: u64) -> bool {
-    let is_cut_off = (body.len() as u64) < declared;
+/// Whether `field` holds the object in Kubernetes' envelope.
+fn is_object(field: Option<&FieldDescriptor>) -> bool {
+    field.is_some_and(|it| {
+        it.get_number() == kubernetes::OBJECT_FIELD
+            && kubernetes::is_envelope(it.get_containing_type())
+    })
+}
+
+/// Guesses whether bytes of no known type are a message.
+fn is_message(body: &[u8], is_cut_off: bool) -> bool {
     !scan::are_text(body, is_cut_off) && scan::are_fields(body, is_cut_off)
 }

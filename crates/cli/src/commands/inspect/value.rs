@@ -3,34 +3,37 @@
 use protomirror::descriptor::{FieldDescriptor, FieldType as Type, wire_type_of};
 use protomirror::reflect::ValueRef;
 use protomirror::text::escape_bytes;
+use protomirror::wire::slice::{self, RawValue};
 use protomirror::wire::{CodedInputStream, WireType};
-
-use super::scan::Raw;
 
 /// The most bytes of a string, and the most elements of a packed list, that are shown.
 const SHOWN_BYTES: usize = 64;
 const SHOWN_ELEMENTS: usize = 16;
 
 /// Whether a parser would read `raw` as `field`, rather than keep it as an unknown field.
-pub fn fits(field: &FieldDescriptor, raw: Raw<'_>) -> bool {
+pub fn fits(field: &FieldDescriptor, raw: RawValue<'_>) -> bool {
     match raw {
-        Raw::Delimited(..) => {
+        RawValue::Delimited(_) => {
             matches!(field.get_type(), Type::String | Type::Bytes | Type::Message)
                 || field.is_packable()
         }
-        Raw::StartGroup => field.get_type() == Type::Group,
+        RawValue::StartGroup => field.get_type() == Type::Group,
         _ => number(field, raw).is_some(),
     }
 }
 
-/// A value that is not a message, or why a parser would refuse it.
-pub fn show(field: Option<&FieldDescriptor>, raw: Raw<'_>) -> Result<String, String> {
+/// The text for a value that is not a message. The error says why a parser would refuse the value.
+pub fn show(
+    field: Option<&FieldDescriptor>,
+    raw: RawValue<'_>,
+    is_cut_off: bool,
+) -> Result<String, String> {
     match (field, raw) {
-        (Some(field), Raw::Delimited(bytes, _)) if field.is_packable() => packed(field, bytes),
-        (Some(field), Raw::Delimited(bytes, declared))
+        (Some(field), RawValue::Delimited(bytes)) if field.is_packable() => packed(field, bytes),
+        (Some(field), RawValue::Delimited(bytes))
             if field.get_type() == Type::String
                 && field.needs_utf8_check()
-                && bytes.len() as u64 == declared
+                && !is_cut_off
                 && str::from_utf8(bytes).is_err() =>
         {
             Err(format!("{} is not UTF-8", quoted(bytes)))
@@ -42,8 +45,8 @@ pub fn show(field: Option<&FieldDescriptor>, raw: Raw<'_>) -> Result<String, Str
 }
 
 /// Whether [`show`] would surely succeed, at a fraction of its cost.
-pub fn is_sound(field: Option<&FieldDescriptor>, raw: Raw<'_>) -> bool {
-    let (Some(field), Raw::Delimited(bytes, _)) = (field, raw) else { return true };
+pub fn is_sound(field: Option<&FieldDescriptor>, raw: RawValue<'_>) -> bool {
+    let (Some(field), RawValue::Delimited(bytes)) = (field, raw) else { return true };
     match wire_type_of(field.get_type()) {
         WireType::Fixed32 => bytes.len() % 4 == 0,
         WireType::Fixed64 => bytes.len() % 8 == 0,
@@ -54,21 +57,23 @@ pub fn is_sound(field: Option<&FieldDescriptor>, raw: Raw<'_>) -> bool {
     }
 }
 
-pub fn guess(raw: Raw<'_>) -> String {
+/// The text for a value of unknown type, with its likely readings.
+pub fn guess(raw: RawValue<'_>) -> String {
     match raw {
-        Raw::Varint(word) if (word as i64) < 0 => format!("{word} (signed {})", word as i64),
-        Raw::Varint(word) => word.to_string(),
-        Raw::Fixed32(word) => {
+        RawValue::Varint(word) if (word as i64) < 0 => format!("{word} (signed {})", word as i64),
+        RawValue::Varint(word) => word.to_string(),
+        RawValue::Fixed32(word) => {
             format!("{word:#010x} (float {})", ValueRef::F32(f32::from_bits(word)))
         }
-        Raw::Fixed64(word) => {
+        RawValue::Fixed64(word) => {
             format!("{word:#018x} (double {})", ValueRef::F64(f64::from_bits(word)))
         }
-        Raw::Delimited(bytes, _) => quoted(bytes),
-        Raw::StartGroup | Raw::EndGroup => String::new(),
+        RawValue::Delimited(bytes) => quoted(bytes),
+        RawValue::StartGroup | RawValue::EndGroup => String::new(),
     }
 }
 
+/// The start of `bytes` in quotes: as text if they are that, and else with C's escapes.
 fn quoted(bytes: &[u8]) -> String {
     let start = &bytes[..bytes.len().min(SHOWN_BYTES)];
     let text = start.utf8_chunks().next().map(|chunk| chunk.valid());
@@ -79,42 +84,40 @@ fn quoted(bytes: &[u8]) -> String {
     if start.len() < bytes.len() { format!("{shown}... ({} bytes)", bytes.len()) } else { shown }
 }
 
-fn number<'f>(field: &'f FieldDescriptor, raw: Raw<'_>) -> Option<ValueRef<'f>> {
+/// `raw` as a value of `field`, if that is a number, bool or enum of this wire type.
+fn number<'f>(field: &'f FieldDescriptor, raw: RawValue<'_>) -> Option<ValueRef<'f>> {
     Some(match (field.get_type(), raw) {
-        (Type::Bool, Raw::Varint(word)) => ValueRef::Bool(word != 0),
-        (Type::Enum, Raw::Varint(word)) => ValueRef::Enum(field.get_enum_type()?, word as i32),
-        (Type::Int32, Raw::Varint(word)) => ValueRef::I32(word as i32),
-        (Type::Uint32, Raw::Varint(word)) => ValueRef::U32(word as u32),
-        (Type::Sint32, Raw::Varint(word)) => {
+        (Type::Bool, RawValue::Varint(word)) => ValueRef::Bool(word != 0),
+        (Type::Enum, RawValue::Varint(word)) => ValueRef::Enum(field.get_enum_type()?, word as i32),
+        (Type::Int32, RawValue::Varint(word)) => ValueRef::I32(word as i32),
+        (Type::Uint32, RawValue::Varint(word)) => ValueRef::U32(word as u32),
+        (Type::Sint32, RawValue::Varint(word)) => {
             ValueRef::I32(CodedInputStream::decode_zig_zag32(word as u32))
         }
-        (Type::Sint64, Raw::Varint(word)) => {
+        (Type::Sint64, RawValue::Varint(word)) => {
             ValueRef::I64(CodedInputStream::decode_zig_zag64(word))
         }
-        (Type::Int64, Raw::Varint(word)) | (Type::Sfixed64, Raw::Fixed64(word)) => {
+        (Type::Int64, RawValue::Varint(word)) | (Type::Sfixed64, RawValue::Fixed64(word)) => {
             ValueRef::I64(word as i64)
         }
-        (Type::Uint64, Raw::Varint(word)) | (Type::Fixed64, Raw::Fixed64(word)) => {
+        (Type::Uint64, RawValue::Varint(word)) | (Type::Fixed64, RawValue::Fixed64(word)) => {
             ValueRef::U64(word)
         }
-        (Type::Double, Raw::Fixed64(word)) => ValueRef::F64(f64::from_bits(word)),
-        (Type::Fixed32, Raw::Fixed32(word)) => ValueRef::U32(word),
-        (Type::Sfixed32, Raw::Fixed32(word)) => ValueRef::I32(word as i32),
-        (Type::Float, Raw::Fixed32(word)) => ValueRef::F32(f32::from_bits(word)),
+        (Type::Double, RawValue::Fixed64(word)) => ValueRef::F64(f64::from_bits(word)),
+        (Type::Fixed32, RawValue::Fixed32(word)) => ValueRef::U32(word),
+        (Type::Sfixed32, RawValue::Fixed32(word)) => ValueRef::I32(word as i32),
+        (Type::Float, RawValue::Fixed32(word)) => ValueRef::F32(f32::from_bits(word)),
         _ => return None,
     })
 }
 
-fn packed(field: &FieldDescriptor, bytes: &[u8]) -> Result<String, String> {
-    let mut input = CodedInputStream::from_bytes(bytes);
+/// The first elements of a packed list. The error says where the list is cut or malformed.
+fn packed(field: &FieldDescriptor, mut bytes: &[u8]) -> Result<String, String> {
     let (mut shown, mut count) = (Vec::new(), 0);
-    while input.get_total_bytes_read() < bytes.len() as u64 {
-        let raw = match field.get_type() {
-            Type::Fixed32 | Type::Sfixed32 | Type::Float => input.read_fixed32().map(Raw::Fixed32),
-            Type::Fixed64 | Type::Sfixed64 | Type::Double => input.read_fixed64().map(Raw::Fixed64),
-            _ => input.read_raw_varint64().map(Raw::Varint),
-        };
-        let raw = raw.map_err(|error| format!("after {count} elements, {}", error.message()))?;
+    while !bytes.is_empty() {
+        let raw = slice::value(&mut bytes, wire_type_of(field.get_type()));
+        let raw =
+            raw.ok_or_else(|| format!("after {count} elements, one is cut short or too long"))?;
         count += 1;
         if count <= SHOWN_ELEMENTS {
             shown.extend(number(field, raw).map(|it| it.to_string()));
