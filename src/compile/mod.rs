@@ -22,6 +22,8 @@ mod raw_string;
 mod retention;
 mod source_rules;
 mod sources;
+#[cfg(feature = "yaml")]
+mod tree;
 mod unit;
 
 use std::ffi::OsStr;
@@ -36,7 +38,10 @@ use crate::descriptor::proto::{FileDescriptorProto, FileDescriptorSet};
 use crate::hash::{HashMap, HashSet, RandomState};
 use crate::{Problem, Result, well_known};
 
+pub use self::parse::Outline;
 pub use self::retention::strip_source_options;
+#[cfg(feature = "yaml")]
+pub use self::tree::SourceTree;
 
 /// Compiles proto2, proto3 and editions 2023, 2024 and 2026, from files or from memory.
 ///

@@ -20,7 +20,8 @@ pub(super) struct Root {
 }
 
 impl Root {
-    fn path_of(&self, name: &str) -> Option<PathBuf> {
+    /// Where the import `name` would lie under this root.
+    pub(super) fn path_of(&self, name: &str) -> Option<PathBuf> {
         let rest = Path::new(name).strip_prefix(&self.prefix).ok()?;
         Some(if rest.as_os_str().is_empty() { self.path.clone() } else { self.path.join(rest) })
     }
@@ -64,12 +65,13 @@ impl Sources {
         Cow::Borrowed(&self.roots)
     }
 
-    /// Looks in memory, then under each root, then among the built-in schemas.
-    pub(super) fn read(&self, name: &str) -> Result<Source<'_>, String> {
-        if let Some(text) = self.in_memory.get(name) {
-            return Ok(Source { text: text.into(), origin: Origin::Memory });
-        }
-        // This also keeps an import from leaving the roots.
+    /// Whether the file `name` was given as text or as a descriptor.
+    pub(super) fn has_in_memory(&self, name: &str) -> bool {
+        self.in_memory.contains_key(name) || self.compiled.contains_key(name)
+    }
+
+    /// Refuses an import that protoc would refuse, which also keeps it from leaving the roots.
+    pub(super) fn check_name(name: &str) -> Result<(), String> {
         let is_plain = |part| matches!(part, Component::Normal(_));
         if name.contains('\\')
             || name.split('/').any(|part| matches!(part, "" | "."))
@@ -79,6 +81,15 @@ impl Sources {
                 "\"{name}\" is not a relative path with single slashes and no \".\" or \"..\"."
             ));
         }
+        Ok(())
+    }
+
+    /// Looks in memory, then under each root, then among the built-in schemas.
+    pub(super) fn read(&self, name: &str) -> Result<Source<'_>, String> {
+        if let Some(text) = self.in_memory.get(name) {
+            return Ok(Source { text: text.into(), origin: Origin::Memory });
+        }
+        Self::check_name(name)?;
         for path in self.roots().iter().filter_map(|root| root.path_of(name)) {
             match read_within_limit(&path) {
                 Ok(text) => return Ok(Source { text: text.into(), origin: Origin::Disk(path) }),
@@ -101,9 +112,7 @@ impl Sources {
     /// The import name of an input, which is either such a name or a path on disk.
     pub(super) fn name_of_input(&self, input: &Path) -> Result<String, String> {
         let as_given = input.to_string_lossy().into_owned();
-        let is_in_memory =
-            self.in_memory.contains_key(&as_given) || self.compiled.contains_key(&as_given);
-        if is_in_memory || !input.exists() {
+        if self.has_in_memory(&as_given) || !input.exists() {
             return Ok(as_given);
         }
         let roots = self.roots();
@@ -129,7 +138,8 @@ impl Sources {
     }
 }
 
-fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
+/// Reads a text file as UTF-8. A byte order mark makes it UTF-16.
+pub(super) fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
     let file = fs::File::open(path)?;
     if file.metadata()?.len() > MAX_MESSAGE_SIZE as u64 {
         let problem = format!("the file is larger than the size limit of {MAX_MESSAGE_SIZE} bytes");

@@ -11,7 +11,7 @@
 //! | Remove secrets or unknown fields | [`Redactor`], [`discard_unknown_fields`] |
 //! | Edit text or JSON and keep its comments and layout | [`Document`] |
 //! | Many messages in one file | [`StreamReader`], [`StreamWriter`] |
-//! | What a new schema breaks | [`find_breaking_changes`] |
+//! | What a new schema breaks | [`find_breaking_changes`], [`SchemaVersion`] |
 //! | Descriptors as .proto source | [`print_source`], [`print_declaration`] |
 
 mod any;
@@ -36,7 +36,9 @@ mod walk;
 
 #[cfg(feature = "prost")]
 pub use self::prost::{from_prost, to_prost};
-pub use breaking::{BreakingChange, Compatibility, find_breaking_changes};
+pub use breaking::{BreakingChange, Compatibility, SchemaVersion, find_breaking_changes};
+#[cfg(all(feature = "compile", feature = "yaml"))]
+pub(crate) use breaking::{BreakingConfig, ConfigVersion, Module};
 #[cfg(feature = "query")]
 pub use condition::Condition;
 pub use diff::{Change, Difference, Differencer, ListComparison, Report, Tolerance};

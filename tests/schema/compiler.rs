@@ -134,3 +134,29 @@ fn an_include_path_takes_precedence_over_the_built_in_schemas() {
     let pool = compiled.unwrap().to_pool().unwrap();
     assert!(pool.find_message_type_by_name("google.protobuf.Mine").is_some());
 }
+
+#[test]
+fn an_outline_has_what_the_compiler_finds() {
+    let source = r#"
+        // message InComment {}
+        import public "google/protobuf/" 'descriptor\x2eproto';
+        extend google.protobuf.FieldOptions { optional M rule = 5000 [(rule) = { message: "}" }]; }
+        message M {
+          optional string message = 1 [default = "message InString {"];
+          oneof choice { group G = 2 { enum E { package = 0; } } }
+          extensions 10 to 20;
+          extend M { repeated int32 enum = 10; }
+        }
+        service S { rpc Get(M) returns (M) { option deprecated = true; } rpc Put(M) returns (M); }
+        package a . b;
+    "#;
+    let (outline, pool) = (protomirror::compile::Outline::of(source), crate::pool_of(source));
+    assert_eq!(outline.imports, ["google/protobuf/descriptor.proto"]);
+    assert_eq!(outline.extendees, ["google.protobuf.FieldOptions", "M"]);
+    let names = ["rule", "M", "M.G", "M.G.E", "M.enum", "S", "S.Get", "S.Put"];
+    assert_eq!(outline.declarations, names.map(|name| format!("a.b.{name}")));
+    assert!(outline.declarations.iter().all(|name| pool.find_symbol(name).is_some()));
+
+    let broken = protomirror::compile::Outline::of("message A { int32 = [; } message B {");
+    assert_eq!(broken.declarations, ["A", "B"]);
+}

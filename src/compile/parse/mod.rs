@@ -8,11 +8,13 @@ mod lexer;
 mod literal;
 mod message;
 mod options;
+mod outline;
 mod parser;
 mod ranges;
 
 pub(super) use lexer::Position;
 pub(super) use options::{NamePart, Setting, Value};
+pub use outline::Outline;
 
 use self::parser::Parser;
 

@@ -1,9 +1,7 @@
 //! A schema, and what the command line names in it.
 
 mod find;
-mod roots;
 mod source;
-mod tree;
 
 pub use find::position_of;
 use protomirror::descriptor::{
@@ -13,8 +11,7 @@ use protomirror::reflect::ExtensionRegistry;
 use protomirror::text::TypeRegistry;
 use protomirror::util::{FieldPath, Walker};
 use protomirror::well_known;
-pub use source::{RemoteArgs, SchemaArgs, SourceArgs, Wanted, load_descriptor_sets};
-pub use tree::Tree;
+pub use source::{RemoteArgs, SchemaArgs, SourceArgs, Wanted, compiler, load_descriptor_sets};
 
 use crate::failure::{Failure, Outcome};
 

@@ -1,14 +1,15 @@
 //! Where the schema comes from.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use protomirror::compile::Compiler;
+use protomirror::ErrorKind;
+use protomirror::compile::{Compiler, SourceTree};
 use protomirror::descriptor::proto::FileDescriptorSet;
 use protomirror::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
 use protomirror::prelude::*;
 
-use super::{Schema, Subject, Tree, position_of};
+use super::{Schema, Subject, position_of};
 use crate::failure::{Failure, Outcome};
 #[cfg(feature = "grpc")]
 use crate::io::server::{Reflection, Server};
@@ -106,41 +107,32 @@ impl SourceArgs {
             reflection.load_all()?;
             return Ok(Schema::new(reflection.pool().clone()));
         }
-        Ok(Schema::new(match () {
-            () if self.proto.is_empty() => load_descriptor_sets(&self.descriptor_set)?,
-            () if self.is_tree() => {
-                Tree::scan(&self.proto, &self.proto_path, with_comments)?.load(wanted)?
-            }
-            () => self.compile(with_comments).map_err(Failure::data)?,
-        }))
+        if self.proto.is_empty() {
+            return load_descriptor_sets(&self.descriptor_set).map(Schema::new);
+        }
+        self.compile(wanted, with_comments).map(Schema::new).map_err(|error| match error.kind() {
+            ErrorKind::IllegalArgument => Failure::usage(error),
+            _ => Failure::data(error),
+        })
     }
 
-    fn compile(&self, with_comments: bool) -> protomirror::Result<DescriptorPool> {
-        let compile = |folders: &[&Path]| {
-            let mut compiler = Compiler::new();
-            self.proto_path.iter().for_each(|paths| _ = compiler.proto_path(paths));
-            folders.iter().for_each(|folder| _ = compiler.include(folder));
-            // An option that marks a secret must count even if it is meant for the source alone.
-            compiler.retain_options(true).include_source_info(with_comments);
-            compiler.compile(&self.proto)?.to_pool()
-        };
-        if !self.proto_path.is_empty() {
-            return compile(&[]);
+    fn compile(
+        &self,
+        wanted: Wanted<'_>,
+        with_comments: bool,
+    ) -> protomirror::Result<DescriptorPool> {
+        let mut compiler = compiler(&self.proto_path, with_comments);
+        match (self.is_tree(), self.proto_path.is_empty()) {
+            // As for protoc, an input may then be a name below an include path.
+            (false, false) => return compiler.compile(&self.proto)?.to_pool(),
+            (false, true) => _ = compiler.include("."),
+            (true, _) => {}
         }
-        // The first folder that has a file gives it its name, and that must be the one by which it
-        // is imported: from beside it, or from the current folder.
-        let here = Path::new(".");
-        let own = self.proto.iter().map(|it| it.parent().filter(|it| *it != Path::new("")));
-        let folders: Vec<_> =
-            std::iter::once(here).chain(own.map(|it| it.unwrap_or(here))).collect();
-        compile(&folders[1..]).or_else(|beside| {
-            compile(&folders).map_err(|from_here| {
-                // A problem without a line is one of finding the inputs, which got no further.
-                std::cmp::min_by_key(from_here, beside, |error| {
-                    (error.problems().iter().any(|it| it.line().is_none()), error.problems().len())
-                })
-            })
-        })
+        let tree = SourceTree::scan(&self.proto, &compiler)?;
+        match wanted {
+            Wanted::Named(name) => tree.compile_declaring(name),
+            Wanted::All => tree.compile_valid(),
+        }
     }
 
     pub fn find_type(&self, schema: &Schema, name: &str) -> Outcome<Descriptor> {
@@ -168,6 +160,16 @@ impl SourceArgs {
     }
 }
 
+/// A compiler with the include paths of `-I`.
+pub fn compiler(proto_path: &[OsString], with_source_info: bool) -> Compiler {
+    let mut compiler = Compiler::new();
+    proto_path.iter().for_each(|paths| _ = compiler.proto_path(paths));
+    // An option that marks a secret must count even if it is meant for the source alone.
+    compiler.retain_options(true).include_source_info(with_source_info);
+    compiler
+}
+
+/// Reads serialized `FileDescriptorSet`s, which may be compressed, into one pool.
 pub fn load_descriptor_sets(paths: &[PathBuf]) -> Outcome<DescriptorPool> {
     let sets = paths.iter().map(|path| {
         let mut input = Input::open(Some(path), Layout::BINARY)?;

@@ -1,6 +1,7 @@
 //! Runs the real binaries.
 
 mod bad_input;
+mod breaking;
 #[cfg(feature = "grpc")]
 mod call;
 mod cases;

@@ -67,3 +67,58 @@ fn breaking_names_the_file_the_line_and_the_format() {
     );
     retyped.run("breaking api new", "").refused(2, "broken.proto");
 }
+
+#[test]
+fn roots_that_each_have_a_file_of_one_name_import_their_own() {
+    let api = |n| {
+        format!(
+            "syntax = 'proto3'; package v{n}; import 'common.proto'; message Api {{ Id id = 1; }}"
+        )
+    };
+    let common =
+        |n| format!("syntax = 'proto3'; package v{n}; message Id {{ int32 in_v{n} = 1; }}");
+    let folder = [1, 2].iter().fold(Folder::new(), |folder, n| {
+        folder
+            .with(&format!("p/r{n}/api.proto"), api(n))
+            .with(&format!("p/r{n}/common.proto"), common(n))
+    });
+    for n in [1, 2] {
+        let line = format!("convert --proto p -t v{n}.Api --compact");
+        assert_eq!(folder.run(&line, unhex("0a020807")).text(), format!("id {{ in_v{n}: 7 }}\n"));
+    }
+    folder.run("convert --proto p -t Api", "").ended(1, "any of v1.Api, v2.Api");
+    assert_eq!(folder.run("breaking p p", "").text(), "");
+}
+
+#[test]
+fn comments_and_strings_declare_and_import_nothing() {
+    let decoy =
+        "/*\npackage wrong;\nmessage Name { */ option go_package = 'message Name {'; broken";
+    let folder = tree().with("api/decoy.proto", decoy);
+    assert_eq!(folder.run("get first --proto api -t Name", unhex("0a0161")).text(), "a\n");
+}
+
+#[test]
+fn one_file_finds_its_imports_by_its_package_or_its_workspace() {
+    let line = "get name.first --proto api/src/acme/v1/user.proto -t User";
+    assert_eq!(tree().run(line, unhex("0a03 0a0161")).text(), "a\n");
+    let folder = (Folder::new().with("api/src/acme/v1/user.proto", USER))
+        .with("api/lib/acme/v1/name.proto", NAME)
+        .with("api/buf.work.yaml", "version: v1\ndirectories: [src, lib]\n");
+    assert_eq!(folder.run(line, unhex("0a03 0a0161")).text(), "a\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_with_many_paths_is_read_once() {
+    let folder = (0..=40).fold(tree(), |it, n| it.with(&format!("p{n}/keep"), ""));
+    let link =
+        |target: &str, name: &str| std::os::unix::fs::symlink(target, folder.path(name)).unwrap();
+    for n in 0..40 {
+        ["a", "b"].iter().for_each(|name| link(&format!("../p{}", n + 1), &format!("p{n}/{name}")));
+    }
+    link("../../p0", "api/src/modules");
+    link("acme", "api/src/alias");
+    link("../..", "api/src/up");
+    assert_eq!(folder.run("breaking api/src api/src", "").text(), "");
+}

@@ -1,0 +1,324 @@
+//! A schema from folders of .proto files, of which only what is needed has to compile.
+//!
+//! `workspace` reads buf's configuration, `scan` finds the files, and `imports` links them. A
+//! compilation then hands the compiler just the files that it needs, as sources in memory.
+
+mod imports;
+mod scan;
+mod workspace;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use self::imports::{Links, slashed};
+use self::scan::{Membership, Scan};
+use self::workspace::problem;
+use super::Compiler;
+use crate::descriptor::{Descriptor, DescriptorPool};
+use crate::hash::{HashMap, HashSet};
+use crate::util::{Module, SchemaVersion};
+use crate::{Error, Problem, Result};
+
+/// The .proto files in some folders, with their imports resolved. It needs the feature `yaml`.
+///
+/// The import roots are the modules of buf.yaml or buf.work.yaml, in the folders or above them.
+/// Without those, they are inferred from the files' imports and packages. Scanning reads each
+/// file's [`Outline`](super::Outline), and compiles nothing.
+///
+/// ```no_run
+/// use protomirror::compile::{Compiler, SourceTree};
+///
+/// let tree = SourceTree::scan(["protos"], &Compiler::new())?;
+/// let pool = tree.compile_declaring("shop.Order")?;
+/// # Ok::<(), protomirror::Error>(())
+/// ```
+pub struct SourceTree {
+    /// The options and include paths of every compilation.
+    compiler: Compiler,
+    scan: Scan,
+    /// The links of each file in `scan`.
+    links: Vec<Links>,
+}
+
+impl SourceTree {
+    /// Scans `paths`, each a folder or one file. A file that is named by itself is always compiled.
+    ///
+    /// `compiler` gives the options, and its include paths serve imports that the folders lack.
+    /// Links are followed, and a file that has several paths counts once.
+    ///
+    /// # Errors
+    ///
+    /// If a path is missing, buf's configuration in it is invalid, or there is no .proto file.
+    pub fn scan(paths: impl IntoIterator<Item: AsRef<Path>>, compiler: &Compiler) -> Result<Self> {
+        let mut scan = Scan::new(paths.into_iter()).map_err(|problem| vec![problem])?;
+        if scan.files.iter().all(|file| file.membership > Membership::Member) {
+            let empty = scan.tops.iter().map(|top| problem(top, "There is no .proto file in it."));
+            let problems =
+                if scan.unreadable.is_empty() { empty.collect() } else { scan.unreadable };
+            return Err(problems.into());
+        }
+        let links = imports::link(&mut scan, &compiler.sources);
+        Ok(Self { compiler: compiler.clone(), scan, links })
+    }
+
+    /// Compiles every file that can be compiled, and passes over the others.
+    pub fn compile_valid(&self) -> Result<DescriptorPool> {
+        let members: Vec<_> = self.files(Membership::Member).collect();
+        Ok(self.compile(&[], &members)?.0)
+    }
+
+    /// Compiles the files that declare `name`, which is the full name of a type, an extension, a
+    /// service or a method, or else an end of one.
+    ///
+    /// If their messages can hold extensions or an `Any`, the valid files that may declare those
+    /// are added. If nothing has the name, the result is that of [`Self::compile_valid`].
+    pub fn compile_declaring(&self, name: &str) -> Result<DescriptorPool> {
+        let declaring = self.declaring(name)?;
+        if declaring.is_empty() && !self.scan.unreadable.is_empty() {
+            return Err(self.scan.unreadable.clone().into());
+        } else if declaring.is_empty() {
+            return self.compile_valid();
+        }
+        let files: Vec<_> = declaring.values().copied().collect();
+        let (pool, _) = self.compile(&files, &[]).map_err(|error| {
+            if declaring.len() == 1 {
+                return error;
+            }
+            let choices = declaring.keys().copied().collect::<Vec<_>>().join(", ");
+            let ambiguity = Problem::new(name, name, format!("It may mean any of {choices}."));
+            [&[ambiguity], error.problems()].concat().into()
+        })?;
+        match &self.companions(&pool)[..] {
+            [] => Ok(pool),
+            companions => Ok(self.compile(&files, companions)?.0),
+        }
+    }
+
+    /// Compiles all of the schema, module by module, to check it for breaking changes.
+    ///
+    /// # Errors
+    ///
+    /// If any of its files or folders cannot be read, or any of its files does not compile.
+    pub fn to_version(&self) -> Result<SchemaVersion> {
+        if !self.scan.unreadable.is_empty() {
+            return Err(self.scan.unreadable.clone().into());
+        }
+        let members: Vec<_> =
+            self.files(Membership::Input).chain(self.files(Membership::Member)).collect();
+        // Files outside any module are compiled together, unless two roots have files of one name.
+        let mut names = HashSet::default();
+        let mut loose = members.iter().filter(|&&file| self.scan.files[file].module.is_none());
+        let splits_by_root = !loose.all(|&file| names.insert(&self.links[file].name));
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for file in members {
+            let module = self.scan.files[file].module;
+            let root = (module.is_none() && splits_by_root).then(|| &self.links[file].root);
+            groups.entry((module, root)).or_default().push(file);
+        }
+        let compile = |((module, _), files): ((Option<usize>, _), Vec<usize>)| {
+            let (pool, names) = self.compile_exactly(&files, &[])?;
+            let files = files.iter().filter_map(|&file| {
+                let descriptor = pool.find_file_by_name(&names[&file])?;
+                Some((self.below_top(&self.scan.files[file].path), descriptor.clone()))
+            });
+            let module = module.map(|it| &self.scan.modules[it].1);
+            let folder = module.and_then(|it| self.below_top(&it.root));
+            Ok(Module {
+                files: files.collect(),
+                pool,
+                folder,
+                config: module.map(|it| it.breaking.clone()),
+            })
+        };
+        Ok(SchemaVersion { modules: groups.into_iter().map(compile).collect::<Result<_>>()? })
+    }
+
+    fn files(&self, membership: Membership) -> impl Iterator<Item = usize> {
+        (0..self.links.len()).filter(move |&file| self.scan.files[file].membership == membership)
+    }
+
+    fn below_top(&self, path: &Path) -> Option<PathBuf> {
+        self.scan.tops.iter().find_map(|top| Some(path.strip_prefix(top).ok()?.to_owned()))
+    }
+
+    /// The full names that `name` may mean, each with the file that declares it.
+    fn declaring(&self, name: &str) -> Result<BTreeMap<&str, usize>> {
+        let name = name.trim_start_matches('.');
+        let mut found = BTreeMap::<_, Vec<_>>::new();
+        for (position, file) in self.scan.files.iter().enumerate() {
+            for declared in file
+                .outline
+                .declarations
+                .iter()
+                .filter(|_| file.membership < Membership::ImportOnly)
+            {
+                if let Some(scope) = declared.strip_suffix(name)
+                    && (scope.is_empty() || scope.ends_with('.'))
+                {
+                    let rank = (!scope.is_empty(), file.membership > Membership::Member);
+                    found.entry((rank, &**declared)).or_default().push(position);
+                }
+            }
+        }
+        // A full name beats the end of one, and then a module's file beats one outside the modules.
+        let best = found.first_key_value().map(|(&(rank, _), _)| rank);
+        let found = found.into_iter().take_while(|&((rank, _), _)| Some(rank) == best);
+        found.map(|((_, name), files)| Ok((name, self.choose_copy(name, &files)?))).collect()
+    }
+
+    /// The first valid one of `files`, which all declare `name`. It is an error if another differs.
+    fn choose_copy(&self, name: &str, files: &[usize]) -> Result<usize> {
+        let first = &self.scan.files[files[0]];
+        if files.len() == 1 || first.membership == Membership::Input {
+            return Ok(files[0]);
+        }
+        let mut valid = files.iter().filter_map(|&file| {
+            let (pool, names) = self.compile_exactly(&[file], &[]).ok()?;
+            Some((file, pool.find_file_by_name(&names[&file])?.clone()))
+        });
+        let Some((chosen, content)) = valid.next() else { return Ok(files[0]) };
+        let content = content.to_proto();
+        match valid.find(|(_, other)| other.to_proto().message_type != content.message_type) {
+            None => Ok(chosen),
+            Some((other, _)) => {
+                let [chosen, other] = [chosen, other].map(|it| self.scan.files[it].path.display());
+                let message = format!("{chosen} and {other} both declare {name}; name one of them");
+                Err(Error::illegal_argument(message))
+            }
+        }
+    }
+
+    /// The files that may declare what the messages of `pool` hold without importing it: any file
+    /// for the payload of an `Any`, and those with an `extend` block for extensions.
+    fn companions(&self, pool: &DescriptorPool) -> Vec<usize> {
+        let own = || {
+            pool.all_message_types()
+                .filter(|it| !it.get_full_name().starts_with("google.protobuf."))
+        };
+        let mut held =
+            own().flat_map(Descriptor::get_fields).filter_map(|it| it.get_message_type());
+        let holds_any = held.any(|it| it.get_full_name() == "google.protobuf.Any");
+        let is_extendable = own().any(Descriptor::is_extendable);
+        (self.files(Membership::Member).chain(self.files(Membership::Outside)))
+            .filter(|&it| {
+                holds_any || (is_extendable && !self.scan.files[it].outline.extendees.is_empty())
+            })
+            .collect()
+    }
+
+    /// Like [`Self::compile_exactly`], with the files that were named by themselves.
+    fn compile(&self, required: &[usize], optional: &[usize]) -> Result<Compiled> {
+        let required: Vec<_> =
+            self.files(Membership::Input).chain(required.iter().copied()).collect();
+        self.compile_exactly(&required, optional)
+    }
+
+    /// Compiles the `required` files, and those of the `optional` ones that are valid.
+    fn compile_exactly(&self, required: &[usize], optional: &[usize]) -> Result<Compiled> {
+        let mut closure = Closure {
+            tree: self,
+            files: HashMap::default(),
+            names: HashMap::default(),
+            reached: HashMap::default(),
+        };
+        let clashes = closure.add(required);
+        if !clashes.is_empty() {
+            return Err(clashes.into());
+        }
+        closure.add(optional);
+        let mut compiler = self.compiler.clone();
+        for (name, file) in &closure.files {
+            if let Some(file) = file.filter(|file| closure.reached[file]) {
+                compiler.source(name, &*self.scan.files[file].text);
+            }
+        }
+        optional.iter().for_each(|file| _ = compiler.optional_input(&closure.names[file]));
+        let compiled = compiler.compile(required.iter().map(|file| &closure.names[file]));
+        let compiled = compiled
+            .map_err(|error| [error.problems(), &self.explain_missing(&closure)].concat())?;
+        Ok((compiled.to_pool()?, closure.names))
+    }
+
+    /// The likely causes of the imports in `closure` that were not found, if there are any.
+    fn explain_missing(&self, closure: &Closure<'_>) -> Vec<Problem> {
+        let is_missing = |(name, file): (&String, &Option<usize>)| {
+            file.is_none() && self.compiler.sources.read(name).is_err()
+        };
+        if !closure.files.iter().any(is_missing) {
+            return Vec::new();
+        }
+        let with_deps = self.scan.modules.iter().find(|(_, module)| module.has_deps);
+        let advice =
+            "Its deps are not downloaded. Put what `buf export` writes on an include path.";
+        let advice = with_deps.map(|(_, module)| problem(&module.breaking.source, advice));
+        self.scan.unreadable.iter().cloned().chain(advice).collect()
+    }
+}
+
+impl fmt::Debug for SourceTree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SourceTree").field("paths", &self.scan.tops).finish_non_exhaustive()
+    }
+}
+
+/// A pool, and the name that each of the tree's files has in it.
+type Compiled = (DescriptorPool, HashMap<usize, String>);
+
+/// The files of one compilation with all that they import, each under a name that no other has.
+struct Closure<'t> {
+    tree: &'t SourceTree,
+    /// The file that each name means. `None` is left to the compiler, as a built-in file is.
+    files: HashMap<String, Option<usize>>,
+    names: HashMap<usize, String>,
+    /// Each file that was reached, and whether its imports could have the names that it gives them.
+    reached: HashMap<usize, bool>,
+}
+
+impl Closure<'_> {
+    /// Adds `starts` and their imports. Gives a problem for each file that was left out, because one
+    /// of its imports has a name that already means another file.
+    fn add(&mut self, starts: &[usize]) -> Vec<Problem> {
+        let SourceTree { scan, links, .. } = self.tree;
+        let (mut pending, mut clashes) = (Vec::from_iter(starts.iter().rev().copied()), Vec::new());
+        while let Some(file) = pending.pop() {
+            if self.reached.contains_key(&file) {
+                continue;
+            }
+            let imports = scan.files[file].outline.imports.iter().zip(&links[file].imports);
+            let clash = imports.clone().find_map(|(name, &meant)| {
+                let other = (*self.files.get(name)?)?;
+                (other != meant?).then_some((name, other))
+            });
+            self.reached.insert(file, clash.is_none());
+            if let Some((name, other)) = clash {
+                let other = scan.files[other].path.display();
+                let message =
+                    format!("It imports {name:?}, a name that another file uses for {other}.");
+                clashes.push(problem(&scan.files[file].path, message));
+                continue;
+            }
+            for (name, &meant) in imports {
+                let known = self.files.entry(name.clone()).or_default();
+                *known = known.or(meant);
+                if let Some(meant) = meant {
+                    self.names.entry(meant).or_insert_with(|| name.clone());
+                    pending.push(meant);
+                }
+            }
+        }
+        for &file in starts {
+            if !self.names.contains_key(&file) {
+                let is_taken = self.files.contains_key(&links[file].name);
+                let name = if is_taken {
+                    slashed(&scan.files[file].path)
+                } else {
+                    links[file].name.clone()
+                };
+                self.files.insert(name.clone(), Some(file));
+                self.names.insert(file, name);
+            }
+        }
+        clashes
+    }
+}
