@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::path::{FieldPath, Step, quoted_len, value_field};
-use super::value_parser::{ValueParser, invalid, unquoted, wrapped_field};
+use super::value_parser::{ValueParser, invalid, is_secret, unquoted, wrapped_field};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::reflect::{MessageOrBuilder, MessageRef, Value, ValueRef};
 use crate::well_known::{WellKnown, durations, timestamps};
@@ -89,16 +89,16 @@ impl<'r> Condition<'r> {
         let operator = OPERATORS.into_iter().find(|it| rest.starts_with(it));
         let operand = &rest[operator.map_or(0, str::len)..];
         let field = path.field().ok_or_else(|| invalid("expected a path that ends at a field"))?;
+        if operator.is_some() && operand.starts_with(OPERATOR_LETTERS) {
+            let advice = "put a value that starts with one of = ! < > ~ in double quotes";
+            return Err(invalid(format!("{EXPECTED_OPERATOR}; {advice}")));
+        }
         if is_compound(root, value_field(field), operand.trim_start()) {
             return Err(invalid(
                 "this looks like more than one comparison. Give each on its own, and all must \
                  hold; for either of two values, write PATH ~ ^(a|b)$. If it is all one value, \
                  put it in double quotes: PATH == \"salt and pepper\"",
             ));
-        }
-        if operator.is_some() && operand.starts_with(OPERATOR_LETTERS) {
-            let advice = "put a value that starts with one of = ! < > ~ in double quotes";
-            return Err(invalid(format!("{EXPECTED_OPERATOR}; {advice}")));
         }
         let (operator, operand) = (operator.unwrap_or(rest), operand.trim_start());
         let order = |test| Test::order(test, &path, operand, &values);
@@ -108,7 +108,7 @@ impl<'r> Condition<'r> {
             "<=" => order(Ordering::is_le)?,
             ">" => order(Ordering::is_gt)?,
             ">=" => order(Ordering::is_ge)?,
-            "~" | "=~" | "!~" => Test::pattern(field, unquoted(operand), &values)?,
+            "~" | "=~" | "!~" => Test::pattern(&path, unquoted(operand), &values)?,
             "" | "exists" | "missing" => Test::Exists,
             _ => return Err(invalid(EXPECTED_OPERATOR)),
         };
@@ -183,12 +183,17 @@ impl<'r> Test<'r> {
         }
     }
 
-    fn pattern(field: &FieldDescriptor, text: &str, values: &ValueParser<'r>) -> Result<Self> {
+    fn pattern(path: &FieldPath, text: &str, values: &ValueParser<'r>) -> Result<Self> {
         // Without Unicode, `.` and `\xff` each match one byte.
-        let pattern = RegexBuilder::new(text).unicode(!holds_bytes(field)).build();
-        let pattern = pattern.map_err(|error| invalid(error.to_string()))?;
+        let pattern =
+            RegexBuilder::new(text).unicode(!path.field().is_some_and(holds_bytes)).build();
+        let pattern = pattern.map_err(|error| match is_secret(path) {
+            true => invalid("the regular expression is not valid"),
+            false => invalid(error.to_string()),
+        })?;
+        let is_hex = path.field().is_some_and(|it| values.json.reads_hex(it));
         let printer = values.json.printer(false);
-        Ok(Self::Match { pattern, printer, is_hex: values.json.reads_hex(field) })
+        Ok(Self::Match { pattern, printer, is_hex })
     }
 
     fn passes(&self, field: Option<&FieldDescriptor>, value: ValueRef<'_>) -> Result<bool> {
@@ -255,7 +260,7 @@ fn is_compound(root: &Descriptor, field: &FieldDescriptor, operand: &str) -> boo
     let mut separators = bare.match_indices([' ', '\t', '\n', ',', ';', '&', '|']);
     bare.contains("&&")
         || bare.contains("||")
-        || bare.split_whitespace().skip(1).any(joins)
+        || (bare.contains(char::is_whitespace) && bare.split_whitespace().any(joins))
         || separators.any(|(at, _)| starts_comparison(&bare[at + 1..]))
 }
 

@@ -167,7 +167,8 @@ pub(super) fn invalid(problem: impl Into<String>) -> Error {
     Error::new(ErrorKind::Parse, problem)
 }
 
-fn is_secret(path: &FieldPath) -> bool {
+/// Whether any field on `path` is sensitive.
+pub(super) fn is_secret(path: &FieldPath) -> bool {
     path.steps().iter().any(|step| matches!(step, Step::Field(it) if it.is_sensitive()))
 }
 

@@ -7,6 +7,7 @@ mod document_properties;
 mod field_mask;
 mod logs;
 mod path;
+mod query;
 mod redact;
 mod stream;
 mod support;

@@ -17,7 +17,7 @@ use crate::message::value::{
     Message, MessageOrBuilder, MessageRef, Owned, Source, ValueRef, format_as_message,
 };
 use crate::message::{Decoder, ExtensionRegistry, ParseOptions, binary};
-use crate::wire::{CodedInputStream, frame};
+use crate::wire::{CodedInputStream, frame, raw};
 use crate::{Result, stack};
 
 /// A message of a type that is known only at run time.
@@ -225,6 +225,18 @@ impl DynamicMessage {
         bytes: &[u8],
         decoder: &mut Decoder<'_>,
     ) -> Result<Self> {
+        // A large message that is cut short is regular up to its last field. The arena reads that
+        // much, so the reference parser finds the error without building every child.
+        let (whole, last) = raw::verbatim_run(bytes, |_| bytes.len() >= 1 << 16);
+        let mut rest = last;
+        if !whole.is_empty()
+            && !last.is_empty()
+            && raw::tag(&mut rest).and_then(|(_, it)| raw::value(&mut rest, it)).is_err()
+        {
+            let mut builder = DynamicBuilder::new(descriptor);
+            decoder.merge(&mut builder, whole)?;
+            decoder.merge(&mut builder, last)?;
+        }
         let message = parse_irregular(descriptor, &[bytes], decoder)?;
         decoder.options.check_required(message.as_message_ref())?;
         Ok(message)

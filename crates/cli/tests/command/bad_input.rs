@@ -84,4 +84,18 @@ mod with_little_memory {
             capped(line, &unhex(input)).ended(1, "2147483632");
         }
     }
+
+    #[test]
+    fn a_large_message_that_is_cut_short_gets_its_error() {
+        let whole = unhex("1203 0a0161").repeat(800_000);
+        capped("convert --count", &whole[..whole.len() - 1]).refused(1, "in items[799999]");
+    }
+
+    #[test]
+    fn frames_are_not_all_expanded_at_once() {
+        let message = [unhex("42 80808002"), vec![0; 4 << 20]].concat();
+        let frame = zstd::encode_all(&message[..], 1).unwrap();
+        let frame = [&[1][..], &(frame.len() as u32).to_be_bytes(), &frame].concat();
+        capped("convert --in-framing grpc --to binpb -o /dev/null", &frame.repeat(100)).bytes();
+    }
 }

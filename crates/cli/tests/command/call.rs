@@ -16,7 +16,7 @@ use crate::run::{BINARY, Ended, Folder};
 
 const SCHEMAS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testing/grpc-protos/schemas");
 
-fn serve(routes: Routes) -> String {
+pub fn serve(routes: Routes) -> String {
     static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
     RUNTIME.block_on(async { grpc_protos::spawn(routes) })
 }

@@ -137,3 +137,24 @@ fn standard_output_by_its_name_is_appended_to() {
     assert!(folder.command(BINARY).args(words(line)).stdout(log).status().unwrap().success());
     assert_eq!(folder.read("log"), b"earlier\nid: 1\n");
 }
+
+#[test]
+fn printing_afresh_never_replaces_a_file_that_has_comments() {
+    for (name, text, line) in [
+        ("a.txtpb", "# why\nid: 1\n", "convert"),
+        ("a.txtpb", "buyer_name: 'it\\'s' # why", "convert --to json"),
+        ("a.txtpb", "id: 1\r# why\r", "edit --compact --set id=2"),
+        ("a.txtpb", "id: 1\nid: 2  # why\n", "get id --in-framing lines"),
+        ("a.yaml", "id: 1  # why\n", "convert"),
+        ("a.yaml", "id: 1\n---\nid: 2\n# why\n", "convert --limit 1"),
+    ] {
+        let folder = Folder::new().with(name, text);
+        folder
+            .order(&format!("{line} {name} -o ./{name}"), "")
+            .refused(1, "would lose its comments");
+        assert_eq!(folder.read(name), text.as_bytes());
+    }
+    let folder = Folder::new().with("a.txtpb", "buyer_name:'#'\n# empty\n");
+    folder.order("convert --in-framing lines a.txtpb -o a.txtpb", "").bytes();
+    assert_eq!(folder.read("a.txtpb"), b"buyer_name: \"#\"\n# empty\n");
+}

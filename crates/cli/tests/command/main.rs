@@ -8,6 +8,8 @@ mod cases;
 mod convert;
 mod diff;
 mod edit;
+#[cfg(all(feature = "grpc", feature = "registry", feature = "tables"))]
+mod every_flag;
 mod files;
 mod get;
 mod inputs;
@@ -18,6 +20,7 @@ mod kafka;
 mod questions;
 mod run;
 mod schema;
+mod stopping;
 mod streams;
 #[cfg(feature = "tables")]
 mod tables;

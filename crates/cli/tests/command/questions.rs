@@ -109,3 +109,57 @@ fn values_are_typed_as_people_type_them() {
         assert_eq!(job(&format!("convert --count --where {condition}"), jobs).text().trim(), count);
     }
 }
+
+#[test]
+fn a_condition_is_one_comparison() {
+    let ask = |condition| order(&format!("get id --from json --where `{condition}`"), ORDERS);
+    ask("buyer_name == Ann and id > 0").refused(2, "double quotes");
+    ask("buyer_name <> Ann").refused(2, "expected one of");
+    assert_eq!(ask("buyer_name != \"Ann and id > 0\"").text(), "1\n2\n10\n");
+}
+
+const ROW: &str = r#"syntax = "proto3"; import "google/protobuf/duration.proto";
+    import "google/protobuf/struct.proto"; import "google/protobuf/wrappers.proto";
+    message Row { int32 n = 1; optional double celsius = 2; Row child = 3; repeated Row rows = 4;
+      oneof size { string word = 5; int32 grams = 6; } bytes digest = 7; google.protobuf.Duration skew = 8;
+      google.protobuf.StringValue wrapped = 9; google.protobuf.Value any = 10; map<int32, string> map = 11; }"#;
+
+fn row(line: &str, json: &str) -> crate::run::Ended {
+    Folder::new()
+        .with("row.proto", ROW)
+        .run(&format!("get {line} --proto row.proto -t Row --from json"), json)
+}
+
+#[test]
+fn a_row_tells_an_unset_field_from_a_zero() {
+    let (paths, json) =
+        ("n,celsius,grams,word,child.n", r#"{} {"celsius": 0, "grams": 0, "child": {}}"#);
+    assert_eq!(row(paths, json).text(), format!("{paths}\n0,,,,\n0,0.0,0,,0\n"));
+    assert_eq!(row(&format!("{paths} --defaults"), "{}").text(), format!("{paths}\n0,0.0,0,,0\n"));
+    let object = row("word,rows[*].celsius --to json", r#"{"rows": [{}, {"celsius": 1}]}"#).text();
+    assert_eq!(object, "{\"word\":null,\"rows[*].celsius\":[null,1.0]}\n");
+    assert_eq!(row("celsius", "{}").text(), "0.0\n");
+}
+
+#[test]
+fn only_free_text_gets_an_apostrophe() {
+    let json = r#"{"digest": "+w==", "skew": "-2s", "celsius": "-Infinity", "word": "-a", "wrapped": "=a",
+        "any": "@a", "map": {"1": "+a"}}"#;
+    let csv = row("digest,skew,celsius,word,wrapped,any,map[1]", json).ended(0, "4 cells got");
+    assert_eq!(csv.lines().last(), Some("+w==,-2s,-Infinity,'-a,'=a,'@a,'+a"));
+}
+
+#[test]
+fn a_type_of_which_no_field_fits_is_refused() {
+    // An `Item` that has only a `sku`, and an order whose parent has only an unknown field.
+    for line in ["get id", "get id,status", "convert --count --where id==0"] {
+        for input in [&b"\x0a\x01a"[..], b"\x2a\x02\x78\x01"] {
+            order(line, input).refused(1, "no field of shop.Order fits");
+        }
+    }
+    order("get id", b"\x0a\x01a").refused(1, "\n  shop.Item");
+    assert_eq!(order("get id --ignore-unknown", b"\x0a\x01a").text(), "0\n");
+    // Among records that fit, one with only new fields is of a newer schema.
+    let stream = b"\x02\x78\x01\x00\x02\x08\x07\x02\x78\x01";
+    assert_eq!(order("get id --in-framing delimited", stream).text(), "0\n0\n7\n0\n");
+}

@@ -15,13 +15,17 @@ use crate::records::{Encoder, Inputs};
 use crate::schema::Subject;
 
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    after_help = "\
 A string is printed as it is, and a list as one element after another. With --to json each value is
 JSON, and with --to binpb it is written raw. Several paths give CSV with a header.
 
 Examples:
   protomirror get --proto shop.proto --type Order 'items[*].name' orders.tfrecord
-  protomirror get --proto protos -t Order 'id,labels[gift]' orders.jsonl --where 'status == PAID'")]
+  protomirror get --proto protos -t Order 'id,labels[gift]' orders.jsonl --where 'status == PAID'",
+    mut_arg("columns", |it| it.hide(true)),
+    mut_arg("table", |it| it.hide(true))
+)]
 pub struct Args {
     /// Field paths with commas between, such as items[0].name, labels[key] or items[*].name
     paths: String,
