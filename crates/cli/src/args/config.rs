@@ -126,7 +126,7 @@ impl InputConfig {
 }
 
 impl StreamArgs {
-    /// `has_values` says whether the command has flags of its own that take a field's value.
+    /// `has_values` says whether the command takes or prints scalars that `--hex` may spell.
     pub fn resolve(
         self,
         purpose: Purpose,
@@ -169,8 +169,7 @@ impl StreamArgs {
         let trusts_name = !(purpose == Purpose::Edit && replaces_input);
         let output = write.resolve(&input.read, purpose, fallback, trusts_name)?;
         let format = Some(output.format).filter(|_| !filter.count);
-        let prints_values = purpose == Purpose::Values && output.format == Format::Txtpb;
-        let has_values = has_values || prints_values || !filter.conditions.is_empty();
+        let has_values = has_values || !filter.conditions.is_empty();
         check_read_flags(&input.read, &formats, format, has_values)?;
         Ok((input, OutputConfig { replaces_input, filter, rejects, ..output }))
     }

@@ -52,7 +52,7 @@ pub fn check_read_flags(
     } else if read.lossless && !uses(|it| it == Txtpb) {
         "--lossless is for txtpb input or output"
     } else if !read.hex.is_empty() && !uses(Format::has_json) && !has_values {
-        "--hex is for JSON, YAML, CSV and TSV, and for the values that you type"
+        "--hex is for JSON, YAML, CSV and TSV, and for values that you type or `get`"
     } else {
         return Ok(());
     }))

@@ -93,6 +93,7 @@ const PROBES: &str = "
     --ignore-unknown ; unknown
     --lossless ; numbered
     --merge ; twice
+    get --hex blob ; rich ; part>part.blob name,part>name,part.blob
     edit --hex blob ; rich ; --set part.blob=00ff
     --hex blob
     --recursion-limit 1
@@ -234,7 +235,7 @@ impl Bench {
         let folder = (Folder::new().with("row.proto", SCHEMA).with("retained.proto", retained))
             .with(
                 "strict/row.proto",
-                SCHEMA.replace("optional int32 unset", "required int32 unset"),
+                SCHEMA.replace("optional string name = 52", "required int32 name = 53"),
             )
             .with("renamed/row.proto", SCHEMA.replace("string name", "string title"))
             .with("imports.proto", importer.replace("/* WIDER */", "optional other.Far far = 12;"))
@@ -328,7 +329,7 @@ fn with_flag(line: &str, flag: &str, value: &str) -> String {
 /// The flags of `command` that are ignored, never have an effect, or have no probe.
 fn faults(command: &str) -> Vec<String> {
     let (mut bench, mut faults, mut effective) = (Bench::new(), Vec::new(), BTreeSet::new());
-    for (_, arguments) in COMMANDS.iter().filter(|(name, _)| *name == command) {
+    for (nth, (_, arguments)) in COMMANDS.iter().filter(|(name, _)| *name == command).enumerate() {
         let base = format!("{command} {arguments}");
         let mut accepted = |mark,
                             pair: fn(&'static str) -> (&'static str, &'static str)|
@@ -358,7 +359,9 @@ fn faults(command: &str) -> Vec<String> {
                     .iter()
                     .flat_map(|&from| outputs.iter().map(move |&to| (from, to)))
                     .collect(),
-                false => (0..inputs.len().max(outputs.len()))
+                // A second way of running a command shares most of its code with the first.
+                false => (shift
+                    ..shift + if nth == 0 { inputs.len().max(outputs.len()) } else { 2 })
                     .map(|at| (inputs[at % inputs.len()], outputs[(at + shift) % outputs.len()]))
                     .collect(),
             };

@@ -19,7 +19,9 @@ fn each_spelling_reads_back() {
         );
     }
     order("convert --to json", unhex("3205 0a03612f58")).refused(1, "--raw-any");
-    order("convert --hex id", "").refused(2, "id");
+    order("convert --hex id --to json", "").refused(2, "no bytes field is named");
+    assert_eq!(order("get blob --hex blob", unhex("4201ff")).text(), "ff\n");
+    order("get parent --hex blob", "").refused(2, "--hex is for JSON");
 }
 
 /// The ids are from the example in OTLP's specification.

@@ -19,7 +19,7 @@ pub struct Getter<'s> {
     /// For a string field, the path of its message. Only that has the bytes of one that is not UTF-8.
     owner: Option<FieldPath>,
     has_wildcard: bool,
-    is_hex: bool,
+    pub is_hex: bool,
     /// Whether a value's JSON may be any string at all.
     pub is_free_text: bool,
     encoder: Encoder<'s>,

@@ -7,7 +7,7 @@ use getter::Getter;
 use protomirror::prelude::*;
 use protomirror::util::FieldPath;
 
-use crate::args::{FilterArgs, Purpose, StreamArgs};
+use crate::args::{FilterArgs, Purpose, StreamArgs, check_read_flags};
 use crate::failure::{Failure, Outcome};
 use crate::io::Format;
 use crate::records::pipeline::{self, Job, Task};
@@ -41,14 +41,20 @@ pub struct Args {
 pub fn run(Args { paths, stream, verbatim, filter }: Args) -> Outcome<()> {
     let paths = split(&paths)?;
     let purpose = if paths.len() > 1 { Purpose::Rows } else { Purpose::Values };
-    let (input, output) = stream.resolve(purpose, filter, false)?;
-    let format = output.format;
+    let (input, output) = stream.resolve(purpose, filter, true)?;
+    let (format, has_values) = (output.format, !output.filter.conditions.is_empty());
+    let unused_hex =
+        check_read_flags(&input.read, &input.formats(), Some(format), has_values).err();
     if verbatim && !format.is_rows_of_text() {
         return Err(Failure::usage(
             "--verbatim is for CSV and TSV; no other output changes a string",
         ));
     }
-    pipeline::run(Inputs::open(input)?, output.into(), Get { paths, format, verbatim })
+    pipeline::run(
+        Inputs::open(input)?,
+        output.into(),
+        Get { paths, format, verbatim, unused_hex: unused_hex.map(|it| it.to_string()) },
+    )
 }
 
 fn split(mut text: &str) -> Outcome<Vec<String>> {
@@ -72,12 +78,19 @@ struct Get {
     paths: Vec<String>,
     format: Format,
     verbatim: bool,
+    /// The refusal of `--hex`, if nothing but the text of a field that it names could use it.
+    unused_hex: Option<String>,
 }
 
 impl Task for Get {
     fn job<'s>(&'s self, subject: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
         let getters = self.paths.iter().map(|path| Getter::new(path, subject, encoder));
         let getters = getters.collect::<Outcome<Vec<_>>>()?;
+        if let Some(problem) = &self.unused_hex
+            && !(getters[0].is_hex && self.format == Format::Txtpb)
+        {
+            return Err(Failure::usage(problem));
+        }
         Ok(match (self.format, &getters[..]) {
             (Format::Csv | Format::Tsv, _) => Box::new(move |decoded, pieces| {
                 rows::print_csv(
