@@ -61,7 +61,7 @@ pub struct FramingArgs {
     in_encoding: Option<Encoding>,
     /// Each record of the stream starts with Confluent's header
     #[arg(long)]
-    pub confluent: bool,
+    confluent: bool,
 }
 
 impl FramingArgs {

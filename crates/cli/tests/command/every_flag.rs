@@ -134,6 +134,7 @@ const PROBES: &str = "
     --depth 0
     --template
     --wire
+    --use WIRE
     --data {\"name\":\"x\"} ; rich ; IN>
     --timeout 1ms ; rich ; URL>SILENT --connect-timeout 50ms
     --max-reply-size 1

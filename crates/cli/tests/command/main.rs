@@ -17,6 +17,7 @@ mod inspect;
 mod json;
 #[cfg(feature = "registry")]
 mod kafka;
+mod layers;
 mod questions;
 mod run;
 mod schema;

@@ -46,9 +46,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome<()> {
     let file = file_of(args.file.as_deref());
-    let mut layout =
+    let layout =
         args.framing.given(Some(Format::Binpb), file).or(Format::Binpb, Framing::None).checked()?;
-    layout.has_header |= args.framing.confluent;
     let has_schema = args.schema.source.is_given() || args.schema.type_name.is_some();
     let name = args
         .schema

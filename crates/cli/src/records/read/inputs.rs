@@ -7,6 +7,7 @@ use std::sync::Arc;
 use protomirror::ErrorKind;
 use protomirror::descriptor::Descriptor;
 use protomirror::util::{self, StreamReader};
+use protomirror::well_known::WellKnown;
 
 use super::advice::missing_type;
 use super::origin::{Origin, Types};
@@ -163,7 +164,8 @@ fn find_framing(
     format: Format,
     root: Option<&Descriptor>,
 ) -> io::Result<Framing> {
-    let lists = ["google.protobuf.ListValue", "google.protobuf.Value"];
+    let is_list =
+        matches!(root.and_then(WellKnown::of), Some(WellKnown::ListValue | WellKnown::Value));
     let mut first = None;
     while format == Format::Json && first.is_none() {
         let is_blank =
@@ -173,7 +175,7 @@ fn find_framing(
         first = chunk.get(blanks).copied().or(chunk.is_empty().then_some(0));
         text.consume(blanks);
     }
-    if first == Some(b'[') && !root.is_some_and(|it| lists.contains(&it.get_full_name())) {
+    if first == Some(b'[') && !is_list {
         return Ok(Framing::Array);
     }
     let (framing, of_stream) = match format {
