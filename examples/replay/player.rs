@@ -1,9 +1,10 @@
 //! Makes a trace's calls on a builder of any storage.
 
 use protomirror::descriptor::{Descriptor, DescriptorPool, FieldDescriptor, OneofDescriptor};
-use protomirror::dynamic::DynamicMessage;
+use protomirror::dynamic::{DynamicBuilder, DynamicMessage};
 use protomirror::prelude::*;
 use protomirror::reflect::{ExtensionRegistry, UnknownFieldSet, ValueRef};
+use protomirror::util::{Edit, Walker};
 
 use super::notation;
 
@@ -138,7 +139,7 @@ impl<'a> Scope<'a> {
             }
             ("build", []) => message(builder.build()?),
             ("buildPartial", []) => message(builder.build_partial()),
-            ("toString", []) => notation::print(ValueRef::String(&builder.to_string())),
+            ("toString", []) => notation::print(ValueRef::String(&javas_to_string(builder)?)),
             _ => return Ok(None),
         }))
     }
@@ -193,4 +194,20 @@ impl<'a> Scope<'a> {
 fn names<'a>(fields: impl IntoIterator<Item = &'a FieldDescriptor>) -> String {
     let names: Vec<&str> = fields.into_iter().map(FieldDescriptor::get_full_name).collect();
     format!("names:{}", names.join(","))
+}
+
+/// `toString` of protobuf-java 3, which shows what a log of ours hides, and opens no `Any`.
+fn javas_to_string(builder: &dyn Builder) -> protomirror::Result<String> {
+    let log = builder.to_string();
+    let opens_any = |line: &str| line.trim_start().starts_with('[') && line.contains('/');
+    if !log.contains("[REDACTED]") && !log.lines().any(opens_any) {
+        return Ok(log);
+    }
+    // The printer keeps the bytes of a string that is not UTF-8, where Java shows its text.
+    let mut copy = DynamicBuilder::from(builder.as_message_ref());
+    Walker::new().edit(&mut copy, |visit| match visit.value() {
+        ValueRef::String(text) => Edit::Replace(text.into()),
+        _ => Edit::Keep,
+    })?;
+    protomirror::text::printer().print_to_string(&copy)
 }

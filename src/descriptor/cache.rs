@@ -29,7 +29,7 @@ caches! {
     MessageCache, MessageSlot:
         ArenaLayout, Prototype, StockBinding, WellKnown, TextNames, JsonWriter, JsonReader, JsonClashes;
     EnumCache, EnumSlot: EnumNames;
-    FileCache, FileSlot: GeneratedFile, StockFile, ImportedExtensions;
+    FileCache, FileSlot: GeneratedFile, StockFile, ImportedExtensions, OptionExtensions;
 }
 
 /// A slot in the caches of one `Kind`.

@@ -1,6 +1,7 @@
 //! Fields and extensions.
 
 use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::cache::OptionsCache;
@@ -14,8 +15,28 @@ use super::{
 };
 
 /// Describes a field of a message, or an extension.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 pub struct FieldDescriptor(pub(super) Handle<FieldNode>);
+
+/// By identity. A file's options list its own extensions by their duplicates, which count as the same.
+impl PartialEq for FieldDescriptor {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0 || (self.is_extension() && self.is_duplicate_of(other))
+    }
+}
+
+impl Eq for FieldDescriptor {}
+
+impl Hash for FieldDescriptor {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self.is_extension() {
+            true => (self.get_file().serial_number(), self.get_number()).hash(state),
+            false => self.0.hash(state),
+        }
+    }
+}
 
 /// In C layout, so that what a walk reads comes first and shares a cache line.
 #[repr(C)]
@@ -67,6 +88,26 @@ impl FieldDescriptor {
         get_full_name,
         /// The position among the message's fields, or among the extensions of the same scope.
         get_index,
+    }
+
+    /// The type of a field that is known to hold messages.
+    #[inline]
+    pub(crate) fn message_type(&self) -> &Descriptor {
+        self.get_message_type().expect("the field holds messages")
+    }
+
+    /// The key and value fields of a field that is known to be a map.
+    #[inline]
+    pub(crate) fn entry_fields(&self) -> (&Self, &Self) {
+        let [key, value] = self.message_type().fields_by_rank() else {
+            unreachable!("the field is a map")
+        };
+        (key, value)
+    }
+
+    fn is_duplicate_of(&self, other: &Self) -> bool {
+        self.get_file().serial_number() == other.get_file().serial_number()
+            && self.get_full_name() == other.get_full_name()
     }
 
     /// The `json_name` option, or else the name in lower camel case.

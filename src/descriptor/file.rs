@@ -11,7 +11,7 @@ use super::source::SourceIndex;
 use super::symbols::{FileSet, Symbol, SymbolTable};
 use super::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileCache, GenericDescriptor,
-    MethodDescriptor, OneofDescriptor, SecretTypes, ServiceDescriptor, build,
+    MethodDescriptor, OneofDescriptor, ServiceDescriptor, build,
 };
 use crate::{Problem, Result};
 
@@ -41,6 +41,8 @@ pub fn get_edition_string(edition: Edition) -> String {
 pub(super) struct FileNode {
     pub(super) proto: Arc<FileDescriptorProto>,
     pub(super) serial_number: u64,
+    /// The serial number of the file of which this is a [duplicate](FileDescriptor::duplicate).
+    pub(super) original: OnceLock<u64>,
     pub(super) edition: Edition,
     pub(super) features: Features,
     pub(super) options: OptionsCache<super::proto::FileOptions>,
@@ -57,8 +59,7 @@ pub(super) struct FileNode {
     pub(super) waived: OnceLock<Option<Box<Problem>>>,
     /// Set if the file was made for a message that was not found.
     pub(super) is_placeholder: OnceLock<()>,
-    /// Set if the file marks secrets.
-    pub(super) secrets: OnceLock<SecretTypes>,
+    pub(super) marks_secrets: OnceLock<bool>,
     pub(super) retains_options: OnceLock<bool>,
     pub(super) cache: FileCache,
     /// Last, so that it outlives whatever links into it.
@@ -282,9 +283,25 @@ impl FileDescriptor {
         &self.0.proto
     }
 
-    /// A number that no other file has or had, unlike an address.
+    /// A number that no other file has or had, unlike an address, but for its duplicates.
     pub(crate) fn serial_number(&self) -> u64 {
-        self.0.serial_number
+        self.0.original.get().copied().unwrap_or(self.0.serial_number)
+    }
+
+    /// This file built again, over the same imports and with the same serial number.
+    ///
+    /// A file cannot keep a value that holds its own descriptors, which would keep it alive for ever.
+    /// It can keep one that holds its duplicate's.
+    pub(crate) fn duplicate(&self) -> Self {
+        let imports = &self.0.imports;
+        let files = FileSet::visible_through(imports.all.iter().chain(&imports.for_options));
+        let placeholders = (!imports.placeholders.is_empty()).then(Default::default);
+        let is_strict = self.check_as_protoc().is_ok() && placeholders.is_none();
+        let rules = if is_strict { build::Rules::Protoc } else { build::Rules::Java };
+        let duplicate = build::build_with(self.to_proto().clone(), &files, rules, placeholders);
+        let duplicate = duplicate.expect("the same file has been built once");
+        duplicate.0.original.get_or_init(|| self.serial_number());
+        duplicate
     }
 
     #[inline]

@@ -106,49 +106,6 @@ impl<D> Deref for Link<D> {
     }
 }
 
-/// A descriptor that can give up its count, for a value that is kept inside the descriptor's own file.
-pub(crate) struct MaybeCounted {
-    field: ManuallyDrop<super::FieldDescriptor>,
-    is_counted: bool,
-}
-
-impl MaybeCounted {
-    pub(crate) fn new(field: super::FieldDescriptor) -> Self {
-        Self { field: ManuallyDrop::new(field), is_counted: true }
-    }
-
-    pub(crate) fn is_counted(&self) -> bool {
-        self.is_counted
-    }
-
-    /// Makes this a link.
-    ///
-    /// # Safety
-    ///
-    /// From now on it may be read only while something else keeps the field's file alive.
-    pub(crate) unsafe fn release(&mut self) {
-        if std::mem::take(&mut self.is_counted) {
-            drop(Handle(self.field.0.0));
-        }
-    }
-}
-
-impl Deref for MaybeCounted {
-    type Target = super::FieldDescriptor;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.field
-    }
-}
-
-impl Drop for MaybeCounted {
-    fn drop(&mut self) {
-        // SAFETY: it is never read again.
-        unsafe { self.release() };
-    }
-}
-
 /// A list of links, lent as a plain slice of descriptors.
 pub(super) struct Links<D>(Box<[Link<D>]>);
 

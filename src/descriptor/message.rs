@@ -1,7 +1,5 @@
 //! Message types.
 
-use std::sync::OnceLock;
-
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
@@ -39,12 +37,16 @@ pub(super) struct MessageNode {
     pub(super) may_lack_required: bool,
     pub(super) features: Features,
     pub(super) options: OptionsCache<super::proto::MessageOptions>,
-    /// Set once a file that marks secrets has extended the type.
-    pub(super) has_secret_extension: OnceLock<()>,
     pub(super) cache: MessageCache,
 }
 
 impl Descriptor {
+    /// Whether the two are one type, in one file or in its [duplicate](FileDescriptor::duplicate).
+    pub(crate) fn is_same_or_duplicate(&self, other: &Self) -> bool {
+        self.get_file().serial_number() == other.get_file().serial_number()
+            && self.get_full_name() == other.get_full_name()
+    }
+
     name_and_index! {
         /// The name as declared.
         get_name,

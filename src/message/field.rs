@@ -1,6 +1,6 @@
 //! What a field's descriptor means for its values. Every storage and format asks here.
 
-use super::storage::{Place, unchecked_call};
+use super::storage::Place;
 use crate::Error;
 use crate::descriptor::{Descriptor, FieldDescriptor};
 
@@ -13,19 +13,6 @@ impl Error {
 }
 
 impl FieldDescriptor {
-    /// The type of a field that is known to hold messages.
-    #[inline]
-    pub(crate) fn message_type(&self) -> &Descriptor {
-        self.get_message_type().unwrap_or_else(|| unchecked_call())
-    }
-
-    /// The key and value fields of a field that is known to be a map.
-    #[inline]
-    pub(crate) fn entry_fields(&self) -> (&Self, &Self) {
-        let [key, value] = self.message_type().fields_by_rank() else { unchecked_call() };
-        (key, value)
-    }
-
     /// The field whose type the values at `place` have.
     #[inline]
     pub(crate) fn value_field(&self, place: Place<'_>) -> &Self {

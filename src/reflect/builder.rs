@@ -2,13 +2,14 @@
 
 use std::io::Read;
 
+use super::argument;
 use super::{
     Builder, GeneratedBuilder, GeneratedMessage, IntoValue, MapMut, Message, MessageOrBuilder,
     MessageOrBuilderExt, ParseOptions, UnknownFieldSet, ValueRef, accessor_table, map,
 };
 use crate::Result;
 use crate::descriptor::{FieldDescriptor, OneofDescriptor};
-use crate::message::algorithm::{check, merge, raw_strings, store};
+use crate::message::algorithm::{check, merge, store};
 use crate::message::binary;
 use crate::message::storage::{INTERNAL, Place};
 use crate::message::value::Input;
@@ -191,7 +192,8 @@ pub trait BuilderExt: Builder {
     /// Set values overwrite, messages merge, lists and unknown fields append, map entries replace.
     #[doc(alias = "mergeFrom", alias = "internalMergeFrom")]
     fn merge_from(&mut self, other: impl MessageOrBuilder) -> Result<&mut Self> {
-        let copy = check::message_or_copy(self.get_descriptor_for_type(), other.as_message_ref())?;
+        let copy =
+            argument::message_or_copy(self.get_descriptor_for_type(), other.as_message_ref())?;
         let other = copy.as_ref().map_or(other.as_message_ref(), |it| it.as_message_ref());
         self.edit_in_bulk(INTERNAL, &mut |builder| merge::merge(builder, other))?;
         Ok(self)
@@ -346,9 +348,7 @@ impl dyn Builder + '_ {
 // The bodies below are not generic, so a program holds one copy of each.
 
 fn set_whole(builder: &mut dyn Builder, field: &FieldDescriptor, value: Input<'_>) -> Result<()> {
-    let mut value = check::whole(field, value)?;
-    raw_strings::keep_unchanged(builder.as_message_ref(), field, &mut value)?;
-    store::set(builder, field, Place::Whole, value)
+    store::set(builder, field, Place::Whole, argument::whole(field, value)?)
 }
 
 fn repeated_len(builder: &dyn Builder, field: &FieldDescriptor) -> Result<usize> {
@@ -377,23 +377,22 @@ fn set_element(
         return Err(check::out_of_bounds(field, index, len));
     }
     if field.is_map_field() {
-        let entry = check::entry(field, value)?;
+        let entry = argument::entry(field, value)?;
         check::index(field, index, len)?;
         return map::set_entry(builder, field, index, entry);
     }
-    let mut value = check::element(field, value)?;
+    let value = argument::element(field, value)?;
     check::index(field, index, len)?;
-    raw_strings::keep_unchanged_at(builder.as_message_ref(), field, index, &mut value);
     store::set(builder, field, Place::At(index), value)
 }
 
 fn add_element(builder: &mut dyn Builder, field: &FieldDescriptor, value: Input<'_>) -> Result<()> {
     repeated_len(builder, field)?;
     if field.is_map_field() {
-        let (key, value) = check::entry(field, value)?;
+        let (key, value) = argument::entry(field, value)?;
         return store::set(builder, field, Place::Key(key.singular()), value);
     }
-    store::set(builder, field, Place::End, check::element(field, value)?)
+    store::set(builder, field, Place::End, argument::element(field, value)?)
 }
 
 fn add_elements(
@@ -402,7 +401,7 @@ fn add_elements(
     values: Vec<Input<'_>>,
 ) -> Result<()> {
     repeated_len(builder, field)?;
-    let checked = values.into_iter().map(|one| check::element(field, one));
+    let checked = values.into_iter().map(|one| argument::element(field, one));
     let mut checked = checked.collect::<Result<Vec<_>>>()?.into_iter();
     builder.edit_in_bulk(INTERNAL, &mut |builder| {
         checked.try_for_each(|it| add_element(builder, field, it))

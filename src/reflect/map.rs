@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::argument;
 use super::{Builder, IntoValue, ListRef, MapRef, ValueRef};
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
@@ -12,7 +13,7 @@ use crate::message::value::Input;
 impl<'a> MapRef<'a> {
     /// The value under `key`, if any. Fails if the key is not of the map's key type.
     pub fn get<'k>(self, key: impl IntoValue<'k>) -> Result<Option<ValueRef<'a>>> {
-        Ok(self.find(check::key(self.as_list().field, key.into_input())?.singular()))
+        Ok(self.find(argument::key(self.as_list().field, key.into_input())?.singular()))
     }
 
     /// Whether there is a value under `key`.
@@ -46,15 +47,15 @@ impl<'a> MapMut<'a> {
         key: impl IntoValue<'k>,
         value: impl IntoValue<'v>,
     ) -> Result<&mut Self> {
-        let key = check::key(&self.field, key.into_input())?;
-        let value = check::element(self.field.entry_fields().1, value.into_input())?;
+        let key = argument::key(&self.field, key.into_input())?;
+        let value = argument::element(self.field.entry_fields().1, value.into_input())?;
         store::set(self.builder, &self.field, Place::Key(key.singular()), value)?;
         Ok(self)
     }
 
     /// Removes the entry with `key`, if there is one.
     pub fn remove<'k>(&mut self, key: impl IntoValue<'k>) -> Result<&mut Self> {
-        let key = check::key(&self.field, key.into_input())?;
+        let key = argument::key(&self.field, key.into_input())?;
         store::remove(self.builder, &self.field, Place::Key(key.singular()))?;
         Ok(self)
     }
@@ -63,7 +64,7 @@ impl<'a> MapMut<'a> {
     #[doc(alias = "putBuilderIfAbsent")]
     pub fn into_value_builder<'k>(self, key: impl IntoValue<'k>) -> Result<&'a mut dyn Builder> {
         check::message_field(self.field.entry_fields().1)?;
-        let key = check::key(&self.field, key.into_input())?;
+        let key = argument::key(&self.field, key.into_input())?;
         store::child(self.builder, &self.field, Place::Key(key.singular()))
     }
 }

@@ -20,6 +20,7 @@
 //! ```
 
 mod accessor_table;
+pub(crate) mod argument;
 mod builder;
 mod extension;
 mod into_value;

@@ -14,8 +14,7 @@ use crate::descriptor::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
     MethodDescriptor, OneofDescriptor, OptionsCache, ServiceDescriptor, cached,
 };
-use crate::message::dynamic::release::release;
-use crate::message::generated::accessor_table::builder_of;
+use crate::message::generated::file::GeneratedFile;
 
 macro_rules! get_options {
     ($($descriptor:ident: $options:ident,)*) => {$(
@@ -78,24 +77,40 @@ impl FileDescriptor {
         if !has_unknown(own) && !parts.any(has_unknown) {
             return None;
         }
-        let registry = self.visible_extensions();
-        let parsing = ParseOptions::new().registry(&registry).allow_partial(true);
+        let parsing = ParseOptions::new().registry(self.option_extensions()).allow_partial(true);
         // A custom option that is malformed stays an unknown field.
-        let mut resolved = M::parse_from_with(own.try_to_byte_array().ok()?, parsing).ok()?;
-        // SAFETY: the result goes into a node of this file, which only lends it. Its extensions are
-        // those of this file and its imports, and its own type is static.
-        unsafe { release(builder_of(&mut resolved)) }.ok()?;
-        Some(Box::new(resolved))
+        M::parse_from_with(own.try_to_byte_array().ok()?, parsing).ok().map(Box::new)
     }
 
-    /// The extensions that the options of this file may use.
-    pub(crate) fn visible_extensions(&self) -> Cow<'_, ExtensionRegistry> {
-        let ImportedExtensions(imported, declares_any) = self.cache().get_or_init(|| {
+    /// [`visible_extensions`](Self::visible_extensions), in a form that this file can keep.
+    fn option_extensions(&self) -> &ExtensionRegistry {
+        let ImportedExtensions(imported, true) = self.imported_extensions() else {
+            return &self.imported_extensions().0;
+        };
+        let OptionExtensions(registry) = self.cache().get_or_init(|| {
+            let mut registry = imported.clone();
+            // A generated file is never freed anyway.
+            match self.cache().get::<&GeneratedFile>() {
+                Some(_) => registry.add_file(self),
+                None => registry.add_file(&self.duplicate()),
+            };
+            OptionExtensions(registry)
+        });
+        registry
+    }
+
+    fn imported_extensions(&self) -> &ImportedExtensions {
+        self.cache().get_or_init(|| {
             let imports = self.get_dependencies().iter().chain(self.get_option_dependencies());
             let mut registry = ExtensionRegistry::new();
             FileSet::visible_through(imports).files().for_each(|file| _ = registry.add_file(file));
             ImportedExtensions(registry, self.all_extensions().next().is_some())
-        });
+        })
+    }
+
+    /// The extensions that the options of this file may use.
+    pub(crate) fn visible_extensions(&self) -> Cow<'_, ExtensionRegistry> {
+        let ImportedExtensions(imported, declares_any) = self.imported_extensions();
         let mut registry = Cow::Borrowed(imported);
         if *declares_any {
             registry.to_mut().add_file(self);
@@ -134,3 +149,8 @@ impl ValueRef<'_> {
 pub(crate) struct ImportedExtensions(ExtensionRegistry, bool);
 
 cached!(ImportedExtensions: ImportedExtensions);
+
+/// The extensions of a file's imports, and those of its duplicate.
+pub(crate) struct OptionExtensions(ExtensionRegistry);
+
+cached!(OptionExtensions: OptionExtensions);

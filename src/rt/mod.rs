@@ -2,12 +2,14 @@
 
 mod macros;
 mod stock_api;
+pub(crate) mod stock_well_known;
 mod typed;
 
 pub use once_cell::sync::Lazy;
 #[cfg(feature = "serde")]
 pub use serde_core;
 pub use stock_api::*;
+pub use stock_well_known::*;
 pub use typed::*;
 
 pub use crate::error::REDACTED;
@@ -17,10 +19,10 @@ pub use crate::message::binary::write::tag_of;
 pub use crate::message::generated::accessor_table::{
     AccessorTable, builder_of, builders_of, may_lack_required, message_ref, rank,
 };
-pub use crate::message::generated::capacity::Table;
 pub use crate::message::generated::codec::*;
 pub use crate::message::generated::element::{Element, Scalar, take_member};
 pub use crate::message::generated::file::{GeneratedFile, StockFile, StockTypes};
+pub use crate::message::generated::map::value_or_insert;
 pub use crate::message::generated::parse::*;
 pub use crate::message::generated::parse_enum;
 pub use crate::message::generated::shared::initialized_in;
@@ -39,6 +41,5 @@ pub use crate::wire::writer::Writer;
 pub use crate::{
     __builder as builder, __case as case, __enum as enumeration, __fields as fields,
     __file as file, __generated_by as generated_by, __member as member, __message as message,
-    __oneof as oneof, __own_enum as own_enum, __own_message as own_message, __serde as serde,
-    __view as view,
+    __oneof as oneof, __serde as serde, __view as view,
 };

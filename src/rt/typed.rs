@@ -7,8 +7,8 @@ use protobuf::{Enum, EnumOrUnknown};
 
 use crate::message::algorithm::{check, raw_strings, store};
 use crate::message::generated::accessor_table::builder_of;
-use crate::message::generated::special::{Special, SpecialFields};
 use crate::message::storage::{Place, unchecked_call};
+use crate::message::value::Input;
 use crate::reflect::{
     BuilderExt, GeneratedBuilder, GeneratedMessage, MessageOrBuilder, OrBuilder, Unrecognized,
 };
@@ -20,16 +20,20 @@ pub fn open<E: Enum>(number: EnumOrUnknown<E>) -> Result<E, Unrecognized> {
     number.enum_value().map_err(Unrecognized)
 }
 
-/// The bytes of a string that need not be UTF-8.
-pub fn string_bytes<'a>(special: &'a SpecialFields, number: u32, text: &'a str) -> &'a [u8] {
-    let raw = special.extras().and_then(|extras| extras.raw_strings.get(number, text));
-    raw.unwrap_or(text.as_bytes())
+/// The bytes of `text`, a string that need not be UTF-8 in the field with this rank.
+pub fn string_bytes<'a, M: GeneratedMessage>(
+    message: &'a M,
+    rank: usize,
+    text: &'a str,
+) -> &'a [u8] {
+    let field = &M::get_descriptor().fields_by_rank()[rank];
+    message.as_message_ref().raw_string(field, text).unwrap_or(text.as_bytes())
 }
 
-/// Notes that a list's `element`, or with `None` the whole field, is given a new value.
+/// Clones a struct's field. The bounds are the proof that the struct is `Send` and `Sync`.
 #[inline]
-pub fn forget_bytes(special: &mut SpecialFields, number: u32, element: Option<&str>) {
-    special.forget_bytes(number, element);
+pub fn clone_field<T: Clone + Send + Sync>(field: &T) -> T {
+    field.clone()
 }
 
 /// `Clone::clone`, given the function that clones each field.
@@ -45,7 +49,14 @@ pub fn clone<M: GeneratedMessage>(source: &M, clone_fields: fn(&M) -> M) -> M {
 fn clone_with_care<M: GeneratedMessage>(source: &M, clone_fields: fn(&M) -> M) -> M {
     let mut copy = stack::descend_wide(M::WIDTH, || clone_fields(source));
     if source.special_part().extras().is_some_and(|extras| !extras.raw_strings.is_empty()) {
-        raw_strings::follow_clone(source.as_message_ref(), builder_of(&mut copy));
+        // The bytes belong to the source's strings, so the copy's are stored afresh.
+        let builder = builder_of(&mut copy);
+        raw_strings::forget_all(builder);
+        for (field, index, raw) in source.as_message_ref().raw_strings() {
+            let place = if field.is_repeated() { Place::At(index) } else { Place::Whole };
+            let stored = store::set(builder, field, place, Input::RawString(raw.to_vec()));
+            stored.unwrap_or_else(|_| unchecked_call());
+        }
     }
     copy
 }

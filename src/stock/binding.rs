@@ -18,8 +18,8 @@ pub(crate) struct Binding {
     pub(super) theirs: stock::MessageDescriptor,
     /// Whether the messages are structs, rather than rust-protobuf's dynamic messages.
     pub(super) is_struct: bool,
-    /// Set if the struct is ours or well-known. Its own storage then serves, because stock
-    /// reflection would not see all that it holds.
+    /// Set if the struct is ours. Its own storage then serves, because stock reflection would not
+    /// see all that it holds.
     prototype: Option<&'static dyn Prototype>,
     /// By rank. A group has none.
     fields: Box<[Option<Access>]>,
@@ -60,7 +60,11 @@ impl Binding {
             let enum_type = if let RuntimeType::Enum(it) = values { Some(it) } else { None };
             fields[field.rank()] = Some(Access { field: field.clone(), accessor, enum_type });
         }
-        let prototype = ours.prototype();
+        // A well-known type has a struct of ours, but stock messages hold rust-protobuf's.
+        let is_ours = |it: &&dyn Prototype| {
+            theirs.default_instance().is_some_and(|default| it.cast(default).is_some())
+        };
+        let prototype = ours.prototype().filter(is_ours);
         Self { ours: ours.clone(), theirs, is_struct, prototype, fields }
     }
 

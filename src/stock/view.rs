@@ -166,10 +166,6 @@ impl Entries for MapView<'_> {
         show(self.access, self.sorted()[index].1, &self.values, index)
     }
 
-    fn find(&self, key: ValueRef<'_>) -> Option<usize> {
-        self.sorted().binary_search_by(|(found, _)| java_order(*found, key)).ok()
-    }
-
     fn value_under<'a>(
         &'a self,
         value_field: &'a FieldDescriptor,
@@ -182,7 +178,10 @@ impl Entries for MapView<'_> {
         let first = self.first_found.get_or_init(|| View::new(self.access.child(), message));
         match std::ptr::addr_eq(first.message, message) {
             true => Some(ValueRef::Message(first.as_message_ref())),
-            false => Some(self.value(value_field, self.find(key)?)),
+            false => {
+                let index = self.sorted().binary_search_by(|(found, _)| java_order(*found, key));
+                Some(self.value(value_field, index.ok()?))
+            }
         }
     }
 }

@@ -28,7 +28,7 @@ pub use debug_format::DebugFormat;
 pub use escape::{escape_bytes, escape_double_quotes_and_backslashes, unescape_bytes};
 pub use lexer::has_comments;
 pub use locations::{ParseInfoTree, ParseLocation};
-pub(crate) use logs::Redaction;
+pub(crate) use logs::{Redaction, logged, placeholder};
 pub(crate) use parser::Resolver;
 pub use parser::{Parser, SingularOverwritePolicy};
 pub use printer::Printer;

@@ -172,13 +172,13 @@ impl<'r> Printer<'r> {
         fields: &UnknownFieldSet,
         mut writer: impl Write,
     ) -> Result<()> {
-        Output::stream(&mut writer, |out| Writer::new(self, out).unknown(&fields.encode()))
+        Output::stream(&mut writer, |out| Writer::new(self, out).unknown(None, &fields.encode()))
     }
 
     /// Unknown fields as text.
     #[doc(alias = "printToString")]
     pub fn print_unknown_fields_to_string(&self, fields: &UnknownFieldSet) -> Result<String> {
-        Output::collect(|out| Writer::new(self, out).unknown(&fields.encode()))
+        Output::collect(|out| Writer::new(self, out).unknown(None, &fields.encode()))
     }
 
     /// This printer with no reason left to fail on a string, and no secret to show.

@@ -21,6 +21,8 @@ pub(super) struct Reader<'a, 'r> {
     pub(super) out: Encoder<'r>,
     tail: Tail,
     depth: Depth,
+    /// The input that follows the latest sensitive value.
+    after_secret: Option<&'a [u8]>,
     /// There if the caller wants to know where the fields stand.
     pub(super) mentions: Option<Vec<Mention>>,
 }
@@ -49,7 +51,7 @@ impl<'r> Translate<'r> for Reader<'_, 'r> {
     fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()> {
         self.tail.fill(self.lexer.input);
         let mut root = Frame::new(message_type, 0, seen);
-        self.fields(None, |reader| reader.field(&mut root))
+        self.fields(None, |reader| reader.field(&mut root)).map_err(|it| self.hide_secret_tail(it))
     }
 
     #[inline]
@@ -74,6 +76,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             out: Encoder::new(options.extensions, options.recursion_limit.saturating_mul(2)),
             tail: Tail::new(),
             depth: Depth::root(options.recursion_limit),
+            after_secret: None,
             mentions: None,
         }
     }
@@ -192,7 +195,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             return self.values(frame, &extension, place);
         }
         if self.options.allow_unknown_fields || self.options.allow_unknown_extensions {
-            return self.skip_values();
+            return self.skip_extension();
         }
         let owner = owner.get_full_name();
         let known = self.options.extensions.map(|it| it.get_all_extensions_by_extended_type(owner));
@@ -256,10 +259,46 @@ impl<'a, 'r> Reader<'a, 'r> {
         if !self.lexer.eat(b':') && field.get_message_type().is_none() {
             return Err(self.lexer.expected("\":\"").within_value(field, None));
         }
-        if field.is_repeated() && self.lexer.peek() == Some(b'[') {
-            return self.elements(frame.start, field);
+        let value = self.lexer.rest;
+        match field.is_repeated() && self.lexer.peek() == Some(b'[') {
+            true => self.elements(frame.start, field).map_err(|it| it.in_list_of(field))?,
+            false => self.element(frame.start, field)?,
         }
-        self.element(frame.start, field)
+        if field.is_sensitive() {
+            self.note_secret(value);
+        }
+        Ok(())
+    }
+
+    /// Skips the values of an extension that is not known. Nothing says that they are no secret.
+    fn skip_extension(&mut self) -> Result<()> {
+        let value = self.lexer.rest;
+        self.skip_values().map_err(Error::redacted)?;
+        self.note_secret(value);
+        Ok(())
+    }
+
+    /// Notes that what has been read since `start` may be secret.
+    fn note_secret(&mut self, start: &'a [u8]) {
+        // The lexer has passed the blanks after it too.
+        let read = start[..start.len() - self.lexer.rest.len()].trim_ascii_end();
+        self.after_secret = Some(&start[read.len()..]);
+    }
+
+    /// A quote, a space or a line break in a sensitive value ends it early, and its tail is then read
+    /// as fields. So an error quotes no input from the rest of that line, nor from the lines that
+    /// follow it until one starts as a field does.
+    #[cold]
+    fn hide_secret_tail(&self, error: Error) -> Error {
+        let (Some(tail), Some(line)) = (self.after_secret, error.line()) else { return error };
+        let is_line_end = |byte: &u8| *byte == b'\n';
+        let before = &self.lexer.input[..self.lexer.input.len() - tail.len()];
+        let first_line = 1 + before.iter().filter(|byte| is_line_end(byte)).count();
+        let later_lines = tail.split(is_line_end).skip(1);
+        match later_lines.take((line as usize).saturating_sub(first_line)).any(starts_as_field) {
+            true => error,
+            false => error.redacted(),
+        }
     }
 
     /// Reads a list whose bracket is next.
@@ -362,6 +401,16 @@ impl<'a, 'r> Reader<'a, 'r> {
         (self.lexer.any_integer().and_then(|it| number::integer_bits(FieldType::Enum, it)))
             .filter(|&bits| field.holds_enum_number(bits as i32))
             .ok_or_else(|| self.lexer.expected_at(place, format!("a value of {owner}")))
+    }
+}
+
+/// Whether a line starts with an extension, or with a name and what may follow a field's.
+fn starts_as_field(line: &[u8]) -> bool {
+    let line = line.trim_ascii_start();
+    let len = line.iter().take_while(|&&byte| in_name(byte)).count();
+    match line[len..].trim_ascii_start().first() {
+        Some(b'[') => true,
+        next => len > 0 && matches!(next, Some(b':' | b'{' | b'<')),
     }
 }
 

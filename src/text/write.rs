@@ -1,9 +1,10 @@
 //! Lays out messages as text.
 
-use super::{Printer, Redaction, escape, lexer};
-use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType, cached};
+use super::{Printer, Redaction, escape, lexer, logs};
+use crate::descriptor::{
+    Descriptor, EnumDescriptor, FieldDescriptor, FieldType, FileDescriptor, cached,
+};
 use crate::dynamic::DynamicMessage;
-use crate::error::REDACTED;
 use crate::message::value::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageOrBuilder, MessageRef, ValueRef};
 use crate::textual::numeral::{self, Numeral, Quotes};
@@ -20,6 +21,8 @@ pub(super) struct Writer<'a, 'w> {
     pub(super) depth: Depth,
     /// What to hide in the current message, if the options say to redact.
     pub(super) redaction: Redaction,
+    /// In a log, the file of the outermost message, in which the type of an `Any` is looked for.
+    schema: Option<FileDescriptor>,
     any_bytes: AnyBytes,
     /// Whether a line has been written, so that in the short form a space must follow.
     has_begun: bool,
@@ -48,7 +51,7 @@ impl<'a, 'w> Writer<'a, 'w> {
     pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
         let depth = Depth::root(options.recursion_limit);
         let (redaction, any_bytes) = Default::default();
-        Self { options, out, depth, redaction, any_bytes, has_begun: false }
+        Self { options, out, depth, redaction, schema: None, any_bytes, has_begun: false }
     }
 
     /// The number of spaces before the next line, which counts as begun.
@@ -99,9 +102,10 @@ impl<'a, 'w> Writer<'a, 'w> {
     pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
         let outer = self.redaction;
         if self.options.redact {
-            self.redaction = outer.enter(*message);
+            self.redaction = outer.enter(message.descriptor);
+            self.schema.get_or_insert_with(|| message.descriptor.get_file().clone());
         }
-        if self.options.types.is_some()
+        if (self.options.types.is_some() || self.options.redact)
             && let Some((type_url, content)) = self.open_any(*message)
         {
             self.start_line();
@@ -122,7 +126,9 @@ impl<'a, 'w> Writer<'a, 'w> {
             )?;
         }
         match &*message.get_unknown_bytes() {
-            unknown @ [_, ..] if self.options.unknown_fields => self.unknown(unknown)?,
+            unknown @ [_, ..] if self.options.unknown_fields => {
+                self.unknown(Some(message.descriptor), unknown)?
+            }
             _ => {}
         }
         self.redaction = outer;
@@ -134,7 +140,8 @@ impl<'a, 'w> Writer<'a, 'w> {
         WellKnown::of(message.descriptor).filter(|&kind| kind == WellKnown::Any)?;
         let (type_url, value) = any_parts(message);
         let Printer { types, extensions, recursion_limit, lossless, .. } = *self.options;
-        let content_type = types?.get_descriptor_for_type_url(type_url)?;
+        let content_type = (types.and_then(|types| types.get_descriptor_for_type_url(type_url)))
+            .or_else(|| logs::find_type(self.schema.as_ref()?, type_url))?;
         let content = self.any_bytes.open(content_type, value, extensions, recursion_limit).ok()?;
         let comes_back = |it: MessageRef<'_>| {
             it.is_initialized() && it.try_to_byte_array().is_ok_and(|it| it == value)
@@ -148,6 +155,9 @@ impl<'a, 'w> Writer<'a, 'w> {
     pub(super) fn field(&mut self, field: &FieldDescriptor, value: ValueRef<'_>) -> Result<()> {
         let name =
             padded_names(field.get_containing_type()).get(field.rank()).and_then(Option::as_ref);
+        if self.options.redact {
+            self.redaction = self.redaction.enter_field(field);
+        }
         self.named_field(None, name, field, &value)
     }
 
@@ -160,9 +170,9 @@ impl<'a, 'w> Writer<'a, 'w> {
         field: &FieldDescriptor,
         value: &ValueRef<'_>,
     ) -> Result<()> {
-        if self.options.redact && self.redaction.hides(field) {
+        if self.options.redact && Redaction::hides(field) {
             self.start_line_by_name(field, ": ");
-            self.out.put(REDACTED);
+            self.out.put(logs::placeholder(field, Some(*value)));
             return self.end_line();
         }
         let ValueRef::List(list) = value else { return self.element(owner, field, name, 0, value) };
@@ -331,9 +341,13 @@ impl<'a, 'w> Writer<'a, 'w> {
         }
         if let ValueRef::Message(child) = value {
             let index = field.is_repeated().then_some(index);
-            return self
-                .block(|writer| writer.message(child))
-                .map_err(|error| error.within_value(field, index));
+            let outer = self.redaction;
+            if self.options.redact {
+                self.redaction = outer.enter_field(field);
+            }
+            let written = self.block(|writer| writer.message(child));
+            self.redaction = outer;
+            return written.map_err(|error| error.within_value(field, index));
         }
         self.value(value)?;
         self.end_line()

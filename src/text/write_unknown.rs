@@ -2,6 +2,7 @@
 
 use super::write::Writer;
 use crate::Result;
+use crate::descriptor::Descriptor;
 use crate::error::REDACTED;
 use crate::textual::numeral::Numeral;
 use crate::wire::raw::{self, RawValue};
@@ -67,13 +68,13 @@ impl<'a> Scan<'a> {
 }
 
 impl Writer<'_, '_> {
-    /// Writes fields that are known to be well-formed.
-    pub(super) fn unknown(&mut self, encoded: &[u8]) -> Result<()> {
+    /// Writes fields that are known to be well-formed, of a message of type `owner` if that is known.
+    pub(super) fn unknown(&mut self, owner: Option<&Descriptor>, encoded: &[u8]) -> Result<()> {
         let scan = Scan::of(encoded).ok_or_else(|| raw::truncated("the unknown fields"))?;
-        self.pieces(&scan.pieces)
+        self.pieces(owner, &scan.pieces)
     }
 
-    fn pieces(&mut self, mut pieces: &[Piece<'_>]) -> Result<()> {
+    fn pieces(&mut self, owner: Option<&Descriptor>, mut pieces: &[Piece<'_>]) -> Result<()> {
         let mut fields = Vec::new();
         while let Some((piece, rest)) = pieces.split_first() {
             fields.push((piece, &rest[..piece.inside]));
@@ -84,13 +85,13 @@ impl Writer<'_, '_> {
         }
         for (piece, inside) in fields {
             self.start_line();
-            if self.options.redact && self.redaction.hides_unknown() {
+            if self.options.redact && self.redaction.hides_unknown(owner, piece.number) {
                 piece.number.append_to(self.out);
                 [": ", REDACTED].into_iter().for_each(|part| self.out.put(part));
                 self.end_line()?;
             } else if let RawValue::StartGroup = piece.value {
                 piece.number.append_to(self.out);
-                self.block(|writer| writer.pieces(inside))?;
+                self.block(|writer| writer.pieces(None, inside))?;
             } else {
                 self.raw_field(piece.number, piece.value)?;
             }
@@ -107,7 +108,7 @@ impl Writer<'_, '_> {
             && scan.levels < self.depth.levels_left() as usize
             && (scan.is_exact || !self.options.lossless)
         {
-            return self.block(|writer| writer.pieces(&scan.pieces));
+            return self.block(|writer| writer.pieces(None, &scan.pieces));
         }
         self.out.push(b' ');
         match value {

@@ -24,6 +24,15 @@ impl Error {
         }
     }
 
+    /// For an error from between the elements of a list, which may quote one.
+    #[cold]
+    pub(crate) fn in_list_of(self, field: &FieldDescriptor) -> Self {
+        match field.is_sensitive() && self.path().is_none() {
+            true => self.within_value(field, None),
+            false => self,
+        }
+    }
+
     fn redact_for(self, field: &FieldDescriptor) -> Self {
         match field.get_message_type() {
             _ if field.is_sensitive() => self.redacted(),

@@ -8,7 +8,7 @@ use super::plan::{Action, Plan, Target};
 use crate::descriptor::FieldDescriptor;
 use crate::error::REDACTED;
 use crate::reflect::{Builder, MessageOrBuilder, MessageRef, Value, ValueRef};
-use crate::text::Redaction;
+use crate::text::logged;
 use crate::textual::using_registries;
 use crate::well_known::recognize::any_parts;
 use crate::{Result, stack};
@@ -100,9 +100,9 @@ impl<'a> Visit<'a> {
 impl fmt::Debug for Visit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path();
-        match path.up_to_secret(Redaction::default().beside(self.field)) {
+        match path.up_to_secret() {
             Some(shown) => write!(f, "{shown}: {REDACTED}"),
-            None => write!(f, "{path}: {:?}", self.value),
+            None => write!(f, "{path}: {:?}", logged(self.value, self.field, path.redaction())),
         }
     }
 }

@@ -55,7 +55,7 @@ impl<'a, M: GeneratedMessage> Node<'a, M> {
                 Self { object: Some(object), ranks: ANY_RANK, ..Self::default() }
             }
             Source::Empty => Self::default(),
-            Source::Entry(..) | Source::StructEntry(..) => unchecked_call(),
+            Source::Entry(..) => unchecked_call(),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Packs a message into an [`Any`], and unpacks it.
 //!
-//! What is packed may be generated or dynamic, and so may the `Any` that is unpacked. These are
-//! functions because rust-protobuf's `Any` has methods of the same names, for its own messages.
+//! What is packed may be generated or dynamic, and so may the `Any` that is unpacked. The methods of
+//! the same names on `Any` are rust-protobuf's, and also take the messages that it generates.
 //!
 //! ```
 //! use protomirror::well_known::{Duration, Timestamp, any, durations};
@@ -14,6 +14,8 @@
 //! ```
 
 use bytes::Bytes;
+use protobuf::reflect::MessageDescriptor;
+use protobuf::{MessageDyn, MessageFull};
 
 use super::Any;
 use super::recognize::{WellKnown, any_parts, require};
@@ -114,4 +116,59 @@ fn value_of<'a>(any: MessageRef<'a>, expected: &Descriptor) -> Result<&'a [u8]> 
     }
     let (expected, found) = (expected.get_full_name(), quote(type_url));
     Err(Error::invalid_input(format!("expected an Any that holds a {expected}, found {found}")))
+}
+
+/// A message that the methods of [`Any`] take: one that either generator made, or a well-known type.
+pub trait Packable: protobuf::Message {
+    #[doc(hidden)]
+    fn full_name() -> String;
+}
+
+impl<M: MessageFull> Packable for M {
+    fn full_name() -> String {
+        M::descriptor().full_name().to_owned()
+    }
+}
+
+/// rust-protobuf's helpers. The functions of [`any`](self) are Java's.
+impl Any {
+    /// An `Any` that holds `message`. Fails if that lacks a required field.
+    pub fn pack<M: Packable>(message: &M) -> protobuf::Result<Self> {
+        Ok(Self::holding(&M::full_name(), message.write_to_bytes()?))
+    }
+
+    /// [`pack`](Self::pack) for a message of rust-protobuf's reflection.
+    pub fn pack_dyn(message: &dyn MessageDyn) -> protobuf::Result<Self> {
+        Ok(Self::holding(message.descriptor_dyn().full_name(), message.write_to_bytes_dyn()?))
+    }
+
+    fn holding(full_name: &str, value: Vec<u8>) -> Self {
+        Self { type_url: format!("{PREFIX}/{full_name}"), value, ..Self::default() }
+    }
+
+    /// Whether this holds an `M`.
+    pub fn is<M: Packable>(&self) -> bool {
+        type_name(self) == Some(&M::full_name())
+    }
+
+    /// Whether this holds a message of the type that rust-protobuf's `descriptor` describes.
+    pub fn is_dyn(&self, descriptor: &MessageDescriptor) -> bool {
+        type_name(self) == Some(descriptor.full_name())
+    }
+
+    /// The `M` that this holds, or `None` if it holds another type.
+    pub fn unpack<M: Packable>(&self) -> protobuf::Result<Option<M>> {
+        self.is::<M>().then(|| M::parse_from_bytes(&self.value)).transpose()
+    }
+
+    /// [`unpack`](Self::unpack) for a type of rust-protobuf's reflection.
+    pub fn unpack_dyn(
+        &self,
+        descriptor: &MessageDescriptor,
+    ) -> protobuf::Result<Option<Box<dyn MessageDyn>>> {
+        let message = self.is_dyn(descriptor).then(|| descriptor.parse_from_bytes(&self.value));
+        let message = message.transpose()?;
+        message.iter().try_for_each(|it| it.check_initialized_dyn())?;
+        Ok(message)
+    }
 }

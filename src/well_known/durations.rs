@@ -214,3 +214,27 @@ pub(super) fn from_total_nanos(total: i128) -> Result<Duration> {
 pub(super) fn narrow(count: i128) -> Result<i64> {
     count.try_into().map_err(|_| Error::illegal_argument(format!("{count} does not fit in an i64")))
 }
+
+/// rust-protobuf's helper. The functions of [`durations`](self) are Java's, and check the range.
+impl Duration {
+    /// No time.
+    #[allow(clippy::declare_interior_mutable_const, reason = "only a cache in it is mutable")]
+    pub const ZERO: Self =
+        Self { seconds: 0, nanos: 0, special_fields: crate::rt::WellKnownSpecialFields::new() };
+}
+
+impl From<std::time::Duration> for Duration {
+    fn from(duration: std::time::Duration) -> Self {
+        let seconds = duration.as_secs().try_into().unwrap_or(i64::MAX);
+        Self { seconds, nanos: duration.subsec_nanos().cast_signed(), ..Self::default() }
+    }
+}
+
+/// Panics on a negative duration, where [`to_std`] gives an error.
+impl From<Duration> for std::time::Duration {
+    fn from(duration: Duration) -> Self {
+        let (seconds, nanos) = (duration.seconds.try_into(), duration.nanos.try_into());
+        let (seconds, nanos) = seconds.ok().zip(nanos.ok()).expect("the duration is negative");
+        Self::new(seconds, nanos)
+    }
+}

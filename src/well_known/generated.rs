@@ -35,3 +35,8 @@ files! {
 pub fn find_file(name: &str) -> Option<&'static FileDescriptor> {
     FILES.iter().find(|(known, _)| *known == name).map(|(_, file)| file.descriptor())
 }
+
+/// The descriptors of all those files.
+pub(crate) fn files() -> impl Iterator<Item = &'static FileDescriptor> {
+    FILES.iter().map(|(_, file)| file.descriptor())
+}

@@ -4,10 +4,12 @@ pub mod any;
 pub mod durations;
 pub(crate) mod generated;
 pub(crate) mod recognize;
+mod stock;
 pub mod structs;
 pub(crate) mod time_text;
 pub mod timestamps;
 pub mod values;
+mod wrappers;
 
 pub use generated::any::*;
 pub use generated::api::*;

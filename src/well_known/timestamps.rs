@@ -18,6 +18,8 @@ use std::cmp::Ordering;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::durations::{self, MICROSECOND, MILLISECOND, SECOND, narrow};
+use protobuf::well_known_types::timestamp::Timestamp as StockTimestamp;
+
 use super::recognize::{WellKnown, seconds_and_nanos};
 use super::time_text::{self, MAX_NANOS, TIMESTAMP_SECONDS};
 use super::{Duration, Timestamp};
@@ -185,4 +187,30 @@ fn total_nanos(timestamp: impl MessageOrBuilder) -> Result<i128> {
 fn from_total_nanos(total: i128) -> Result<Timestamp> {
     let (seconds, nanos) = (narrow(total.div_euclid(SECOND))?, total.rem_euclid(SECOND) as i32);
     time_text::check_timestamp(seconds, nanos).map(|()| of(seconds, nanos))
+}
+
+/// rust-protobuf's helpers. The functions of [`timestamps`](self) are Java's, and check the range.
+impl Timestamp {
+    /// 1970-01-01T00:00:00Z.
+    #[allow(clippy::declare_interior_mutable_const, reason = "only a cache in it is mutable")]
+    pub const UNIX_EPOCH: Self =
+        Self { seconds: 0, nanos: 0, special_fields: crate::rt::WellKnownSpecialFields::new() };
+
+    /// The time of the system's clock.
+    pub fn now() -> Self {
+        SystemTime::now().into()
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        StockTimestamp::from(time).into()
+    }
+}
+
+/// Panics on a time that the system cannot hold, where [`to_system_time`] gives an error.
+impl From<Timestamp> for SystemTime {
+    fn from(timestamp: Timestamp) -> Self {
+        StockTimestamp::from(timestamp).into()
+    }
 }

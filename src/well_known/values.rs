@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use protobuf::well_known_types::struct_::value::Kind;
-
+use super::value::Kind;
 use super::{ListValue, NullValue, Struct, Value, structs};
 use crate::Map;
 
@@ -14,7 +13,7 @@ pub fn of_null() -> Value {
 }
 
 /// A value that holds a `bool`, a number, a string, a [`Struct`], a [`ListValue`], or a `Vec` or a
-/// map of values.
+/// map of values. A `HashMap`'s entries are put in the order of their keys.
 pub fn of(content: impl Content) -> Value {
     Value { kind: Some(content.into_kind()), ..Value::default() }
 }
@@ -46,7 +45,7 @@ contents! {
     Struct: |object| Kind::StructValue(object);
     ListValue: |list| Kind::ListValue(list);
     Vec<Value>: |values| Kind::ListValue(ListValue { values, ..ListValue::default() });
-    HashMap<String, Value>: |fields| Kind::StructValue(Struct { fields, ..Struct::default() });
+    HashMap<String, Value>: |fields| Kind::StructValue(structs::of(BTreeMap::from_iter(fields)));
     BTreeMap<String, Value>: |fields| Kind::StructValue(structs::of(fields));
     Map<String, Value>: |fields| Kind::StructValue(structs::of(fields));
 }

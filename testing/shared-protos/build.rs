@@ -14,6 +14,11 @@ fn main() -> protomirror_build::Result<()> {
         .bytes(".shapes2.Defaults")
         .bytes(".sample")
         .serde(".")
+        .serde_parser(".shapes3.Leaf", "|parser| parser.ignoring_unknown_fields()")
+        .serde_printer(
+            ".shapes3.Implicit",
+            "protomirror::json::Printer::preserving_proto_field_names",
+        )
         .views(".shapes2")
         .views(".shapes3")
         .views(".editions")

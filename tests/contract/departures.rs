@@ -28,7 +28,6 @@ on_storages!(
     a_duplicate_key_collapses_at_once,
     unknown_fields_are_written_in_arrival_order,
     an_extension_keeps_invalid_utf8,
-    setting_a_string_to_what_was_read_keeps_its_bytes,
     incomplete_extensions_can_be_merged,
     a_map_with_an_incomplete_value_can_be_written,
 );
@@ -165,21 +164,6 @@ fn unknown_fields_are_written_in_arrival_order(storage: &Storage) {
 
 fn an_extension_keeps_invalid_utf8(storage: &Storage) {
     assert_eq!(storage.message("shapes2.Extendable", "ba0101ff").hex(), "ba0101ff");
-}
-
-fn setting_a_string_to_what_was_read_keeps_its_bytes(storage: &Storage) {
-    for (message_type, name, bytes) in [
-        ("shapes2.Singular", "optional_string", "7201ff"),
-        ("shapes2.Repeated", "repeated_string", "7201617201fe"),
-    ] {
-        let message = storage.message(message_type, bytes);
-        let mut builder = message.to_builder();
-        let field = builder.field(name);
-        assert_eq!(
-            builder.set_field(&field, message.get_field(&field).unwrap()).unwrap().hex(),
-            bytes
-        );
-    }
 }
 
 fn incomplete_extensions_can_be_merged(storage: &Storage) {

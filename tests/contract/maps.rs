@@ -14,7 +14,7 @@ on_storages!(
     only_a_map_has_keys,
     a_large_map_finds_every_key,
 );
-on_storages!(not stock: entries_keep_their_first_position, a_parsed_map_is_edited_as_a_linked_hash_map);
+on_storages!(not stock: entries_keep_their_first_position, a_parsed_map_is_edited_as_a_linked_hash_map, removals_keep_the_order, an_entry_needs_the_required_fields_of_its_value);
 
 fn keys_are_put_found_and_removed(storage: &Storage) {
     let mut builder = storage.builder("shapes3.Maps");
@@ -114,4 +114,34 @@ fn a_parsed_map_is_edited_as_a_linked_hash_map(storage: &Storage) {
         }
         assert_eq!(parsed.get_map(&field).unwrap().get(2).unwrap(), Some(ValueRef::I32(-2)));
     }
+}
+
+fn removals_keep_the_order(storage: &Storage) {
+    let mut filled = storage.builder("shapes3.Maps");
+    let field = filled.field("int32_to_int32");
+    for key in 0..200 {
+        filled.get_mutable_map(&field).unwrap().put(key, -key).unwrap();
+    }
+    let parsed = storage
+        .parse("shapes3.Maps", &filled.as_message_ref().to_byte_array())
+        .unwrap()
+        .to_builder();
+    for mut builder in [filled, parsed] {
+        let mut keys: Vec<_> = (0..200).collect();
+        while !keys.is_empty() {
+            let index = keys.len() * 7 % 11 % keys.len();
+            keys.remove(index);
+            builder.remove_repeated_field(&field, index).unwrap();
+            let entries = builder.get_map(&field).unwrap().iter();
+            assert!(entries.eq(keys.iter().map(|&key| (ValueRef::I32(key), ValueRef::I32(-key)))));
+        }
+    }
+}
+
+fn an_entry_needs_the_required_fields_of_its_value(storage: &Storage) {
+    let builder = storage.builder("s2.N");
+    let entry = builder.new_builder_for_field(&builder.field("mr")).unwrap();
+    assert!(!entry.is_initialized());
+    assert_eq!(entry.build().unwrap_err().missing_fields(), ["value.a", "value.b"]);
+    assert!(entry.into_message().is_err());
 }

@@ -87,3 +87,28 @@ fn prosts_messages_come_and_go_whole_or_not_at_all() -> Result<()> {
     assert!(error.message().ends_with("deleted: 3: 2"), "{error}");
     Ok(())
 }
+
+#[test]
+fn an_any_in_a_generated_message_holds_a_type_generated_with_it_or_a_well_known_one() {
+    use shared_protos::shapes3::WellKnown;
+    for any in [
+        json!({"@type": "type.googleapis.com/s2.N", "[s2.xi]": 5}),
+        json!({"@type": "type.googleapis.com/google.protobuf.Duration", "value": "2s"}),
+        json!({"@type": "type.googleapis.com/google.protobuf.Api", "name": "a"}),
+    ] {
+        let message: WellKnown = serde_json::from_value(json!({"any": any})).unwrap();
+        assert_eq!(serde_json::to_value(&message).unwrap(), json!({"any": any}));
+    }
+    let packed = protomirror::well_known::any::pack(protomirror::well_known::Int32Value::of(1));
+    let expected = json!({"@type": "type.googleapis.com/google.protobuf.Int32Value", "value": 1});
+    assert_eq!(serde_json::to_value(packed).unwrap(), expected);
+}
+
+#[test]
+fn the_generator_sets_the_options_of_serde() {
+    use shared_protos::shapes3::{Implicit, Leaf};
+    assert_eq!(serde_json::from_value::<Leaf>(json!({"id": 1, "later": 2})).unwrap().id, 1);
+    assert!(serde_json::from_value::<Implicit>(json!({"later": 2})).is_err());
+    let message = Implicit { implicit_int32: 1, ..Default::default() };
+    assert_eq!(serde_json::to_value(message).unwrap(), json!({"implicit_int32": 1}));
+}

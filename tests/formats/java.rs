@@ -46,8 +46,8 @@ fn agrees_with_java_on_random_messages() {
 fn print(schemas: &Schemas, style: &str, message: &DynamicMessage) -> Result<String> {
     let json = schemas.json_printer();
     match style {
-        "text" => Ok(message.to_string()),
-        "text-short" => Ok(text::short_debug_string(message)),
+        "text" => text::printer().print_to_string(message),
+        "text-short" => text::printer().emitting_single_line(true).print_to_string(message),
         "text-unicode" => text::printer().escaping_non_ascii(false).print_to_string(message),
         "text-any" => schemas.text_printer().print_to_string(message),
         "json" => json.print(message),

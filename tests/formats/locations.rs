@@ -2,7 +2,6 @@
 
 use protomirror::descriptor::Descriptor;
 use protomirror::descriptor::proto::FileDescriptorProto;
-use protomirror::prelude::*;
 use protomirror::text::{self, ParseInfoTree};
 use protomirror::well_known::{Any, Duration};
 

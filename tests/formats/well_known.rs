@@ -127,6 +127,6 @@ fn structs_and_values_hold_what_json_can() -> Result<()> {
     let object =
         structs::of([("b", list), ("a", values::of(structs::of([("c", values::of(0.5))])))]);
     let printed = json::printer().omitting_insignificant_whitespace().print(&object)?;
-    assert_eq!(printed, r#"{"a":{"c":0.5},"b":[null,true,1.0,"a"]}"#);
+    assert_eq!(printed, r#"{"b":[null,true,1.0,"a"],"a":{"c":0.5}}"#);
     Ok(())
 }

@@ -31,7 +31,7 @@ final class Departures {
     }
     int count = field.isRepeated() ? target.getRepeatedFieldCount(field) : 0;
     // Stock maps are in key order, not in insertion order.
-    boolean isUnordered = field.isMapField() && count > 1 && isStockStruct(field.getContainingType());
+    boolean isUnordered = field.isMapField() && count > 1 && stock;
     if (isUnordered && call.matches("getField|[gs]etRepeatedField")) {
       return true;
     }
@@ -205,15 +205,11 @@ final class Departures {
   }
 
   /** Stock structs have no place for an unknown group. */
-  boolean keepsUnknownGroups(Descriptor type) {
-    return !isStockStruct(type);
+  boolean keepsUnknownGroups() {
+    return !stock;
   }
 
   /** Generated code uses rust-protobuf's own structs for the well-known types. */
-  private boolean isStockStruct(Descriptor type) {
-    return stock || type.getFile().getPackage().equals("google.protobuf");
-  }
-
   List<FieldDescriptor> usableFields(Descriptor type) {
     return schema.fieldsAndExtensions(type).stream()
         .filter(field -> !stock || !field.isExtension() && field.getType() != FieldDescriptor.Type.GROUP)

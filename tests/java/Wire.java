@@ -168,7 +168,7 @@ final class Wire {
 
   /** An unknown number, or a known one with a wire type that its field does not take. */
   private ByteString unknown(Descriptor type) throws IOException {
-    int wireType = dice.among(0, 1, 2, departures.keepsUnknownGroups(type) ? 3 : 0, 5);
+    int wireType = dice.among(0, 1, 2, departures.keepsUnknownGroups() ? 3 : 0, 5);
     if (!type.getFields().isEmpty() && dice.oneIn(3)) {
       FieldDescriptor field = dice.pick(type.getFields());
       if (wireType != field.getLiteType().getWireType() && !(field.isPackable() && wireType == DELIMITED)) {

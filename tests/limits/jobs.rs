@@ -14,7 +14,7 @@ use protomirror_protos::s2::N;
 /// Prepares a job of the given size.
 pub type Job = fn(usize) -> Box<dyn Fn()>;
 
-pub const JOBS: [(&str, Job); 13] = [
+pub const JOBS: [(&str, Job); 15] = [
     ("tiny sub-messages", |size| through_every_format(field(12, b"").repeat(size))),
     ("sub-messages between other fields", |size| {
         through_every_format([field(12, b""), field(3, b"x"), field(4, &[1])].concat().repeat(size))
@@ -32,6 +32,8 @@ pub const JOBS: [(&str, Job); 13] = [
     ("merges of messages", merge_messages),
     ("a map, index by index", index_through_a_map),
     ("edits of a parsed map", edit_every_entry),
+    ("a map emptied oldest first", |size| empty_a_map(size, |_| 0)),
+    ("a map emptied from its middle", |size| empty_a_map(size, |len| len / 2)),
     ("a type with many fields", |size| compile(vec![wide_source(size)])),
     ("messages of such a type", messages_of_a_wide_type),
     ("a file with many imports", many_imports),
@@ -99,6 +101,18 @@ fn edit_every_entry(size: usize) -> Box<dyn Fn()> {
         for mut builder in messages.iter().map(|message| message.to_builder()) {
             let mut entries = builder.get_mutable_map(map).unwrap();
             (0..size).try_for_each(|at| entries.put(at.to_string(), value).map(drop)).unwrap();
+        }
+    })
+}
+
+/// Removes the entry at the index that `next` gives for the map's length, until none is left.
+fn empty_a_map(size: usize, next: fn(usize) -> usize) -> Box<dyn Fn()> {
+    let (messages, map) = (maps(size), N::get_descriptor().find_field_by_number(8).unwrap());
+    Box::new(move || {
+        for mut builder in messages.iter().map(|message| message.to_builder()) {
+            (1..=size)
+                .rev()
+                .for_each(|len| _ = builder.remove_repeated_field(map, next(len)).unwrap());
         }
     })
 }

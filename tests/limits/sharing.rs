@@ -86,3 +86,23 @@ fn reading_options_with_another_pools_extension_keeps_neither_alive() {
     }
     assert_eq!(kept_by(|| drop(both_ways())), 0);
 }
+
+#[test]
+fn an_option_that_holds_an_extension_keeps_no_file_alive() {
+    let read = || {
+        let pool = pool();
+        let extension = |name| pool.find_extension_by_name(name).unwrap();
+        let options = pool.find_field_by_name("M.a").unwrap().get_options();
+        assert!(
+            options.get_all_fields().map(|it| it.0).eq(["rule", "rules", "level"].map(extension))
+        );
+        let rule = options.get_repeated_field(extension("rules"), 0).unwrap().as_message().unwrap();
+        let named = rule.get_map(pool.find_field_by_name("Rule.named").unwrap()).unwrap();
+        let inner = named.get("k").unwrap().unwrap().as_message().unwrap();
+        let extra = inner.get_field(extension("extra")).unwrap().as_message().unwrap();
+        assert_eq!(Some(extra.get_descriptor_for_type()), pool.find_message_type_by_name("Rule"));
+        assert_eq!(extra.to_string(), "text: \"y\"\n");
+    };
+    read();
+    assert_eq!(kept_by(read), 0);
+}

@@ -50,7 +50,7 @@ fn an_unknown_message_becomes_a_placeholder() {
 fn what_a_placeholder_holds_is_kept() {
     let (file, bytes) = (build(USES).unwrap(), b"\x0a\x02\x08\x07");
     let message = DynamicMessage::parse_from_slice(&file.get_message_types()[0], bytes).unwrap();
-    assert_eq!(message.to_string(), "a {\n  1: 7\n}\n");
+    assert_eq!(message.to_string(), "a {\n  1: [REDACTED]\n}\n");
     assert_eq!(message.to_byte_array(), bytes);
 }
 

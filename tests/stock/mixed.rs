@@ -1,11 +1,12 @@
 //! Messages of both generators inside one another.
 
-use protobuf::well_known_types::timestamp::Timestamp;
+use protobuf::well_known_types::timestamp::Timestamp as StockTimestamp;
 use protobuf::{Message as _, MessageFull};
 use protomirror::descriptor::{Descriptor, FileDescriptor};
 use protomirror::prelude::*;
 use protomirror::reflect::ExtensionRegistry;
 use protomirror::stock::{StockBuilder, StockMessage};
+use protomirror::well_known::Timestamp;
 use protomirror::{ErrorKind, Result};
 use protomirror_protos::shapes2::{Extendable, Singular};
 
@@ -67,8 +68,11 @@ fn a_struct_of_ours_loses_nothing_by_being_wrapped() -> Result<()> {
 }
 
 #[test]
-fn a_well_known_type_is_one_type_for_both() -> Result<()> {
-    assert_eq!(&Descriptor::from_stock(&Timestamp::descriptor())?, Timestamp::get_descriptor());
+fn a_well_known_type_has_one_descriptor_for_both() -> Result<()> {
+    assert_eq!(
+        &Descriptor::from_stock(&StockTimestamp::descriptor())?,
+        Timestamp::get_descriptor()
+    );
     let mut message = stock_protos::well_known::WellKnown::new();
     let mut builder = StockBuilder::new(&mut message)?;
     let json = r#"{"object":{"a":[1.0]},"timestamps":["1970-01-01T00:00:01Z"]}"#;
@@ -107,4 +111,12 @@ fn generated_descriptors_return() -> Result<()> {
         assert_every_element_returns(protomirror::well_known::find_file(&name).unwrap())?;
     }
     assert_every_element_returns(&FileDescriptor::from_stock(protobuf::plugin::file_descriptor())?)
+}
+
+#[test]
+#[should_panic = "shapes3.WellKnown.timestamps: rust-protobuf's reflection cannot edit"]
+fn an_edit_that_could_not_be_folded_back_is_never_lost_in_silence() {
+    let mut message = protomirror_protos::shapes3::WellKnown::new();
+    let field = protomirror_protos::shapes3::WellKnown::descriptor().field_by_name("timestamps");
+    field.unwrap().mut_repeated(&mut message);
 }

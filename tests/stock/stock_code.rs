@@ -2,12 +2,12 @@
 //! shows that it is such code and that its expectations are right, and then against ours.
 
 macro_rules! stock_code {
-    ($($module:ident: $schemas:ident, $well_known:ident;)*) => {$(
+    ($($module:ident: $schemas:ident, $well_known:ident, $timestamp:path;)*) => {$(
         mod $module {
             use std::collections::HashMap;
 
             use protobuf::reflect::{ReflectValueBox, ReflectValueRef};
-            use protobuf::well_known_types::timestamp::Timestamp;
+            use $timestamp;
             use protobuf::{
                 CodedInputStream, CodedOutputStream, Enum, EnumFull, Message, MessageDyn,
                 MessageField, MessageFull, UnknownValueRef, text_format,
@@ -121,11 +121,51 @@ macro_rules! stock_code {
                 assert_eq!(text, r#"timestamp {seconds: 1} durations {key: "k" value {seconds: 2}}"#);
                 assert_eq!(text_format::parse_from_str::<WellKnown>(&text).unwrap(), message);
             }
+
+            #[test]
+            fn json_of_every_shape_of_well_known_field() {
+                let json = r#"{"empty": {}, "mask": "a,b", "object": {"a": [1.0, null, {"b": true}]}, "value": "v", "int64Wrapper": "5", "doubleWrapper": 1.5}"#;
+                let mut message: WellKnown = protobuf_json_mapping::parse_from_str(json).unwrap();
+                assert_eq!(message.object.fields["a"].list_value().values.len(), 3);
+                assert_eq!(protobuf_json_mapping::print_to_string(&message).unwrap(), json);
+                message.any.mut_or_insert_default();
+                assert!(protobuf_json_mapping::print_to_string(&message).is_err());
+
+                let json = r#"{"nothing": null}"#;
+                let message: WellKnown = protobuf_json_mapping::parse_from_str(json).unwrap();
+                assert_eq!(protobuf_json_mapping::print_to_string(&message).unwrap(), json);
+            }
+
+            #[test]
+            fn json_follows_edits_of_public_fields() {
+                let mut message = WellKnown::new();
+                message.timestamps.push(Timestamp::UNIX_EPOCH);
+                for seconds in 0..3 {
+                    message.timestamp.mut_or_insert_default().seconds = seconds;
+                    message.timestamps[0].seconds = seconds;
+                    let time = format!("\"1970-01-01T00:00:0{seconds}.000000000Z\"");
+                    let json = format!(r#"{{"timestamp": {time}, "timestamps": [{time}]}}"#);
+                    assert_eq!(protobuf_json_mapping::print_to_string(&message).unwrap(), json);
+                }
+            }
+
+            #[test]
+            fn reflection_sets_and_clears_a_well_known_field() {
+                let field = WellKnown::descriptor().field_by_name("timestamp").unwrap();
+                let epoch = protobuf::well_known_types::timestamp::Timestamp::UNIX_EPOCH;
+                let mut message = WellKnown::new();
+                for _ in 0..2 {
+                    field.set_singular_field(&mut message, ReflectValueBox::Message(Box::new(epoch.clone())));
+                    assert!(field.has_field(&message) && message.timestamp.is_some());
+                }
+                field.clear_field(&mut message);
+                assert!(!field.has_field(&message) && message.timestamp.is_none());
+            }
         }
     )*};
 }
 
 stock_code! {
-    on_stock_structs: stock_protos, well_known;
-    on_our_structs: protomirror_protos, shapes3;
+    on_stock_structs: stock_protos, well_known, protobuf::well_known_types::timestamp::Timestamp;
+    on_our_structs: protomirror_protos, shapes3, protomirror::well_known::Timestamp;
 }

@@ -174,7 +174,7 @@ fn looks_inside_any() {
         &rules,
         &left,
         &packed(r"\x08"),
-        &["modified: detail.value: [REDACTED] -> [REDACTED]"],
+        &["modified: detail.value: [REDACTED] (4 bytes) -> [REDACTED] (1 byte)"],
     );
 }
 
@@ -230,11 +230,11 @@ fn many_deep_differences_are_counted_instead_of_listed() {
 }
 
 #[test]
-fn shows_unknown_fields_and_payloads_where_no_schema_marks_secrets() {
+fn shows_unknown_fields_but_no_payload_where_no_schema_marks_secrets() {
     let parse =
         |text| protomirror::text::parser().allow_field_numbers(true).parse::<s3::N>(text).unwrap();
     let (old, new) =
         (parse("any { value: 'a' } 900: 1"), parse("any { value: 'b' } 900: 1 900: 0x00000002"));
-    let expected = "modified: any.value: \"a\" -> \"b\"\nmodified: 900: 1 -> [1, 0x00000002]\n";
+    let expected = "modified: any.value: [REDACTED] (1 byte) -> [REDACTED] (1 byte)\nmodified: 900: 1 -> [1, 0x00000002]\n";
     assert_eq!(Differencer::new().compare(old, new).unwrap().to_string(), expected);
 }

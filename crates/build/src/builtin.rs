@@ -5,9 +5,10 @@ use protomirror::descriptor::FileDescriptor;
 use crate::names::Home;
 use crate::{Error, Result};
 
-/// For each file: its module in the runtime, and rust-protobuf's module if the structs are those
-/// that it ships. protobuf-json-mapping knows those by their Rust type. Its copies of the others are
-/// too old for editions.
+/// Each file, with its module in the runtime and the module of rust-protobuf's copy.
+///
+/// protobuf-json-mapping knows the types of that copy by their Rust type, so stock reflection is
+/// shown those in place of ours. Its copies of the other files are too old for editions.
 const FILES: [(&str, &str, Option<&str>); 12] = [
     ("any", "well_known", Some("any")),
     ("api", "well_known", None),
@@ -33,8 +34,8 @@ pub(crate) fn home(file: &FileDescriptor) -> Option<Home> {
     find(file).map(|(_, module, _)| Home::below(&format!("::protomirror::{module}"), ""))
 }
 
-/// The module in which rust-protobuf ships this file's structs, if we use those.
-pub(crate) fn shipped(file: &FileDescriptor) -> Option<String> {
+/// The module of rust-protobuf's copy of this file, if that stands for it in stock reflection.
+pub(crate) fn stock_module(file: &FileDescriptor) -> Option<String> {
     Some(format!("::protomirror::protobuf::well_known_types::{}", find(file)?.2?))
 }
 

@@ -14,6 +14,9 @@ pub(crate) struct Options {
     pub(crate) shared: Vec<String>,
     pub(crate) bytes: Vec<String>,
     pub(crate) serde: Vec<String>,
+    /// Each is a path and the source of a function.
+    pub(crate) serde_printers: Vec<(String, String)>,
+    pub(crate) serde_parsers: Vec<(String, String)>,
     pub(crate) views: Vec<String>,
     pub(crate) grpc: Vec<String>,
     pub(crate) grpc_views: Vec<String>,
@@ -86,6 +89,14 @@ impl Options {
         any_chooses(&self.serde, type_name)
     }
 
+    /// The functions that set the options of a message's printer, and those for its parser.
+    pub(crate) fn serde_functions(&self, type_name: &str) -> [Vec<&str>; 2] {
+        [&self.serde_printers, &self.serde_parsers].map(|functions| {
+            let chosen = functions.iter().filter(|(path, _)| chooses(path, type_name));
+            chosen.map(|(_, function)| function.as_str()).collect()
+        })
+    }
+
     pub(crate) fn has_stubs(&self, service_name: &str) -> bool {
         any_chooses(&self.grpc, service_name) || self.passes_views(service_name)
     }
@@ -124,6 +135,17 @@ impl Options {
             self.grpc.iter().chain(&self.grpc_views).find(|&path| path != "." && !is_used(path))
         {
             return Err(Error::new(format_args!("the path {path:?} matches no service")));
+        }
+        for (path, function) in self.serde_printers.iter().chain(&self.serde_parsers) {
+            let mut messages = files.iter().flat_map(|file| file.all_message_types());
+            let is_chosen = |name| chooses(path, name) && self.has_serde(name);
+            if !messages.any(|message| is_chosen(message.get_full_name())) {
+                let problem = "matches no message that has the option `serde`";
+                return Err(Error::new(format_args!("the path {path:?} {problem}")));
+            }
+            let problem =
+                |error| Error::new(format_args!("{function:?} is not a function: {error}"));
+            syn::parse_str::<syn::Expr>(function).map_err(problem)?;
         }
         if self.views.is_empty() && !self.grpc_views.is_empty() {
             return Err(Error::new("`grpc_views` needs `views` for the messages"));

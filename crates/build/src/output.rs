@@ -1,14 +1,35 @@
 //! Puts generated source in a folder.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::emit::HEADER;
 use crate::{Error, Result, SourceFile};
 
-/// Writes nothing if that would replace a file that is not the generator's own.
+/// By folder, the files that this process has written there.
+///
+/// A `mod.rs` from an earlier run is stale, and is replaced. One from this run is what the build
+/// script asked for, and a second call would hide its types.
+static WRITTEN: Mutex<BTreeMap<PathBuf, BTreeSet<String>>> = Mutex::new(BTreeMap::new());
+
+/// Writes nothing if that would replace a file that is not the generator's own, or is not stale.
 pub(crate) fn write(folder: &Path, sources: Vec<SourceFile>) -> Result<()> {
+    let names: BTreeSet<_> = sources.iter().map(|source| source.name.clone()).collect();
+    let real_path = fs::create_dir_all(folder).and_then(|()| folder.canonicalize());
+    let mut written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner);
+    let written = written.entry(real_path.map_err(|error| Error::io(folder, error))?).or_default();
+    if let Some(dropped) = written.difference(&names).next()
+        && folder.join("mod.rs").exists()
+    {
+        return Err(Error::new(format_args!(
+            "{}: this call would replace the mod.rs in which an earlier one included {dropped}; \
+             give all the inputs to one call, or give each call an `out_dir` of its own",
+            folder.display()
+        )));
+    }
     let mut changed = Vec::new();
     for SourceFile { name, contents } in sources {
         let path = folder.join(name);
@@ -25,7 +46,7 @@ pub(crate) fn write(folder: &Path, sources: Vec<SourceFile>) -> Result<()> {
             changed.push((path, contents));
         }
     }
-    fs::create_dir_all(folder).map_err(|error| Error::io(folder, error))?;
+    *written = names;
     (changed.iter()).try_for_each(|(path, contents)| {
         fs::write(path, contents).map_err(|it| Error::io(path, it))
     })

@@ -237,3 +237,31 @@ fn a_file_that_only_java_would_build_is_refused() {
     let error = Generator::new().generate(&[file.unwrap()]).unwrap_err();
     assert!(error.to_string().contains("is not a valid package name"), "{error}");
 }
+
+#[test]
+fn a_second_call_does_not_hide_the_types_of_the_first() {
+    let (schemas, out) = (schemas(), tempfile::tempdir().unwrap());
+    fs::write(schemas.path().join("note.proto"), "syntax = 'proto3'; message Note {}").unwrap();
+    let mut generator = Generator::new();
+    generator.include(schemas.path()).out_dir(out.path()).compile(["order.proto"]).unwrap();
+    let first = written(out.path());
+    let error = generator.compile(["note.proto"]).unwrap_err().to_string();
+    assert!(error.contains("an earlier one included item_proto.rs"), "{error}");
+    assert_eq!(written(out.path()), first);
+    generator.compile(["order.proto", "note.proto"]).unwrap();
+    assert_eq!(written(out.path()).len(), first.len() + 1);
+}
+
+#[test]
+fn serde_options_need_a_function_and_a_message_with_serde() {
+    let (schemas, out) = (schemas(), tempfile::tempdir().unwrap());
+    for (path, function, problem) in [
+        (".shop.Order", "|it| it", "matches no message"),
+        (".shop.Item", "} x {", "is not a function"),
+    ] {
+        let mut generator = Generator::new();
+        generator.include(schemas.path()).out_dir(out.path()).serde(".shop.Item");
+        let error = generator.serde_parser(path, function).compile(["order.proto"]).unwrap_err();
+        assert!(error.to_string().contains(problem), "{error}");
+    }
+}

@@ -100,6 +100,7 @@ impl Slabs<'_> {
         let drafts = self.drafts;
         FileNode {
             serial_number: FILES_BUILT.fetch_add(1, Ordering::Relaxed),
+            original: Default::default(),
             proto: Arc::clone(proto),
             edition: drafts.edition,
             features: drafts.features,
@@ -115,7 +116,7 @@ impl Slabs<'_> {
             source_index: Default::default(),
             waived: Default::default(),
             is_placeholder: Default::default(),
-            secrets: Default::default(),
+            marks_secrets: Default::default(),
             retains_options: Default::default(),
             cache: Default::default(),
             imports,
@@ -156,7 +157,6 @@ impl Slabs<'_> {
             may_lack_required: may_lack,
             features: draft.features,
             options: Default::default(),
-            has_secret_extension: Default::default(),
             cache: Default::default(),
         }
     }

@@ -75,7 +75,6 @@ pub(super) fn build_with(
     let file = link::link(&proto, &drafts, links, symbols, imports);
     validate(&file, &mut report)?;
     file.0.waived.get_or_init(|| waived.or(report.waived).map(Box::new));
-    file.note_secrets();
     Ok(file)
 }
 

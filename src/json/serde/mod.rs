@@ -20,6 +20,7 @@
 
 mod capture;
 mod enums;
+mod generated;
 mod replay;
 
 use std::cell::Cell;
@@ -27,6 +28,9 @@ use std::cell::Cell;
 use self::capture::Capture;
 #[doc(hidden)]
 pub use self::enums::{deserialize_enum, serialize_enum};
+#[doc(hidden)]
+pub use self::generated::Registries;
+use self::generated::WELL_KNOWN;
 use self::replay::Replay;
 use serde_core::de::{self, DeserializeSeed, Deserializer};
 use serde_core::ser::{self, Serialize, Serializer};
@@ -39,19 +43,19 @@ use crate::reflect::{Builder, GeneratedMessage, Message, MessageOrBuilder, Messa
 use crate::textual::Buffer;
 use crate::{Error, Result};
 
-/// Serializes any message with the default printer.
+/// Serializes any message with the default printer. An `Any` may hold a well-known type.
 pub fn serialize<S: Serializer>(
     message: &(impl MessageOrBuilder + ?Sized),
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
-    Printer::new().serializable(message).serialize(serializer)
+    WELL_KNOWN.printer().serializable(message).serialize(serializer)
 }
 
-/// Deserializes a generated message with the default parser.
+/// Deserializes a generated message with the default parser. An `Any` may hold a well-known type.
 pub fn deserialize<'de, M: GeneratedMessage, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<M, D::Error> {
-    Parser::new().deserialize(deserializer)
+    WELL_KNOWN.parser().deserialize(deserializer)
 }
 
 impl<'r> Printer<'r> {
@@ -135,7 +139,7 @@ impl<'de> DeserializeSeed<'de> for &Descriptor {
         self,
         deserializer: D,
     ) -> Result<DynamicMessage, D::Error> {
-        Parser::new().seed(self).deserialize(deserializer)
+        WELL_KNOWN.parser().seed(self).deserialize(deserializer)
     }
 }
 

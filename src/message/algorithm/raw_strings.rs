@@ -1,19 +1,18 @@
 //! Keeps the bytes of proto2 strings that are not UTF-8 through edits and copies.
 
-use super::check;
+use std::sync::atomic::Ordering::Relaxed;
+
 use crate::descriptor::{FieldDescriptor, FieldType};
-use crate::hash::HashMap;
-use crate::message::storage::raw_strings::{RawStrings, SINGULAR, address};
+use crate::message::storage::raw_strings::{Fingerprint, RawString, RawStrings, address};
 use crate::message::storage::{INTERNAL, Place};
-use crate::message::value::{Builder, Input, MessageRef, ValueRef};
+use crate::message::value::{Builder, Input, Items, ListRef, MessageRef, ValueRef};
 use crate::wire::utf8;
 use crate::{Error, Result};
 
-/// The text that stands for `bytes`. They are found by its address, so it gets an unusual capacity:
-/// an allocator then does not reuse that address for a later copy of the same text.
+/// The text that stands for `bytes`.
 pub(crate) fn lossy_text(bytes: &[u8]) -> String {
     let mut text = utf8::to_lossy(bytes);
-    text.reserve_exact(64 + text.len() / 2);
+    Fingerprint::prepare(&mut text);
     text
 }
 
@@ -31,7 +30,43 @@ impl<'a> MessageRef<'a> {
     /// The bytes behind `text`, which is borrowed from `field`, if they are not UTF-8.
     #[inline]
     pub(crate) fn raw_string(self, field: &FieldDescriptor, text: &str) -> Option<&'a [u8]> {
-        self.extras()?.raw_strings().get(field.get_number(), text)
+        let raw_strings = self.extras()?.raw_strings();
+        let RawString { bytes, fingerprint } = raw_strings.get(field.get_number(), text)?;
+        let is_same_string = fingerprint.as_ref().is_none_or(|fingerprint| {
+            self.find_string(field, text, fingerprint).is_some_and(|it| fingerprint.matches(it))
+        });
+        // The text may have been edited in place.
+        (is_same_string && utf8::to_lossy(bytes) == text).then_some(bytes)
+    }
+
+    /// The strings of a field, if they are public fields of a generated struct.
+    fn public_strings(self, field: &FieldDescriptor) -> Option<&'a [String]> {
+        let generated = self.as_generated().filter(|_| !field.is_extension())?;
+        match self.get(&self.descriptor.fields_by_rank()[field.rank()])? {
+            ValueRef::List(ListRef { items: Items::Strings(strings), .. }) => Some(strings),
+            _ => generated.singular_string(field.rank()).map(std::slice::from_ref),
+        }
+    }
+
+    /// The `String` from which `text` is borrowed. If it has moved, one pass finds all that have.
+    fn find_string(
+        self,
+        field: &FieldDescriptor,
+        text: &str,
+        fingerprint: &Fingerprint,
+    ) -> Option<&'a String> {
+        let (strings, raw_strings) = (self.public_strings(field)?, self.extras()?.raw_strings());
+        let where_last_seen = || {
+            strings.get(fingerprint.index.load(Relaxed)).filter(|it| address(it) == address(text))
+        };
+        where_last_seen().or_else(|| {
+            for (index, string) in strings.iter().enumerate() {
+                let raw = raw_strings.get(field.get_number(), string);
+                raw.and_then(|it| it.fingerprint.as_ref())
+                    .inspect(|it| it.index.store(index, Relaxed));
+            }
+            where_last_seen()
+        })
     }
 
     /// `value`, borrowed from `field`, in the form that loses nothing when it is stored.
@@ -87,20 +122,21 @@ fn element<'a>(
     field: &'a FieldDescriptor,
     index: usize,
 ) -> Option<&'a str> {
-    message.get(field)?.as_list()?.get(index)?.as_str()
+    let value = message.get(field)?;
+    value.as_list().map_or(Some(value), |list| list.get(index))?.as_str()
 }
 
-/// Keeps the bytes of the string that has just been stored at `index`.
+/// Keeps the bytes of the [`lossy_text`] that has just been stored at `index`.
 pub(crate) fn keep(builder: &mut dyn Builder, field: &FieldDescriptor, index: usize, raw: Vec<u8>) {
-    if field.is_repeated()
-        && !field.is_extension()
-        && builder.as_message_ref().as_generated().is_some()
-    {
+    if builder.as_message_ref().public_strings(field).is_some() {
         builder.slot(INTERNAL, field).pin();
     }
-    let at = element(builder.as_message_ref(), field, index).map_or(SINGULAR, address);
+    let message = builder.as_message_ref();
+    let Some(address) = element(message, field, index).map(address) else { return };
+    let fingerprint = message.public_strings(field).map(|it| Fingerprint::new(&it[index], index));
     if let Some(extras) = builder.extras_mut(INTERNAL) {
-        extras.raw_strings_mut().0.insert((field.get_number(), at), raw.into());
+        let raw = RawString { bytes: raw.into(), fingerprint };
+        extras.raw_strings_mut().insert(field.get_number(), address, raw);
     }
 }
 
@@ -113,72 +149,17 @@ pub(crate) fn forget(builder: &mut dyn Builder, field: &FieldDescriptor, place: 
     }
     let at = if let Place::At(index) = place { element(message, field, index) } else { None };
     match (at.map(address), place, builder.extras_mut(INTERNAL)) {
-        (Some(at), _, Some(extras)) => {
-            _ = extras.raw_strings_mut().0.remove(&(field.get_number(), at))
-        }
+        (Some(at), _, Some(extras)) => extras.raw_strings_mut().remove(field.get_number(), at),
         (_, Place::Whole, Some(extras)) => extras.raw_strings_mut().remove_all(field.get_number()),
         _ => {}
     }
 }
 
-/// Gives the strings of a fresh `copy` the bytes that they have in `source`.
-#[cold]
-pub(crate) fn follow_clone(source: MessageRef<'_>, copy: &mut dyn Builder) {
-    if let Some(extras) = copy.extras_mut(INTERNAL) {
-        *extras.raw_strings_mut() = RawStrings::default();
-    }
-    source.raw_strings().for_each(|(field, index, raw)| keep(copy, field, index, raw.to_vec()));
-}
-
-/// Setting a field to the text that was read from it must not lose the bytes.
-///
-/// Strings with the same text are paired in order. If their number has changed and their bytes
-/// differ, there is no telling which ones are meant, and that is an error.
-pub(crate) fn keep_unchanged(
-    message: MessageRef<'_>,
-    field: &FieldDescriptor,
-    value: &mut Input<'_>,
-) -> Result<()> {
-    if !message.has_raw_strings() {
-        return Ok(());
-    }
-    let mut old = HashMap::<&str, Vec<Option<&[u8]>>>::default();
-    for text in texts(message, field).filter(|text| may_be_lossy(text)) {
-        old.entry(text).or_default().push(message.raw_string(field, text));
-    }
-    let mut new = HashMap::<&str, Vec<&mut Input<'_>>>::default();
-    for value in value.elements_mut() {
-        let known = value.peek().and_then(|it| old.get_key_value(it.as_str()?));
-        if let Some((&text, _)) = known {
-            new.entry(text).or_default().push(value);
-        }
-    }
-    for (text, values) in new {
-        let old = &old[text];
-        if values.len() != old.len() && old.iter().any(|raw| *raw != old[0]) {
-            let problem = "several strings that are not UTF-8 read as the same text, so a new list \
-                           cannot say which to keep; use `retain_repeated_field`";
-            return Err(check::illegal(field, problem));
-        }
-        for (value, raw) in values.into_iter().zip(old.iter().cycle()) {
-            raw.inspect(|raw| *value = Input::RawString(raw.to_vec()));
-        }
-    }
-    Ok(())
-}
-
-/// [`keep_unchanged`] for one element.
-pub(crate) fn keep_unchanged_at(
-    message: MessageRef<'_>,
-    field: &FieldDescriptor,
-    index: usize,
-    value: &mut Input<'_>,
-) {
-    if message.has_raw_strings()
-        && let Some(text) = element(message, field, index)
-        && value.peek() == Some(ValueRef::String(text))
-        && let Some(raw) = message.raw_string(field, text)
+/// Drops the bytes of every string of the message itself, so that their text is written.
+pub(crate) fn forget_all(builder: &mut dyn Builder) {
+    if builder.as_message_ref().has_raw_strings()
+        && let Some(extras) = builder.extras_mut(INTERNAL)
     {
-        *value = Input::RawString(raw.to_vec());
+        *extras.raw_strings_mut() = RawStrings::default();
     }
 }

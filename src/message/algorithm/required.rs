@@ -109,7 +109,11 @@ impl<'a> MessageRef<'a> {
     }
 
     fn may_lack_below(self) -> impl Iterator<Item = (&'a FieldDescriptor, ValueRef<'a>)> {
-        (self.get_all_fields()).filter(|(field, _)| {
+        // A map's entry always has its value, which is the empty message if none is set.
+        let entry_value =
+            self.descriptor.fields_by_rank().last().filter(|_| self.descriptor.is_map_entry());
+        let unset = entry_value.filter(|it| self.get(it).is_none()).map(|it| (it, self.read(it)));
+        (self.get_all_fields().chain(unset)).filter(|(field, _)| {
             field.get_message_type().is_some_and(Descriptor::may_lack_required)
         })
     }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::message::storage::INTERNAL;
 use crate::message::value::{Builder, MessageOrBuilder, MessageRef};
 use crate::message::{Decoder, ParseOptions};
-use crate::wire::message_set::{ITEM_END, item_start};
+use crate::wire::message_set::item_start;
 use crate::wire::{CodedInputStream, CodedOutputStream, WireType};
 
 pub(crate) fn merge_coded(
@@ -89,28 +89,10 @@ impl CodedOutputStream<'_> {
         self.write_raw_message_set_extension(number, &encoded.as_bytes())
     }
 
-    /// Writes an encoded message as the item of a MessageSet.
-    #[doc(alias = "writeRawMessageSetExtension")]
-    pub fn write_raw_message_set_extension(
-        &mut self,
-        number: u32,
-        value: &[u8],
-    ) -> Result<&mut Self> {
-        self.write_raw_bytes(&item_start(number))?
-            .write_bytes_no_tag(value)?
-            .write_raw_byte(ITEM_END)
-    }
-
     /// The size of a message as the item of a MessageSet.
     #[doc(alias = "computeMessageSetExtensionSize")]
     pub fn compute_message_set_extension_size(number: u32, value: impl MessageOrBuilder) -> usize {
         item_start(number).len() + Self::compute_message_size_no_tag(value) + 1
-    }
-
-    /// The size of an encoded message as the item of a MessageSet.
-    #[doc(alias = "computeRawMessageSetExtensionSize")]
-    pub fn compute_raw_message_set_extension_size(number: u32, value: &[u8]) -> usize {
-        item_start(number).len() + Self::compute_bytes_size_no_tag(value) + 1
     }
 
     /// The size of a message field.

@@ -22,7 +22,7 @@ impl Decoder<'_> {
         let (key_field, value_field) = field.entry_fields();
         let mut key = Input::Ref(key_field.get_default_value());
         let mut value = Input::Ref(value_field.get_default_value());
-        let new_child = |of| builder.as_message_ref().new_child(field, of);
+        let new_child = |of| builder.new_child(INTERNAL, field, of);
         let mut message = value_field.get_message_type().map(new_child);
         self.charge(message.as_deref().map_or(0, |child| 2 * size_of_val(child)), entry)?;
         let mut input = entry;

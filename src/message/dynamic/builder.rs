@@ -2,7 +2,6 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::mem::ManuallyDrop;
 
 use super::DynamicMessage;
 use super::cell::Cell;
@@ -16,7 +15,7 @@ use crate::message::Decoder;
 use crate::message::storage::arena::Arena;
 use crate::message::storage::record::Span;
 use crate::message::storage::{
-    Batch, END, Extras, INTERNAL, Initialized, Internal, Slot, Storage, StorageMut, rank_or_end,
+    Batch, END, Extras, Initialized, Internal, Slot, Storage, StorageMut, rank_or_end,
     unchecked_call,
 };
 use crate::message::value::{
@@ -31,9 +30,7 @@ const WORTH_AN_ARENA: usize = 64;
 /// does; [`BuilderExt`](crate::reflect::BuilderExt) has the methods.
 #[derive(Clone)]
 pub struct DynamicBuilder {
-    /// Dropped by hand, since a released node holds no count.
-    descriptor: ManuallyDrop<Descriptor>,
-    is_released: bool,
+    descriptor: Descriptor,
     cells: Cells,
     extras: Option<Box<ExtraFields>>,
     /// While this is `false`, no cell has anything to free.
@@ -56,16 +53,8 @@ impl DynamicBuilder {
 
     #[inline]
     fn with(message_type: &Descriptor, cells: Cells) -> Self {
-        let (descriptor, initialized) =
-            (ManuallyDrop::new(message_type.clone()), Initialized::default());
-        Self {
-            descriptor,
-            is_released: false,
-            cells,
-            extras: None,
-            cells_may_own: false,
-            initialized,
-        }
+        let (descriptor, initialized) = (message_type.clone(), Initialized::default());
+        Self { descriptor, cells, extras: None, cells_may_own: false, initialized }
     }
 
     /// The contents as a message. Fails if a required field is not set. The builder stays usable,
@@ -102,7 +91,7 @@ impl DynamicBuilder {
     #[cold]
     fn complete_entry(&mut self) {
         self.cells_may_own = true;
-        for field in Descriptor::clone(&self.descriptor).fields_by_rank() {
+        for field in self.descriptor.clone().fields_by_rank() {
             if self.get(field).is_none() {
                 *self.cell(field.rank()) = Cell::One(Item::copy_of(ValueRef::unset(field, false)));
             }
@@ -126,8 +115,13 @@ impl DynamicBuilder {
         builder
     }
 
+    /// The contents without the type.
+    pub(super) fn into_parts(mut self) -> (Cells, Option<Box<ExtraFields>>) {
+        (std::mem::take(&mut self.cells), self.extras.take())
+    }
+
     #[inline]
-    fn field_cell(&mut self, field: &FieldDescriptor) -> &mut Cell {
+    pub(super) fn field_cell(&mut self, field: &FieldDescriptor) -> &mut Cell {
         if self.ready_cell(field).is_none() {
             return self.uncommon_cell(field);
         }
@@ -186,8 +180,6 @@ impl DynamicBuilder {
 impl Drop for DynamicBuilder {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: dropping the cells reads no descriptor.
-        unsafe { self.release_descriptor(INTERNAL) };
         if let (Cells::Dense(cells), None) = (&mut self.cells, &self.extras)
             && !self.cells_may_own
         {
@@ -236,9 +228,8 @@ impl Storage for DynamicBuilder {
         Some(self.extras.as_deref()?)
     }
 
-    /// A released node is not offered, so that it is copied instead of cloned.
     fn as_any(&self) -> Option<&dyn Any> {
-        (!self.is_released).then_some(self)
+        Some(self)
     }
 
     fn initialized(&self) -> Option<&Initialized> {
@@ -293,14 +284,6 @@ impl StorageMut for DynamicBuilder {
 
     fn reset(&mut self, _: Internal) {
         (self.cells, self.extras, self.initialized) = Default::default();
-    }
-
-    #[inline]
-    unsafe fn release_descriptor(&mut self, _: Internal) {
-        if !std::mem::replace(&mut self.is_released, true) {
-            // SAFETY: this happens once. It gives up the count, and leaves the pointer in place.
-            drop(unsafe { ManuallyDrop::take(&mut self.descriptor) });
-        }
     }
 
     fn into_boxed_message(self: Box<Self>, _: Internal) -> Box<dyn Message> {

@@ -8,8 +8,7 @@ use std::sync::OnceLock;
 
 use super::DynamicMessage;
 use super::cell::Cell;
-use super::release::release;
-use crate::descriptor::{FieldDescriptor, MaybeCounted};
+use crate::descriptor::FieldDescriptor;
 use crate::message::storage::{Place, SetField, Slot};
 use crate::message::value::{Input, MessageOrBuilder, ValueRef};
 use crate::stack;
@@ -19,13 +18,13 @@ use crate::stack;
 pub(crate) struct ExtensionSet(BTreeMap<u32, Box<ExtensionEntry>>);
 
 struct ExtensionEntry {
-    field: MaybeCounted,
+    field: FieldDescriptor,
     cell: Cell,
     converted: OnceLock<Box<Converted>>,
 }
 
 /// An extension's messages in the type of another pool, once they have been asked for. They are
-/// released, so that reading them does not keep that pool alive.
+/// detached, so that reading them does not keep that pool alive.
 struct Converted {
     /// That of the type's file.
     serial_number: u64,
@@ -41,7 +40,7 @@ impl ExtensionSet {
 
     /// Those that are set, from the number `first` on.
     pub(crate) fn starting_at(&self, first: u32) -> impl Iterator<Item = SetField<'_>> {
-        self.0.range(first..).filter_map(|(_, it)| Some((&*it.field, it.cell.get(&it.field)?)))
+        self.0.range(first..).filter_map(|(_, it)| Some((&it.field, it.cell.get(&it.field)?)))
     }
 
     pub(crate) fn get<'a>(&'a self, field: &'a FieldDescriptor) -> Option<ValueRef<'a>> {
@@ -59,7 +58,7 @@ impl ExtensionSet {
     pub(crate) fn slot(&mut self, field: &FieldDescriptor) -> &mut dyn Slot {
         let new = |cell| Box::new(ExtensionEntry::new(field, cell));
         let entry = self.0.entry(field.get_number()).or_insert_with(|| new(Cell::Unset));
-        if *entry.field != *field {
+        if entry.field != *field || entry.field.get_file() != field.get_file() {
             *entry = new(if entry.field.is_same_extension(field) {
                 entry.copy_for(field)
             } else {
@@ -68,13 +67,6 @@ impl ExtensionSet {
         }
         entry.converted.take();
         &mut entry.cell
-    }
-
-    /// # Safety
-    /// As for [`release`].
-    pub(super) unsafe fn release(&mut self) {
-        // SAFETY: the caller promises the same.
-        self.0.values_mut().for_each(|entry| unsafe { entry.field.release() });
     }
 }
 
@@ -89,18 +81,19 @@ impl Drop for ExtensionSet {
 
 impl ExtensionEntry {
     fn new(field: &FieldDescriptor, cell: Cell) -> Self {
-        Self { field: MaybeCounted::new(field.clone()), cell, converted: OnceLock::new() }
+        Self { field: field.clone(), cell, converted: OnceLock::new() }
     }
 
     fn converted(&self, field: &FieldDescriptor, serial_number: u64) -> &Cell {
         let convert = || {
-            let mut cell = self.copy_for(field);
-            let len = cell.get(field).map_or(0, |it| it.as_list().map_or(1, |list| list.len()));
-            for index in 0..len {
-                let place = if field.is_repeated() { Place::At(index) } else { Place::Whole };
-                // SAFETY: it is lent only for as long as a field of this very type is borrowed.
-                _ = cell.child(field, place).and_then(|child| unsafe { release(child) });
-            }
+            let (ours, theirs) = (self.field.message_type(), field.message_type());
+            let cell = match ours.is_same_or_duplicate(theirs) {
+                // A generated type is never freed, and the typed getters need its struct.
+                _ if theirs.prototype().is_some() => Some(self.copy_for(field)),
+                true => self.cell.get(&self.field).map(Cell::detached),
+                false => self.copy_for(field).get(field).map(Cell::detached),
+            };
+            let cell = cell.unwrap_or_default();
             Box::new(Converted { serial_number, cell, next: OnceLock::new() })
         };
         let mut converted = self.converted.get_or_init(convert);
@@ -130,8 +123,6 @@ impl ExtensionEntry {
 
 impl Clone for ExtensionEntry {
     fn clone(&self) -> Self {
-        let cell =
-            if self.field.is_counted() { self.cell.clone() } else { self.copy_for(&self.field) };
-        Self::new(&self.field, cell)
+        Self::new(&self.field, self.cell.clone())
     }
 }

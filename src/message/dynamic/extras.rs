@@ -57,11 +57,6 @@ impl Extras for ExtraFields {
     fn raw_strings_mut(&mut self) -> &mut RawStrings {
         &mut self.raw_strings
     }
-
-    unsafe fn release_extensions(&mut self) {
-        // SAFETY: the caller promises the same.
-        unsafe { self.extensions.release() }
-    }
 }
 
 impl Mirror<SpecialFields> for ShortBytes {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrayvec::ArrayString;
 
 use super::DynamicMessage;
+use super::detached::Detached;
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::message::algorithm::{merge, raw_strings};
@@ -26,6 +27,7 @@ pub(crate) enum Item {
     Dynamic(DynamicMessage),
     /// An extension's message whose type is generated, kept so for the typed accessors.
     Generated(Box<dyn Builder>),
+    Detached(Arc<Detached>),
 }
 
 impl Item {
@@ -79,6 +81,9 @@ impl Item {
             Self::Bytes(bytes) => ValueRef::Bytes(bytes),
             Self::Dynamic(message) => ValueRef::Message(message.as_message_ref()),
             Self::Generated(builder) => ValueRef::Message(builder.as_message_ref()),
+            Self::Detached(message) => {
+                ValueRef::Message(MessageRef::object(field.message_type(), &**message))
+            }
         }
     }
 

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
-use indexmap::{Equivalent, IndexMap};
+use indexmap::Equivalent;
 
 use super::item::Item;
 use crate::descriptor::FieldDescriptor;
 use crate::hash::RandomState;
 use crate::message::storage::arena::Arena;
+use crate::message::storage::ordered_map::OrderedMap;
 use crate::message::storage::record::{KeyRef, Span};
 use crate::message::storage::{Entries, Initialized, unchecked_call};
 use crate::message::value::ValueRef;
@@ -54,7 +55,7 @@ pub(crate) struct ItemMap {
     parsed: Option<(Arena, Span)>,
     /// By index, the values that stand in for parsed ones.
     edited: BTreeMap<usize, Item>,
-    added: IndexMap<OwnedKey, Item, RandomState>,
+    added: OrderedMap<OwnedKey, Item, RandomState>,
     initialized: Initialized,
 }
 
@@ -89,8 +90,8 @@ impl ItemMap {
     pub(super) fn child(&mut self, value_field: &FieldDescriptor, key: ValueRef<'_>) -> &mut Item {
         self.initialized.forget();
         let Some(index) = self.find_parsed(key) else {
-            let entry = self.added.entry(OwnedKey(Item::copy_of(key)));
-            return entry.or_insert_with(|| Item::empty_message(value_field));
+            let new = || Item::empty_message(value_field);
+            return self.added.get_or_insert_with(OwnedKey(Item::copy_of(key)), new);
         };
         if !self.edited.contains_key(&index) {
             self.edited.insert(index, Item::copy_of(self.value(value_field, index)));
@@ -107,9 +108,10 @@ impl ItemMap {
                     Item::copy_of(self.value(value_field, index)),
                 )
             };
-            *self = Self { added: (0..self.count()).map(copy).collect(), ..Self::default() };
+            let added = OrderedMap::new((0..self.count()).map(copy).collect());
+            *self = Self { added, ..Self::default() };
         }
-        self.added.shift_remove(&KeyRef::new(key));
+        self.added.remove(&KeyRef::new(key));
     }
 
     fn added_at(&self, index: usize) -> (&OwnedKey, &Item) {
@@ -119,7 +121,7 @@ impl ItemMap {
 
 impl Entries for ItemMap {
     fn count(&self) -> usize {
-        self.parsed_len() + self.added.len()
+        self.parsed_len() + self.added.unordered().len()
     }
 
     fn key<'a>(&'a self, key_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
@@ -133,13 +135,19 @@ impl Entries for ItemMap {
             .unwrap_or_else(|| self.added_at(index).1.get(value_field))
     }
 
-    fn find(&self, key: ValueRef<'_>) -> Option<usize> {
-        let added = || Some(self.parsed_len() + self.added.get_index_of(&KeyRef::new(key))?);
-        self.find_parsed(key).or_else(added)
+    fn value_under<'a>(
+        &'a self,
+        value_field: &'a FieldDescriptor,
+        key: ValueRef<'_>,
+    ) -> Option<ValueRef<'a>> {
+        match self.find_parsed(key) {
+            Some(index) => Some(self.value(value_field, index)),
+            None => Some(self.added.unordered().get(&KeyRef::new(key))?.get(value_field)),
+        }
     }
 
     fn is_initialized(&self, field: &FieldDescriptor) -> Option<bool> {
-        let mut changed = self.edited.values().chain(self.added.values());
+        let mut changed = self.edited.values().chain(self.added.unordered().values());
         (self.parsed.as_ref().is_none_or(|(arena, _)| arena.is_initialized()))
             .then(|| self.initialized.or_check(|| changed.all(|it| it.get(field).is_initialized())))
     }

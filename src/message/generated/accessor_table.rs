@@ -4,7 +4,7 @@ use std::any::Any;
 use std::borrow::Cow;
 
 use super::element::Scalar;
-use super::special::Special;
+use super::special::SpecialFields;
 use super::write::write_body;
 use super::{GeneratedBuilder, GeneratedMessage};
 use crate::descriptor::{Descriptor, FieldDescriptor};
@@ -19,9 +19,6 @@ use crate::{Result, stack};
 
 /// A generated message's accessor table and codec.
 pub trait AccessorTable: Default + Clone + Send + Sync + 'static {
-    /// The type of `special_fields`: ours, or in a well-known type the stock one.
-    type Special: Special;
-
     /// Whether the message itself has a required field.
     const HAS_REQUIRED: bool = false;
 
@@ -40,11 +37,16 @@ pub trait AccessorTable: Default + Clone + Send + Sync + 'static {
         None
     }
 
-    /// The `special_fields`.
-    fn special_part(&self) -> &Self::Special;
+    /// See `Prototype::singular_string`.
+    fn unchecked_string(&self, _rank: usize) -> Option<&String> {
+        None
+    }
 
     /// The `special_fields`.
-    fn special_part_mut(&mut self) -> &mut Self::Special;
+    fn special_part(&self) -> &SpecialFields;
+
+    /// The `special_fields`.
+    fn special_part_mut(&mut self) -> &mut SpecialFields;
 
     /// Adds to `batch` the set fields among the ranks from `BATCH * group` on.
     fn read_group<'a>(
@@ -117,7 +119,7 @@ impl<M: GeneratedMessage> Storage for M {
     }
 
     fn unknown(&self) -> Cow<'_, [u8]> {
-        self.special_part().unknown()
+        self.special_part().unknown().into()
     }
 
     #[inline]
@@ -150,6 +152,10 @@ impl<M: GeneratedMessage> Prototype for M {
 
     fn take_to_builder(&self, message: &mut dyn Any) -> Option<Box<dyn Builder>> {
         Some(Box::new(M::Builder::from(std::mem::take(message.downcast_mut::<M>()?))))
+    }
+
+    fn singular_string(&self, rank: usize) -> Option<&String> {
+        self.unchecked_string(rank)
     }
 
     fn cast<'a>(&self, message: &'a dyn Any) -> Option<&'a dyn Storage> {
@@ -187,11 +193,12 @@ impl<B: GeneratedBuilder> StorageMut for B {
     }
 
     fn extras_mut(&mut self, _: Internal) -> Option<&mut dyn Extras> {
-        Some(self.message_mut().special_part_mut().extras_mut()?)
+        Some(self.message_mut().special_part_mut().extras_mut())
     }
 
     fn put_unknown(&mut self, _: Internal, encoded: &[u8], replace: bool) -> Result<()> {
-        self.message_mut().special_part_mut().put_unknown(encoded, replace)
+        self.message_mut().special_part_mut().extras_mut().put_unknown(encoded, replace);
+        Ok(())
     }
 
     fn reset(&mut self, _: Internal) {

@@ -3,7 +3,6 @@
 //! A field's values mostly come together, and counting them costs less than moving them as the list
 //! grows. It also leaves no spare capacity.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::map::Map;
@@ -51,46 +50,22 @@ fn capacity_for(size: usize, tag: u32, rest: &[u8]) -> usize {
     1 + count.min(len.saturating_mul(32).saturating_add(4096) / size.max(1))
 }
 
-/// A map field of a generated struct.
-pub trait Table<K, V> {
-    /// Inserts an entry that came with `tag`, and reserves for those of its field that start
-    /// `rest`.
-    fn put(&mut self, entry: (K, V), tag: u32, rest: &[u8]);
-
-    /// The value under `key`, which `new` makes if there is none.
-    fn value_or_insert(&mut self, key: K, new: impl FnOnce() -> V) -> &mut V;
-}
-
 /// Entries may share a key, so a map reserves for no more than this many.
 const COUNTED_ENTRIES: usize = 4096;
 
-impl<K: Hash + Eq + Clone + 'static, V: Clone + 'static> Table<K, V> for Map<K, V> {
-    fn value_or_insert(&mut self, key: K, new: impl FnOnce() -> V) -> &mut V {
-        self.get_or_insert_with(key, new)
+/// Inserts an entry that came with `tag`, and reserves for those of its field that start `rest`.
+#[inline]
+pub(super) fn insert_and_reserve<K: Hash + Eq + 'static, V: 'static>(
+    map: &mut Map<K, V>,
+    (key, value): (K, V),
+    tag: u32,
+    rest: &[u8],
+) {
+    let map = &mut **map;
+    if map.capacity() == 0 {
+        map.reserve_exact(COUNTED_ENTRIES.min(capacity_for(size_of::<(K, V)>(), tag, rest)));
     }
-
-    #[inline]
-    fn put(&mut self, (key, value): (K, V), tag: u32, rest: &[u8]) {
-        let map = &mut **self;
-        if map.capacity() == 0 {
-            map.reserve_exact(COUNTED_ENTRIES.min(capacity_for(size_of::<(K, V)>(), tag, rest)));
-        }
-        map.insert(key, value);
-    }
-}
-
-impl<K: Hash + Eq, V> Table<K, V> for HashMap<K, V> {
-    fn value_or_insert(&mut self, key: K, new: impl FnOnce() -> V) -> &mut V {
-        self.entry(key).or_insert_with(new)
-    }
-
-    #[inline]
-    fn put(&mut self, (key, value): (K, V), tag: u32, rest: &[u8]) {
-        if self.capacity() == 0 {
-            self.reserve(COUNTED_ENTRIES.min(capacity_for(size_of::<(K, V)>(), tag, rest)));
-        }
-        self.insert(key, value);
-    }
+    map.insert(key, value);
 }
 
 /// How many values with this tag start `whole`, and how many bytes they take.

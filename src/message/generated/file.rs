@@ -16,9 +16,9 @@ pub type StockTypes =
 
 /// Where a file's rust-protobuf descriptor comes from.
 pub enum StockFile {
-    /// rust-protobuf ships the file's types.
-    Shipped(fn() -> &'static stock::FileDescriptor),
-    /// They are generated with the file.
+    /// rust-protobuf's own copy of a well-known file stands for it.
+    WellKnown(fn() -> &'static stock::FileDescriptor),
+    /// It is made from the file's generated types.
     Generated(fn() -> StockTypes),
 }
 
@@ -106,7 +106,7 @@ impl GeneratedFile {
     /// The file's descriptor for rust-protobuf's reflection.
     pub fn stock_descriptor(&'static self) -> &'static stock::FileDescriptor {
         self.lowered.get_or_init(|| match self.stock_file {
-            StockFile::Shipped(shipped) => shipped().clone(),
+            StockFile::WellKnown(descriptor) => descriptor().clone(),
             StockFile::Generated(types) => {
                 let imports = &self.imports[..self.descriptor().get_dependencies().len()];
                 let imports = imports.iter().map(|it| it.stock_descriptor().clone());

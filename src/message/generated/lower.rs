@@ -9,9 +9,8 @@ use protobuf::{CodedInputStream, Message};
 
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor, Syntax};
-use crate::message::algorithm::store;
-use crate::message::storage::raw_strings::RawStrings;
-use crate::message::storage::{INTERNAL, Place};
+use crate::message::algorithm::{raw_strings, store};
+use crate::message::storage::Place;
 use crate::message::value::{Builder, MessageOrBuilder};
 
 pub(crate) fn lower(file: &FileDescriptor) -> FileDescriptorProto {
@@ -39,11 +38,7 @@ fn forget_raw_strings(builder: &mut dyn Builder) -> Result<()> {
         .filter(|(field, _)| field.get_message_type().is_some())
         .map(|(field, value)| (field.clone(), value.as_list().map(|list| list.len())))
         .collect();
-    if message.has_raw_strings()
-        && let Some(extras) = builder.extras_mut(INTERNAL)
-    {
-        *extras.raw_strings_mut() = RawStrings::default();
-    }
+    raw_strings::forget_all(builder);
     children.iter().try_for_each(|(field, count)| match *count {
         None => forget_raw_strings(store::child(builder, field, Place::Whole)?),
         Some(count) => (0..count)

@@ -1,27 +1,33 @@
 //! The type of a generated struct's map fields.
 
-use std::any::{Any, TypeId};
 use std::borrow::Borrow;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
 use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut, Index};
-use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
 use once_cell::sync::Lazy;
 
+use super::stock_map::{self, StockMap, StockValue};
 use crate::hash::RandomState;
 use crate::message::dynamic::mirror::{Mirror, Mirrored};
+use crate::message::storage::ordered_map::{self, OrderedMap};
 
-type Ordered<K, V> = IndexMap<K, V, MapHasher>;
-type BothForms<K, V> = Mirrored<Ordered<K, V>, HashMap<K, V>>;
+type Ordered<K, V> = OrderedMap<K, V, MapHasher>;
+type BothForms<K, V> = Mirrored<Ordered<K, V>, StockMap<K, V>>;
+
+/// The keys and values of a [`Map`].
+pub type Iter<'a, K, V> = ordered_map::Iter<'a, K, V, MapHasher>;
 
 /// A map field, which keeps its entries in insertion order, as Java's does.
 ///
 /// It dereferences to an [`IndexMap`], whose methods are those of a `HashMap` and more, and it
 /// converts from a `HashMap`, an array or an iterator.
+///
+/// Entries can be removed cheaply in any order. The methods on this page stay cheap between
+/// removals, while the first of `IndexMap`'s after a removal may pass over all the entries.
 pub struct Map<K, V>(ManuallyDrop<Option<Box<BothForms<K, V>>>>);
 
 /// Dropping by hand hides the values from rustc's drop check, which gives up on a chain of some
@@ -59,14 +65,45 @@ impl<K, V> Map<K, V> {
     pub fn clear(&mut self) {
         *self.0 = None;
     }
+}
 
-    /// Removes the entry with `key` and gives its value. The entries after it move up, which takes
-    /// time in proportion to their number: use `retain` to remove many.
-    pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
-    where
-        K: Borrow<Q>,
-    {
-        self.0.as_mut()?.get_mut().shift_remove(key)
+impl<K: 'static, V: 'static> Map<K, V> {
+    #[inline]
+    pub(super) fn entries(&self) -> &Ordered<K, V> {
+        let empty = const { &OrderedMap::new(IndexMap::with_hasher(MapHasher)) };
+        self.0.as_ref().map_or(empty, |map| map.get())
+    }
+
+    /// The keys and values, in order.
+    #[inline]
+    pub fn iter(&self) -> Iter<'_, K, V> {
+        self.entries().iter()
+    }
+
+    /// The keys, in order.
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &K> + ExactSizeIterator + Clone {
+        self.iter().map(|(key, _)| key)
+    }
+
+    /// The values, in order.
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator + Clone {
+        self.iter().map(|(_, value)| value)
+    }
+
+    /// The entry at a position.
+    #[inline]
+    pub fn get_index(&self, index: usize) -> Option<(&K, &V)> {
+        self.entries().get_index(index)
+    }
+
+    /// The oldest entry.
+    pub fn first(&self) -> Option<(&K, &V)> {
+        self.iter().next()
+    }
+
+    /// The newest entry.
+    pub fn last(&self) -> Option<(&K, &V)> {
+        self.iter().next_back()
     }
 }
 
@@ -76,7 +113,7 @@ impl<K: Hash + Eq + Clone + 'static, V: Clone + 'static> Map<K, V> {
     /// The number of entries.
     #[inline]
     pub fn len(&self) -> usize {
-        self.edited().map_or_else(|| (**self).len(), HashMap::len)
+        self.edited().map_or_else(|| self.entries().unordered().len(), HashMap::len)
     }
 
     /// Whether there are no entries.
@@ -91,7 +128,7 @@ impl<K: Hash + Eq + Clone + 'static, V: Clone + 'static> Map<K, V> {
     where
         K: Borrow<Q>,
     {
-        self.edited().map_or_else(|| (**self).get(key), |stock| stock.get(key))
+        self.edited().map_or_else(|| self.entries().unordered().get(key), |stock| stock.get(key))
     }
 
     /// Whether there is an entry with `key`.
@@ -111,7 +148,7 @@ impl<K: Hash + Eq + Clone + 'static, V: Clone + 'static> Map<K, V> {
     {
         let entries = self.0.as_mut()?;
         match entries.is_stock_in_use() {
-            true => entries.stock_mut().get_mut(key),
+            true => entries.stock_mut().plain_mut().get_mut(key),
             false => entries.get_mut().get_mut(key),
         }
     }
@@ -124,80 +161,105 @@ impl<K: Hash + Eq + Clone + 'static, V: Clone + 'static> Map<K, V> {
             return entries.get_mut().insert(key, value);
         }
         let (order, stock) = entries.both_mut();
+        let stock = stock.plain_mut();
         if stock.is_empty() {
-            order.clear();
+            *order = Ordered::default();
         }
         if !stock.contains_key(&key) {
-            order.shift_remove(&key);
+            order.remove(&key);
             order.insert(key.clone(), value.clone());
         }
         stock.insert(key, value)
     }
 
-    /// The value under `key`, which `new` makes if there is none.
-    pub(super) fn get_or_insert_with(&mut self, key: K, new: impl FnOnce() -> V) -> &mut V {
-        if !self.0.as_ref().is_some_and(|entries| entries.is_stock_in_use()) {
-            return self.entry(key).or_insert_with(new);
+    /// Removes the entry with `key` and gives its value. The others keep their order.
+    pub fn remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        let entries = self.0.as_mut()?;
+        match entries.is_stock_in_use() {
+            true => entries.stock_mut().plain_mut().remove(key),
+            false => entries.get_mut().remove(key),
         }
-        if !self.contains_key(&key) {
-            self.insert(key.clone(), new());
-        }
-        self.get_mut(&key).expect("the key was just put there")
+    }
+
+    /// The same as [`remove`](Self::remove), under `IndexMap`'s name for it.
+    pub fn shift_remove<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.remove(key)
     }
 
     #[inline]
     fn edited(&self) -> Option<&HashMap<K, V>> {
-        self.0.as_ref()?.edited()
+        self.0.as_ref()?.edited().map(StockMap::plain)
     }
+}
+
+/// The value under `key`, which `new` makes if there is none.
+pub fn value_or_insert<K: Hash + Eq + Clone + 'static, V: Clone + 'static>(
+    map: &mut Map<K, V>,
+    key: K,
+    new: impl FnOnce() -> V,
+) -> &mut V {
+    if !map.0.as_ref().is_some_and(|entries| entries.is_stock_in_use()) {
+        return map.0.get_or_insert_default().get_mut().get_or_insert_with(key, new);
+    }
+    if !map.contains_key(&key) {
+        map.insert(key.clone(), new());
+    }
+    map.get_mut(&key).expect("the key was just put there")
 }
 
 impl<K: Hash + Eq + Clone + Send + Sync + 'static, V: Clone + Send + Sync + 'static> Map<K, V> {
     /// The entries as a `HashMap`, for code that needs one. The first call copies them.
     pub fn as_stock(&self) -> &HashMap<K, V> {
-        self.0.as_ref().map_or_else(empty_hash_map, |map| map.stock())
+        self.0.as_ref().map_or_else(stock_map::empty, |map| map.stock().plain())
     }
 
     /// [`as_stock`](Self::as_stock), to be edited. Entries that stay keep their order.
     pub fn as_stock_mut(&mut self) -> &mut HashMap<K, V> {
-        self.0.get_or_insert_default().stock_mut()
+        self.0.get_or_insert_default().stock_mut().plain_mut()
+    }
+
+    /// [`as_stock`](Self::as_stock), with the values converted to the one type that stands for them.
+    pub(crate) fn as_converted<S: StockValue<V>>(&self) -> &HashMap<K, S> {
+        self.0.as_ref().map_or_else(stock_map::empty, |map| map.stock().converted())
+    }
+
+    pub(crate) fn as_converted_mut<S: StockValue<V>>(&mut self) -> &mut HashMap<K, S> {
+        self.0.get_or_insert_default().stock_mut().converted_mut()
     }
 }
 
-/// A `HashMap` cannot be a constant, nor a static be generic, so the empty ones are kept by type.
-fn empty_hash_map<'a, K: Send + Sync + 'static, V: Send + Sync + 'static>() -> &'a HashMap<K, V> {
-    type Empties = BTreeMap<TypeId, &'static (dyn Any + Send + Sync)>;
-    static EMPTIES: Mutex<Empties> = Mutex::new(BTreeMap::new());
-    let mut empties = EMPTIES.lock().unwrap_or_else(PoisonError::into_inner);
-    let new = || Box::leak(Box::new(HashMap::<K, V>::new())) as &_;
-    let empty = *empties.entry(TypeId::of::<(K, V)>()).or_insert_with(new);
-    empty.downcast_ref().expect("it is kept under its own type")
-}
-
-impl<K: Hash + Eq + Clone, V: Clone> Mirror<HashMap<K, V>> for Ordered<K, V> {
-    fn to_stock(&self) -> HashMap<K, V> {
-        self.iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+impl<K: Hash + Eq + Clone, V: Clone> Mirror<StockMap<K, V>> for Ordered<K, V> {
+    fn to_stock(&self) -> StockMap<K, V> {
+        StockMap::new(self.iter().map(|(key, value)| (key.clone(), value.clone())).collect())
     }
 
-    fn updated_from(&self, edited: &HashMap<K, V>) -> Self {
-        let kept = self.keys().filter_map(|key| edited.get_key_value(key));
-        let added = edited.iter().filter(|(key, _)| !self.contains_key(*key));
-        kept.chain(added).map(|(key, value)| (key.clone(), value.clone())).collect()
+    fn updated_from(&self, edited: &StockMap<K, V>) -> Self {
+        let edited = edited.plain();
+        let kept = self.iter().filter_map(|(key, _)| edited.get_key_value(key));
+        let added = edited.iter().filter(|(key, _)| !self.unordered().contains_key(*key));
+        Self::new(kept.chain(added).map(|(key, value)| (key.clone(), value.clone())).collect())
     }
 }
 
 impl<K: 'static, V: 'static> Deref for Map<K, V> {
-    type Target = Ordered<K, V>;
+    type Target = IndexMap<K, V, MapHasher>;
 
     #[inline]
-    fn deref(&self) -> &Ordered<K, V> {
-        self.0.as_ref().map_or(const { &IndexMap::with_hasher(MapHasher) }, |map| map.get())
+    fn deref(&self) -> &Self::Target {
+        self.entries().ordered()
     }
 }
 
 impl<K: 'static, V: 'static> DerefMut for Map<K, V> {
     #[inline]
-    fn deref_mut(&mut self) -> &mut Ordered<K, V> {
-        self.0.get_or_insert_default().get_mut()
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.0.get_or_insert_default().get_mut().ordered_mut()
     }
 }
 
@@ -209,7 +271,7 @@ where
 
     fn index(&self, key: &Q) -> &V {
         let edited = self.0.as_ref().and_then(|entries| entries.edited());
-        edited.map_or_else(|| &(**self)[key], |stock| &stock[key])
+        edited.map_or_else(|| &self.entries().unordered()[key], |stock| &stock.plain()[key])
     }
 }
 
@@ -227,14 +289,14 @@ impl<K: Clone, V: Clone> Clone for Map<K, V> {
 
 impl<K: fmt::Debug + 'static, V: fmt::Debug + 'static> fmt::Debug for Map<K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (**self).fmt(f)
+        f.debug_map().entries(self).finish()
     }
 }
 
 /// The order of the entries does not count.
 impl<K: Hash + Eq + 'static, V: PartialEq + 'static> PartialEq for Map<K, V> {
     fn eq(&self, other: &Self) -> bool {
-        **self == **other
+        self.entries().unordered() == other.entries().unordered()
     }
 }
 
@@ -242,7 +304,8 @@ impl<K: Hash + Eq + 'static, V: Eq + 'static> Eq for Map<K, V> {}
 
 impl<K: Hash + Eq + 'static, V: PartialEq + 'static> PartialEq<HashMap<K, V>> for Map<K, V> {
     fn eq(&self, other: &HashMap<K, V>) -> bool {
-        self.len() == other.len() && self.iter().all(|(key, value)| other.get(key) == Some(value))
+        self.iter().len() == other.len()
+            && self.iter().all(|(key, value)| other.get(key) == Some(value))
     }
 }
 
@@ -254,12 +317,19 @@ impl<K: Hash + Eq + 'static, V: 'static> Extend<(K, V)> for Map<K, V> {
 
 impl<K: Hash + Eq, V> FromIterator<(K, V)> for Map<K, V> {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
-        Self(ManuallyDrop::new(Some(Box::new(Mirrored::new(entries.into_iter().collect())))))
+        let entries = OrderedMap::new(entries.into_iter().collect());
+        Self(ManuallyDrop::new(Some(Box::new(Mirrored::new(entries)))))
     }
 }
 
 impl<K: Hash + Eq, V> From<HashMap<K, V>> for Map<K, V> {
     fn from(map: HashMap<K, V>) -> Self {
+        map.into_iter().collect()
+    }
+}
+
+impl<K: Hash + Eq + 'static, V: 'static> From<Map<K, V>> for HashMap<K, V> {
+    fn from(map: Map<K, V>) -> Self {
         map.into_iter().collect()
     }
 }
@@ -281,7 +351,7 @@ impl<K: 'static, V: 'static> IntoIterator for Map<K, V> {
 
 impl<'a, K: 'static, V: 'static> IntoIterator for &'a Map<K, V> {
     type Item = (&'a K, &'a V);
-    type IntoIter = indexmap::map::Iter<'a, K, V>;
+    type IntoIter = Iter<'a, K, V>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

@@ -1,13 +1,15 @@
 //! The generated parser's steps: one for each shape of field. Each declines a value that is malformed
 //! or needs a rule, and the reference parser then reads that one field.
 
+use std::hash::Hash;
+
 use bytes::Bytes;
 use protobuf::MessageField;
 
 use super::accessor_table::{builder_of, with_stack_for};
-use super::capacity::{Table, grow_within_limit, reserve_for_run};
+use super::capacity::{grow_within_limit, insert_and_reserve, reserve_for_run};
 use super::codec::Decode;
-use super::special::SpecialFields;
+use super::map::Map;
 use super::{GeneratedBuilder, GeneratedMessage};
 use crate::fast_path::Stop::{Declined, Failed};
 use crate::fast_path::{Attempt, require};
@@ -126,12 +128,6 @@ pub fn parse_member<C: Decode<T>, T, O>(
     Ok(())
 }
 
-/// Once a string has been read, drops the bytes of an earlier one that was not UTF-8.
-#[inline]
-pub fn replacing_bytes(read: Attempt, special: &mut SpecialFields, number: u32) -> Attempt {
-    read.map(|()| special.forget_bytes(number, None))
-}
-
 /// Appends a number, a string or bytes that came with `tag`.
 #[inline]
 pub fn parse_repeated<C: Decode<T>, T>(
@@ -222,30 +218,35 @@ pub fn push_default<M: Default>(list: &mut Vec<M>) -> &mut M {
 
 /// Reads a map's entry that came with `tag`: a key and then a value, either of which may be missing.
 #[inline]
-pub fn parse_entry<C: Decode<K>, D: Decode<V>, K: Default, V: Default>(
+pub fn parse_entry<
+    C: Decode<K>,
+    D: Decode<V>,
+    K: Default + Hash + Eq + 'static,
+    V: Default + 'static,
+>(
     (codec, value_codec): (C, D),
     input: &mut &[u8],
     decoder: &Decoder<'_>,
     tag: u32,
-    map: &mut impl Table<K, V>,
+    map: &mut Map<K, V>,
 ) -> Attempt {
     let mut entry = nested_body(input, decoder)?;
     let key = entry_part(&mut entry, C::WIRE_TYPE.tag(1), |it| codec.read(it))?;
     let value = entry_part(&mut entry, D::WIRE_TYPE.tag(2), |it| value_codec.read(it))?;
     require(entry.is_empty())?;
-    map.put((key, value), tag, input);
+    insert_and_reserve(map, (key, value), tag, input);
     Ok(())
 }
 
 /// [`parse_entry`] for a value that is a message. The whole entry is checked first, so that no
 /// message is parsed and then declined.
 #[inline]
-pub fn parse_message_entry<C: Decode<K>, K: Default, M: GeneratedMessage>(
+pub fn parse_message_entry<C: Decode<K>, K: Default + Hash + Eq + 'static, M: GeneratedMessage>(
     codec: C,
     input: &mut &[u8],
     decoder: &mut Decoder<'_>,
     tag: u32,
-    map: &mut impl Table<K, M>,
+    map: &mut Map<K, M>,
 ) -> Attempt {
     let (start, mut entry) = (*input, nested_body(input, decoder)?);
     let key = entry_part(&mut entry, C::WIRE_TYPE.tag(1), |it| codec.read(it))?;
@@ -260,7 +261,7 @@ pub fn parse_message_entry<C: Decode<K>, K: Default, M: GeneratedMessage>(
         let parse = |it: &mut Decoder<'_>| it.nested(body, |it| merge(&mut message, body, it));
         decoder.nested(body, parse).map_err(|error| error.within("value"))?;
     }
-    map.put((key, message), tag, input);
+    insert_and_reserve(map, (key, message), tag, input);
     Ok(())
 }
 

@@ -169,7 +169,7 @@ impl<'a, T: Clone + 'static> IntoIterator for &'a Shared<Vec<T>> {
 
 impl<'a, K: Clone + 'static, V: Clone + 'static> IntoIterator for &'a Shared<Map<K, V>> {
     type Item = (&'a K, &'a V);
-    type IntoIter = indexmap::map::Iter<'a, K, V>;
+    type IntoIter = super::map::Iter<'a, K, V>;
 
     fn into_iter(self) -> Self::IntoIter {
         self.iter()

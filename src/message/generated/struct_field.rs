@@ -1,20 +1,13 @@
 //! The Rust types of a generated message's fields, as storage.
 
-use std::collections::HashMap;
-use std::hash::Hash;
-use std::ops::Range;
-
-use protobuf::well_known_types::struct_::Value as StructValue;
 use protobuf::{EnumOrUnknown, MessageField};
 
 use super::ProtocolMessageEnum;
-use super::capacity::Table;
 use super::element::{Element, Scalar};
-use super::map::Map;
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
-use crate::message::storage::{Batch, Entries, Pairs, Place, Slot, unchecked_call};
-use crate::message::value::{Builder, Input, Items, ListRef, ValueRef};
+use crate::message::storage::{Batch, Place, Slot, unchecked_call};
+use crate::message::value::{Builder, Input, ValueRef};
 use crate::wire::scalar::Number;
 
 /// A struct field, for the fast paths. [`Slot`] has the other edits.
@@ -187,135 +180,6 @@ impl<T: Element> Slot for Vec<T> {
         }
         Ok(self[index].as_child())
     }
-}
-
-/// The Rust type of a map's keys.
-pub trait MapKey: Element + Hash + Eq + 'static {
-    /// The index of a key that has been checked to be of this type.
-    fn find<V: 'static>(map: &Map<Self, V>, key: ValueRef<'_>) -> Option<usize>;
-
-    /// The value under such a key.
-    fn get<'a, V: Element + 'static>(map: &'a Map<Self, V>, key: ValueRef<'_>) -> Option<&'a V>;
-}
-
-impl<T: Element + Number + Hash + Eq + 'static> MapKey for T {
-    fn find<V: 'static>(map: &Map<Self, V>, key: ValueRef<'_>) -> Option<usize> {
-        map.get_index_of(&T::from_bits(key.bits()?))
-    }
-
-    fn get<'a, V: Element + 'static>(map: &'a Map<Self, V>, key: ValueRef<'_>) -> Option<&'a V> {
-        map.get(&T::from_bits(key.bits()?))
-    }
-}
-
-impl MapKey for String {
-    fn find<V: 'static>(map: &Map<Self, V>, key: ValueRef<'_>) -> Option<usize> {
-        map.get_index_of(key.as_str()?)
-    }
-
-    fn get<'a, V: Element + 'static>(map: &'a Map<Self, V>, key: ValueRef<'_>) -> Option<&'a V> {
-        map.get(key.as_str()?)
-    }
-}
-
-impl<K: MapKey, V: Element + 'static> Entries for Map<K, V> {
-    fn count(&self) -> usize {
-        self.len()
-    }
-
-    fn key<'a>(&'a self, key_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
-        self.get_index(index).unwrap_or_else(|| unchecked_call()).0.view(key_field)
-    }
-
-    fn value<'a>(&'a self, value_field: &'a FieldDescriptor, index: usize) -> ValueRef<'a> {
-        self.as_slice()[index].view(value_field)
-    }
-
-    fn read_pairs<'a>(
-        &'a self,
-        (key_field, value_field): (&'a FieldDescriptor, &'a FieldDescriptor),
-        indexes: Range<usize>,
-        batch: &mut Pairs<'a>,
-    ) {
-        for (key, value) in &self.as_slice()[indexes] {
-            // As in `read_field`.
-            if !batch.is_full() {
-                batch.push((key.view(key_field), value.view(value_field)));
-            }
-        }
-    }
-
-    fn find(&self, key: ValueRef<'_>) -> Option<usize> {
-        K::find(self, key)
-    }
-
-    fn value_under<'a>(
-        &'a self,
-        value_field: &'a FieldDescriptor,
-        key: ValueRef<'_>,
-    ) -> Option<ValueRef<'a>> {
-        K::get(self, key).map(|value| value.view(value_field))
-    }
-}
-
-/// Our ordered map, and the `HashMap` of the well-known `Struct`, which have the same methods.
-macro_rules! maps {
-    ($([$($generics:tt)*] $type:ty, $key:ty, $value:ty: $items:ident;)*) => {$(
-        impl<$($generics)*> StructField for $type {
-            #[inline]
-            fn is_set(&self, _: usize) -> bool {
-                !self.is_empty()
-            }
-
-            #[inline]
-            fn view_value<'a>(&'a self, field: &'a FieldDescriptor) -> ValueRef<'a> {
-                ValueRef::List(ListRef { field, items: Items::$items(self) })
-            }
-        }
-
-        impl<$($generics)*> Slot for $type {
-            fn set(&mut self, field: &FieldDescriptor, place: Place<'_>, value: Input<'_>) -> Result<()> {
-                match (place, value) {
-                    (Place::Key(key), value) => {
-                        let value = <$value>::take(field.entry_fields().1, value)?;
-                        self.insert(owned_key(field, key)?, value);
-                    }
-                    (_, Input::Entries(entries)) => {
-                        let mut map = Self::new();
-                        for (key, value) in entries {
-                            map.set(field, Place::Key(key.singular()), value)?;
-                        }
-                        *self = map;
-                    }
-                    _ => unchecked_call(),
-                }
-                Ok(())
-            }
-
-            fn remove(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<()> {
-                match place {
-                    Place::Key(key) => drop(Self::remove(self, &owned_key::<$key>(field, key)?)),
-                    _ => self.clear(),
-                }
-                Ok(())
-            }
-
-            fn child(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<&mut dyn Builder> {
-                let Place::Key(key) = place else { unchecked_call() };
-                let empty = || <$value>::empty(field.entry_fields().1);
-                Ok(self.value_or_insert(owned_key(field, key)?, empty).as_child())
-            }
-        }
-    )*};
-}
-
-maps! {
-    [K: MapKey, V: Element + 'static] Map<K, V>, K, V: Map;
-    [] HashMap<String, StructValue>, String, StructValue: Struct;
-}
-
-fn owned_key<K: MapKey>(field: &FieldDescriptor, key: ValueRef<'_>) -> Result<K> {
-    K::take(field.entry_fields().0, Input::Ref(key))
 }
 
 /// Panics unless the last of these ascending ranks is in range.

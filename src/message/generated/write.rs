@@ -1,19 +1,16 @@
 //! The generated writer's steps: one for each shape of field. Each writes nothing if the field is
 //! unset.
 
-use std::collections::HashMap;
-
 use protobuf::MessageField;
-use protobuf::well_known_types::struct_::Value as StructValue;
 
 use super::GeneratedMessage;
 use super::accessor_table::{message_ref, with_stack_for};
-use super::codec::{Delimited, Encode, Nested};
+use super::codec::{Encode, Nested};
 use super::map::Map;
-use super::special::Special;
+use super::special::SpecialFields;
 use super::struct_field::StructField;
 use crate::message::binary::write::{Order, write_by_reflection};
-use crate::message::value::{MessageRef, by_key};
+use crate::message::value::MessageRef;
 use crate::wire::writer::Writer;
 
 #[inline(never)]
@@ -28,7 +25,7 @@ pub(super) fn write_body<'a, M: GeneratedMessage>(message: &'a M, writer: &mut W
 #[inline(never)]
 fn write_special<'a>(
     message: MessageRef<'a>,
-    special: &'a impl Special,
+    special: &'a SpecialFields,
     writer: &mut Writer<'a>,
 ) -> bool {
     let needs_rules = message.descriptor.is_message_set()
@@ -37,7 +34,7 @@ fn write_special<'a>(
             .is_some_and(|it| !it.extensions.is_empty() || !it.raw_strings.is_empty());
     match needs_rules {
         true => write_by_reflection(message, writer, Order::Arrival),
-        false => writer.encoded(special.unknown()),
+        false => writer.encoded(special.unknown().into()),
     }
     !needs_rules
 }
@@ -97,34 +94,13 @@ pub fn write_list<'a, C: Encode<T>, T>(_: C, writer: &mut Writer<'a>, tag: u32, 
 pub fn write_map<'a, C: Encode<K>, D: Encode<V>, K: 'static, V: 'static>(
     _: (C, D),
     writer: &mut Writer<'a>,
-    tags: [u32; 3],
+    [tag, key_tag, value_tag]: [u32; 3],
     map: &'a Map<K, V>,
 ) {
-    for entry in map.iter().rev() {
-        write_entry::<C, D, _, _>(writer, tags, entry);
+    for (key, value) in map.iter().rev() {
+        writer.delimited(tag, |writer| {
+            D::write(writer, value_tag, value);
+            C::write(writer, key_tag, key);
+        });
     }
-}
-
-/// [`write_map`] for the fields of a `Struct`, which are a `HashMap`.
-#[inline]
-pub fn write_struct<'a>(
-    writer: &mut Writer<'a>,
-    tags: [u32; 3],
-    map: &'a HashMap<String, StructValue>,
-) {
-    for entry in by_key(map).into_iter().rev() {
-        write_entry::<Delimited, Nested, _, _>(writer, tags, entry);
-    }
-}
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn write_entry<'a, C: Encode<K>, D: Encode<V>, K, V>(
-    writer: &mut Writer<'a>,
-    [tag, key_tag, value_tag]: [u32; 3],
-    (key, value): (&'a K, &'a V),
-) {
-    writer.delimited(tag, |writer| {
-        D::write(writer, value_tag, value);
-        C::write(writer, key_tag, key);
-    });
 }

@@ -5,6 +5,7 @@
 //! of protobuf lives below, except that a oneof holds one member.
 
 pub(crate) mod arena;
+pub(crate) mod ordered_map;
 pub(crate) mod raw_strings;
 pub(crate) mod record;
 
@@ -101,11 +102,6 @@ pub trait Extras {
     fn raw_strings(&self) -> &RawStrings;
     /// The same, to be edited.
     fn raw_strings_mut(&mut self) -> &mut RawStrings;
-    /// Gives up the counts of the extensions' descriptors.
-    ///
-    /// # Safety
-    /// As for `release` in `dynamic/release.rs`.
-    unsafe fn release_extensions(&mut self);
 }
 
 /// A generated message, which can make and recognise others of its Rust type.
@@ -115,6 +111,9 @@ pub trait Prototype: Storage {
 
     /// A builder that has taken the contents of `message`, if that is of this type.
     fn take_to_builder(&self, message: &mut dyn Any) -> Option<Box<dyn Builder>>;
+
+    /// The `String` of a singular field that need not be UTF-8, if it is set.
+    fn singular_string(&self, rank: usize) -> Option<&String>;
 
     /// The storage of `message`, if it is of this type.
     fn cast<'a>(&self, message: &'a dyn Any) -> Option<&'a dyn Storage>;
@@ -166,12 +165,6 @@ pub trait StorageMut {
     fn generated_mut(&mut self, _: Internal) -> Option<&mut dyn Any> {
         None
     }
-
-    /// Gives up the count of the message's descriptor, if it holds one.
-    ///
-    /// # Safety
-    /// As for `release` in `dynamic/release.rs`.
-    unsafe fn release_descriptor(&mut self, _: Internal) {}
 
     /// The contents as a message, moved if possible.
     fn into_boxed_message(self: Box<Self>, _: Internal) -> Box<dyn Message>;
@@ -281,16 +274,12 @@ pub trait Entries: Send + Sync {
         batch.push((value, self.value(value, index)));
         END
     }
-    /// The index of a key.
-    fn find(&self, key: ValueRef<'_>) -> Option<usize>;
     /// The value under a key, given the entry type's value field.
     fn value_under<'a>(
         &'a self,
         value_field: &'a FieldDescriptor,
         key: ValueRef<'_>,
-    ) -> Option<ValueRef<'a>> {
-        Some(self.value(value_field, self.find(key)?))
-    }
+    ) -> Option<ValueRef<'a>>;
     /// [`List::is_initialized`] for the values, given the entry type's value field.
     fn is_initialized(&self, _value_field: &FieldDescriptor) -> Option<bool> {
         None

@@ -1,19 +1,24 @@
 //! The bytes of proto2 strings that are not UTF-8.
 //!
-//! Such a field holds the lossy text, and the message's extras hold the bytes. A generated struct's
-//! lists are public, so elements come, go and move unseen, and two may have the same lossy text. An
-//! element's bytes are therefore kept under the address of its text, which moves with it.
+//! Such a field holds the lossy text, and the message's extras hold the bytes. Other bytes may have
+//! the same lossy text, so the bytes belong to one allocation of the text, and go when it does.
+//!
+//! A generated struct's fields are public, so its strings come, go and move unseen, and a later one
+//! may get the address of one that was freed. A [`Fingerprint`] tells them apart.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::wire::utf8;
-
-/// In the place of an address, for a singular field.
-pub(crate) const SINGULAR: usize = 0;
-
-/// By field number and address.
+/// By field number and the address of the text.
 #[derive(Clone, Default)]
-pub struct RawStrings(pub(crate) BTreeMap<(u32, usize), Box<[u8]>>);
+pub struct RawStrings(BTreeMap<(u32, usize), Arc<RawString>>);
+
+pub(crate) struct RawString {
+    pub(crate) bytes: Box<[u8]>,
+    /// `None` in a storage that sees every edit.
+    pub(crate) fingerprint: Option<Fingerprint>,
+}
 
 impl RawStrings {
     #[inline]
@@ -21,16 +26,17 @@ impl RawStrings {
         self.0.is_empty()
     }
 
-    /// The bytes behind `text`, which is borrowed from the field with this number. The text may
-    /// have been edited since they were kept, so they count only while they still decode to it.
-    pub(crate) fn get(&self, number: u32, text: &str) -> Option<&[u8]> {
-        let bytes = [address(text), SINGULAR].iter().find_map(|&at| self.0.get(&(number, at)))?;
-        (utf8::to_lossy(bytes) == text).then_some(bytes)
+    /// What was kept for a string of this field at the address of `text`.
+    pub(crate) fn get(&self, number: u32, text: &str) -> Option<&RawString> {
+        self.0.get(&(number, address(text))).map(|raw| &**raw)
     }
 
-    /// Drops the bytes behind `text`, an element of the list with this number.
-    pub(crate) fn remove(&mut self, number: u32, text: &str) {
-        self.0.remove(&(number, address(text)));
+    pub(crate) fn insert(&mut self, number: u32, address: usize, raw: RawString) {
+        self.0.insert((number, address), Arc::new(raw));
+    }
+
+    pub(crate) fn remove(&mut self, number: u32, address: usize) {
+        self.0.remove(&(number, address));
     }
 
     pub(crate) fn remove_all(&mut self, number: u32) {
@@ -42,4 +48,51 @@ impl RawStrings {
 
 pub(crate) fn address(text: &str) -> usize {
     text.as_ptr().addr()
+}
+
+/// Knows one `String` of lossy text from any later one at its address.
+///
+/// Lossy text gets a capacity that no copy of it has. Other lossy text may have that capacity too,
+/// but then it has a later fingerprint.
+pub(crate) struct Fingerprint {
+    address: usize,
+    capacity: usize,
+    serial_number: u64,
+    /// Where in its list the string was last seen.
+    pub(crate) index: AtomicUsize,
+}
+
+/// By address, the serial number of the latest fingerprint that is alive.
+fn latest() -> MutexGuard<'static, BTreeMap<usize, u64>> {
+    static LATEST: Mutex<BTreeMap<usize, u64>> = Mutex::new(BTreeMap::new());
+    LATEST.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[allow(clippy::ptr_arg, reason = "a `str` has no capacity")]
+impl Fingerprint {
+    /// Gives lossy text its unusual capacity.
+    pub(crate) fn prepare(text: &mut String) {
+        text.reserve_exact(text.len() + 61);
+    }
+
+    pub(crate) fn new(text: &String, index: usize) -> Self {
+        static TAKEN: AtomicU64 = AtomicU64::new(0);
+        let (address, serial_number) = (address(text), TAKEN.fetch_add(1, Ordering::Relaxed));
+        latest().insert(address, serial_number);
+        Self { address, capacity: text.capacity(), serial_number, index: index.into() }
+    }
+
+    pub(crate) fn matches(&self, text: &String) -> bool {
+        (self.address, self.capacity) == (address(text), text.capacity())
+            && latest().get(&self.address) == Some(&self.serial_number)
+    }
+}
+
+impl Drop for Fingerprint {
+    fn drop(&mut self) {
+        let mut latest = latest();
+        if latest.get(&self.address) == Some(&self.serial_number) {
+            latest.remove(&self.address);
+        }
+    }
 }

@@ -1,11 +1,8 @@
 //! A borrowed repeated field.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::iter::FusedIterator;
 use std::ops::Range;
-
-use protobuf::well_known_types::struct_::Value as StructValue;
 
 use super::{MapRef, MessageRef, NumberKind, Source, ValueRef, in_registers};
 use crate::Result;
@@ -33,8 +30,6 @@ pub(crate) enum Items<'a> {
     Arena(&'a Arena, Span),
     Object(&'a dyn List),
     Map(&'a dyn Entries),
-    /// The fields of a generated `Struct`. It has no order, so it is shown in that of its keys.
-    Struct(&'a HashMap<String, StructValue>),
 }
 
 /// A list's numbers, side by side.
@@ -72,7 +67,6 @@ impl<'a> ListRef<'a> {
             Items::Arena(_, run) => run.len(),
             Items::Object(list) => list.count(),
             Items::Map(map) => map.count(),
-            Items::Struct(map) => map.len(),
         }
     }
 
@@ -91,8 +85,7 @@ impl<'a> ListRef<'a> {
     /// The elements in order.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn iter(self) -> ListIter<'a> {
-        let sorted = if let Items::Struct(map) = self.items { by_key(map) } else { Vec::new() };
-        ListIter { list: self, indexes: 0..self.len(), sorted }
+        ListIter { list: self, indexes: 0..self.len() }
     }
 
     /// Lends `visit` each element with its index, in a loop for each of the common storages.
@@ -166,14 +159,11 @@ impl<'a> ListRef<'a> {
             Items::Bytes(list) => ValueRef::Bytes(&list[index]),
             Items::Arena(arena, run) => arena.element(run, index, self.field),
             Items::Object(list) => object_element(list, self.field, index),
-            Items::Map(map) => self.entry(Source::Entry(index as u32, map)),
-            Items::Struct(map) => self.entry(in_registers(nth_by_key(map, index))),
+            Items::Map(map) => ValueRef::Message(MessageRef {
+                descriptor: self.field.message_type(),
+                source: Source::Entry(index as u32, map),
+            }),
         }
-    }
-
-    #[inline]
-    fn entry(self, source: Source<'a>) -> ValueRef<'a> {
-        ValueRef::Message(MessageRef { descriptor: self.field.message_type(), source })
     }
 }
 
@@ -187,19 +177,6 @@ fn object_element<'a>(
         Some((descriptor, storage)) => ValueRef::Message(MessageRef::object(descriptor, storage)),
         None => in_registers(list.element(field, index)),
     }
-}
-
-/// The entries of a `Struct`, in the order that reflection shows.
-pub fn by_key(map: &HashMap<String, StructValue>) -> Vec<(&String, &StructValue)> {
-    let mut entries: Vec<_> = map.iter().collect();
-    entries.sort_unstable_by_key(|(key, _)| *key);
-    entries
-}
-
-fn nth_by_key(map: &HashMap<String, StructValue>, index: usize) -> Source<'_> {
-    let mut entries: Vec<_> = map.iter().collect();
-    let (_, &mut (key, value), _) = entries.select_nth_unstable_by_key(index, |(key, _)| *key);
-    Source::StructEntry(key, value)
 }
 
 impl fmt::Debug for ListRef<'_> {
@@ -223,21 +200,6 @@ impl<'a> IntoIterator for ListRef<'a> {
 pub struct ListIter<'a> {
     pub(super) list: ListRef<'a>,
     pub(super) indexes: Range<usize>,
-    /// A `Struct`'s entries, sorted once.
-    pub(super) sorted: Vec<(&'a String, &'a StructValue)>,
-}
-
-impl<'a> ListIter<'a> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn element(&self, index: usize) -> ValueRef<'a> {
-        match self.list.items {
-            Items::Struct(_) => {
-                let (key, value) = self.sorted[index];
-                self.list.entry(Source::StructEntry(key, value))
-            }
-            _ => self.list.element(index),
-        }
-    }
 }
 
 impl<'a> Iterator for ListIter<'a> {
@@ -246,7 +208,7 @@ impl<'a> Iterator for ListIter<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<ValueRef<'a>> {
         let index = self.indexes.next()?;
-        Some(self.element(index))
+        Some(self.list.element(index))
     }
 
     #[inline]
@@ -304,7 +266,7 @@ impl<'a> Iterator for ListIter<'a> {
             }
             _ => {
                 for index in indexes {
-                    folded = visit(folded, self.element(index));
+                    folded = visit(folded, self.list.element(index));
                 }
             }
         }
@@ -316,7 +278,7 @@ impl DoubleEndedIterator for ListIter<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         let index = self.indexes.next_back()?;
-        Some(self.element(index))
+        Some(self.list.element(index))
     }
 }
 

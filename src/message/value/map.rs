@@ -4,9 +4,7 @@ use std::convert::Infallible;
 use std::fmt;
 use std::iter::FusedIterator;
 
-use super::{
-    Items, ListIter, ListRef, MessageOrBuilder, MessageRef, ValueRef, in_registers, key_order,
-};
+use super::{Items, ListIter, ListRef, ValueRef, in_registers, key_order};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::message::storage::{BATCH, Pairs, unchecked_call};
 
@@ -56,7 +54,6 @@ impl<'a> MapRef<'a> {
             Items::Arena(arena, run) => {
                 Some(arena.entry_part(run, arena.find(run, key)?, value_field))
             }
-            Items::Struct(map) => Some(ValueRef::Message(map.get(key.as_str()?)?.as_message_ref())),
             _ => None,
         }
     }
@@ -128,11 +125,8 @@ impl<'a> MapIter<'a> {
                     }
                 }
             }
-            _ => {
-                for (key, value) in indexes.map(|index| self.struct_entry(index)) {
-                    visit(&key, &value)?;
-                }
-            }
+            // A map that is unset.
+            _ => {}
         }
         Ok(())
     }
@@ -144,15 +138,8 @@ impl<'a> MapIter<'a> {
                 (arena.entry_part(run, index, self.key), arena.entry_part(run, index, self.value))
             }
             Items::Map(map) => in_registers(map.pair(self.key, self.value, index)),
-            _ => self.struct_entry(index),
+            _ => unchecked_call(),
         }
-    }
-
-    #[inline]
-    fn struct_entry(&self, index: usize) -> (ValueRef<'a>, ValueRef<'a>) {
-        let (key, value) = self.entries.sorted[index];
-        let value = MessageRef::object(self.value.message_type(), value);
-        (ValueRef::String(key), ValueRef::Message(value))
     }
 }
 

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use protobuf::well_known_types::struct_::Value as StructValue;
-
 use super::{MessageOrBuilder, UnknownFieldSet, ValueRef, in_registers};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::message::storage::arena::Arena;
@@ -27,8 +25,6 @@ pub(crate) enum Source<'a> {
     Arena(&'a Arena, Span),
     /// A map's entry, by its index in the map.
     Entry(u32, &'a dyn Entries),
-    /// An entry of a generated `Struct`, whose `HashMap` has no indexes.
-    StructEntry(&'a String, &'a StructValue),
 }
 
 impl<'a> MessageRef<'a> {
@@ -61,10 +57,6 @@ impl<'a> MessageRef<'a> {
                 0 => map.key(field, index as usize),
                 _ => map.value(field, index as usize),
             })),
-            Source::StructEntry(key, _) if field.rank() == 0 => Some(ValueRef::String(key)),
-            Source::StructEntry(_, value) => {
-                Some(ValueRef::Message(Self::object(field.message_type(), value)))
-            }
             Source::Empty => None,
         }
     }

@@ -13,8 +13,6 @@ mod traits;
 mod unknown_field;
 mod unknown_set;
 
-use bytes::Bytes;
-
 use crate::Error;
 use crate::descriptor::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FieldType,
@@ -23,7 +21,7 @@ use crate::descriptor::{
 pub use fields::Fields;
 pub use input::Input;
 pub(crate) use list::{Items, Numbers};
-pub use list::{ListIter, ListRef, by_key};
+pub use list::{ListIter, ListRef};
 pub use map::{MapIter, MapRef};
 pub use message_ref::MessageRef;
 pub(crate) use message_ref::{Source, has_generated_child};
@@ -109,24 +107,6 @@ impl<'a> ValueRef<'a> {
     pub fn as_enum(self) -> Option<EnumValueDescriptor> {
         let Self::Enum(enum_type, number) = self else { return None };
         Some(enum_type.find_value_by_number_creating_if_unknown(number))
-    }
-
-    /// An owned copy. A dynamic message is shared, not copied.
-    pub fn to_value(self) -> Value {
-        match self {
-            Self::Bool(value) => Value::Bool(value),
-            Self::I32(value) => Value::I32(value),
-            Self::I64(value) => Value::I64(value),
-            Self::U32(value) => Value::U32(value),
-            Self::U64(value) => Value::U64(value),
-            Self::F32(value) => Value::F32(value),
-            Self::F64(value) => Value::F64(value),
-            Self::String(text) => Value::String(text.to_owned()),
-            Self::Bytes(bytes) => Value::Bytes(Bytes::copy_from_slice(bytes)),
-            Self::Enum(enum_type, number) => Value::Enum(enum_type.clone(), number),
-            Self::Message(message) => Value::Message(message.to_message()),
-            Self::List(list) => Value::List(list.iter().map(Self::to_value).collect()),
-        }
     }
 
     /// What an unset field reads as. A message is of its generated type if `generated` allows.

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use bytes::Bytes;
 
-use super::{Message, MessageRef, ValueRef};
+use super::{Message, ValueRef};
 use crate::descriptor::{EnumDescriptor, EnumValueDescriptor};
 
 /// A value that outlives the message it came from. The variants are those of [`ValueRef`].
@@ -67,12 +67,6 @@ impl PartialEq for Value {
 
 impl Eq for Value {}
 
-impl From<ValueRef<'_>> for Value {
-    fn from(value: ValueRef<'_>) -> Self {
-        value.to_value()
-    }
-}
-
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
         match self {
@@ -107,7 +101,6 @@ conversions! {
     &[u8]: |bytes| Self::Bytes(Bytes::copy_from_slice(bytes));
     EnumValueDescriptor: |value| Self::from(&value);
     &EnumValueDescriptor: |value| Self::Enum(value.get_type().clone(), value.get_number());
-    MessageRef<'_>: |message| Self::Message(message.to_message());
 }
 
 impl<M: Message> From<M> for Value {

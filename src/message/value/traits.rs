@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::MessageRef;
 use crate::Result;
-use crate::message::storage::StorageMut;
+use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::message::storage::{Internal, StorageMut};
 
 /// A message or a builder. [`MessageOrBuilderExt`](crate::reflect::MessageOrBuilderExt) has the methods.
 #[doc(alias = "MessageLiteOrBuilder")]
@@ -35,12 +36,8 @@ impl<M: Message + ?Sized> Owned for Arc<M> {}
 pub trait UntypedMessage: MessageOrBuilder {
     /// A builder that starts with this message's contents.
     #[doc(alias = "toBuilder")]
-    fn to_builder(&self) -> Box<dyn Builder> {
-        self.as_message_ref().to_builder()
-    }
+    fn to_builder(&self) -> Box<dyn Builder>;
 }
-
-impl<M: MessageOrBuilder + Any> UntypedMessage for M {}
 
 impl<M: MessageOrBuilder + ?Sized> MessageOrBuilder for &M {
     #[inline]
@@ -80,24 +77,14 @@ pub trait Builder: UntypedBuilder + StorageMut {}
 /// A `dyn Builder` or an `impl Builder` has these methods without an import.
 pub trait UntypedBuilder: MessageOrBuilder {
     /// The contents as a message. Fails if a required field is not set. The builder stays usable.
-    fn build(&self) -> Result<Box<dyn Message>> {
-        self.as_message_ref().check_initialized()?;
-        Ok(self.build_partial())
-    }
+    fn build(&self) -> Result<Box<dyn Message>>;
 
     /// The contents as a message, whether or not the required fields are set.
-    #[doc(alias = "buildPartial")]
-    fn build_partial(&self) -> Box<dyn Message> {
-        self.as_message_ref().to_message()
-    }
-}
+    fn build_partial(&self) -> Box<dyn Message>;
 
-impl<B: MessageOrBuilder + StorageMut> UntypedBuilder for B {}
-
-impl Clone for Box<dyn Message> {
-    fn clone(&self) -> Self {
-        self.as_message_ref().to_message()
-    }
+    /// An empty builder of type `of`, of the kind that this one keeps in `field`.
+    #[doc(hidden)]
+    fn new_child(&self, _: Internal, field: &FieldDescriptor, of: &Descriptor) -> Box<dyn Builder>;
 }
 
 impl<M: Message + ?Sized> PartialEq<M> for dyn Message {
@@ -133,9 +120,3 @@ macro_rules! format_as_message {
 pub(crate) use format_as_message;
 
 format_as_message!(dyn MessageOrBuilder + '_, dyn Message, dyn Builder + '_);
-
-impl Clone for Box<dyn Builder> {
-    fn clone(&self) -> Self {
-        self.as_message_ref().to_builder()
-    }
-}

@@ -32,14 +32,7 @@ macro_rules! __enum {
                 <Self as $crate::protobuf::Enum>::from_i32(value.as_enum()?.get_number())
             }
         }
-    };
-}
 
-/// What an enum has besides, if it is not one that rust-protobuf ships.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __own_enum {
-    ($enum:ty) => {
         impl ::core::fmt::Display for $enum {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {

@@ -10,8 +10,8 @@ macro_rules! __file {
             ::std::vec![$(<$enum>::generated_enum_descriptor_data()),*],
         )));
     };
-    ($encoded:literal, $imports:tt, $messages:tt, shipped $descriptor:path) => {
-        $crate::rt::file!(@ $encoded, $imports, $messages, $crate::rt::StockFile::Shipped($descriptor));
+    ($encoded:literal, $imports:tt, $messages:tt, stock $descriptor:path) => {
+        $crate::rt::file!(@ $encoded, $imports, $messages, $crate::rt::StockFile::WellKnown($descriptor));
     };
     (@ $encoded:literal, [$($import:path),*], [$($message:ty),*], $stock:expr) => {
         #[doc(hidden)]

@@ -5,15 +5,13 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __fields {
-    ($special:ty; $($group:literal: [$($rank:literal $name:ident),*])*) => {
-        type Special = $special;
-
+    ($($group:literal: [$($rank:literal $name:ident),*])*) => {
         #[inline]
-        fn special_part(&self) -> &$special {
+        fn special_part(&self) -> &$crate::SpecialFields {
             &self.special_fields
         }
 
-        fn special_part_mut(&mut self) -> &mut $special {
+        fn special_part_mut(&mut self) -> &mut $crate::SpecialFields {
             &mut self.special_fields
         }
 
@@ -67,11 +65,11 @@ macro_rules! __fields {
     };
 }
 
-/// Ties a message to its descriptor and its builder.
+/// A message's traits, given its builder, its place in its file, its name and its struct's fields.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __message {
-    ($message:ty, $builder:ty, $file:path, $index:literal) => {
+    ($message:ty, $builder:ty, $file:path, $index:literal, $name:literal, [$($field:ident),*]) => {
         impl $crate::reflect::GeneratedMessage for $message {
             type Builder = $builder;
 
@@ -126,16 +124,10 @@ macro_rules! __message {
                 $crate::rt::Input::Message(::std::boxed::Box::new(self))
             }
         }
-    };
-}
 
-/// What a message has besides, if it is not one of those that rust-protobuf ships.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __own_message {
-    ($message:ty, $builder:ty, $name:literal, [$($field:ident),*]) => {
         // rustc gives up on deriving an auto trait through a long chain of types.
-        // SAFETY: each field is a number, a string, bytes, a generated type or a container of those.
+        // SAFETY: `clone` below names every field of the struct, and compiles only if each is
+        // `Send` and `Sync`.
         unsafe impl ::core::marker::Send for $message {}
         // SAFETY: as above.
         unsafe impl ::core::marker::Sync for $message {}
@@ -144,8 +136,8 @@ macro_rules! __own_message {
         impl ::core::clone::Clone for $message {
             fn clone(&self) -> Self {
                 $crate::rt::clone(self, |source| Self {
-                    $($field: ::core::clone::Clone::clone(&source.$field),)*
-                    special_fields: ::core::clone::Clone::clone(&source.special_fields),
+                    $($field: $crate::rt::clone_field(&source.$field),)*
+                    special_fields: $crate::rt::clone_field(&source.special_fields),
                 })
             }
         }

@@ -1,17 +1,32 @@
 //! serde's traits on generated types.
 
-/// Implements `Serialize` and `Deserialize` with these two functions of `json::serde`.
+/// Implements `Serialize` and `Deserialize`: for an enum, or for a message, given its registries and
+/// the functions that set the options of its printer and its parser.
 #[cfg(feature = "serde")]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __serde {
-    ($type:ty, $serialize:ident, $deserialize:ident) => {
+    (enum $type:ty) => {
+        $crate::rt::serde!(
+            @ $type,
+            $crate::json::serde::serialize_enum,
+            $crate::json::serde::deserialize_enum
+        );
+    };
+    ($type:ty, $registries:path, [$($for_printer:expr),*], [$($for_parser:expr),*]) => {
+        $crate::rt::serde!(
+            @ $type,
+            |message, serializer| $registries.serialize(&[$($for_printer),*], message, serializer),
+            |deserializer| $registries.deserialize(&[$($for_parser),*], deserializer)
+        );
+    };
+    (@ $type:ty, $serialize:expr, $deserialize:expr) => {
         impl $crate::rt::serde_core::Serialize for $type {
             fn serialize<__S: $crate::rt::serde_core::Serializer>(
                 &self,
                 serializer: __S,
             ) -> ::core::result::Result<__S::Ok, __S::Error> {
-                $crate::json::serde::$serialize(self, serializer)
+                ($serialize)(self, serializer)
             }
         }
 
@@ -19,7 +34,7 @@ macro_rules! __serde {
             fn deserialize<__D: $crate::rt::serde_core::Deserializer<'de>>(
                 deserializer: __D,
             ) -> ::core::result::Result<Self, __D::Error> {
-                $crate::json::serde::$deserialize(deserializer)
+                ($deserialize)(deserializer)
             }
         }
     };

@@ -21,13 +21,12 @@ pub(super) struct Comparison<'c, 'd> {
     pub(super) openers: [Opener<'d>; 2],
     /// `None` while only a yes or no is wanted. The first difference then breaks off the walk.
     pub(super) found: Option<Report<'d>>,
-    redaction: Redaction,
 }
 
 impl<'c, 'd> Comparison<'c, 'd> {
     pub(super) fn new(rules: &'c Differencer<'d>) -> Self {
         let openers = [(); 2].map(|()| Opener::new(rules.registries));
-        Self { rules, openers, found: None, redaction: Redaction::default() }
+        Self { rules, openers, found: None }
     }
 
     pub(super) fn list_differences(
@@ -45,13 +44,21 @@ impl<'c, 'd> Comparison<'c, 'd> {
     }
 
     fn report(&mut self, trail: &Trail<'_>, change: impl FnOnce() -> Change) -> ControlFlow<()> {
+        self.report_secret(trail, false, change)
+    }
+
+    fn report_secret(
+        &mut self,
+        trail: &Trail<'_>,
+        is_secret: bool,
+        change: impl FnOnce() -> Change,
+    ) -> ControlFlow<()> {
         let Some(found) = &mut self.found else { return Break(()) };
         if self.rules.lists_all || found.counts_towards_limit(trail.len) {
-            let redaction = self.redaction;
             found.differences.push(Difference {
                 path: trail.to_path(),
                 change: change(),
-                redaction,
+                is_secret,
             });
         }
         Continue(())
@@ -71,21 +78,6 @@ impl<'c, 'd> Comparison<'c, 'd> {
     }
 
     fn messages(
-        &mut self,
-        left: MessageRef<'_>,
-        right: MessageRef<'_>,
-        trail: &Trail<'_>,
-    ) -> ControlFlow<()> {
-        let outer = self.redaction;
-        if self.found.is_some() {
-            self.redaction = outer.enter(left).enter(right);
-        }
-        let flow = self.contents(left, right, trail);
-        self.redaction = outer;
-        flow
-    }
-
-    fn contents(
         &mut self,
         left: MessageRef<'_>,
         right: MessageRef<'_>,
@@ -166,13 +158,16 @@ impl<'c, 'd> Comparison<'c, 'd> {
         if self.rules.ignores_unknown || left.get_unknown_bytes() == right.get_unknown_bytes() {
             return Continue(());
         }
+        let owner = left.descriptor;
         let (left, right) = (left.get_unknown_fields(), right.get_unknown_fields());
         let added = right.as_map().keys().filter(|_| !self.rules.is_partial);
         for &number in left.as_map().keys().chain(added).collect::<BTreeSet<_>>() {
             let (left, right) = (left.get_field(number), right.get_field(number));
             if left != right {
                 let sides = || Box::new([left.clone(), right.clone()]);
-                self.report(trail, || Change::Unknown(number, sides()))?;
+                let is_secret =
+                    Redaction::default().enter(owner).hides_unknown(Some(owner), number);
+                self.report_secret(trail, is_secret, || Change::Unknown(number, sides()))?;
             }
         }
         Continue(())

@@ -38,7 +38,8 @@ pub struct Difference {
     pub path: FieldPath,
     /// What it is.
     pub change: Change,
-    pub(super) redaction: Redaction,
+    /// Whether the type of its message hides an unknown field from logs.
+    pub(super) is_secret: bool,
 }
 
 /// How the right message differs from the left in one place.
@@ -120,9 +121,13 @@ impl fmt::Display for Difference {
 
 impl Difference {
     fn write(&self, f: &mut fmt::Formatter<'_>, printer: &Printer<'_>) -> fmt::Result {
-        let secret = self.path.up_to_secret(self.redaction);
+        let secret = self.path.up_to_secret();
+        let redaction = self.path.redaction();
         let path = secret.as_ref().unwrap_or(&self.path);
-        let shown = |value| Shown(Some(value).filter(|_| secret.is_none()), printer);
+        let shown = |value: &Value| match secret.as_ref().and_then(FieldPath::field) {
+            Some(field) => text::placeholder(field, value.as_singular()),
+            None => Shown(value, printer, redaction).to_string(),
+        };
         match &self.change {
             Change::Added(value) => write!(f, "added: {path}: {}", shown(value)),
             Change::Deleted(value) => write!(f, "deleted: {path}: {}", shown(value)),
@@ -132,7 +137,8 @@ impl Difference {
             Change::Unknown(number, sides) => {
                 let dot = if path.steps().is_empty() { "" } else { "." };
                 let place = format!("{path}{dot}{number}");
-                let is_hidden = secret.is_some() || self.redaction.hides_unknown();
+                let is_hidden =
+                    secret.is_some() || self.is_secret || redaction.hides_unknown(None, *number);
                 let shown = |values| if is_hidden { REDACTED.to_owned() } else { values };
                 match sides.each_ref().map(|side| unknown_values(side, printer).map(shown)) {
                     [None, Some(right)] => write!(f, "added: {place}: {right}"),
@@ -147,15 +153,15 @@ impl Difference {
     }
 }
 
-/// A value, or `None` for one that is hidden.
-struct Shown<'a>(Option<&'a Value>, &'a Printer<'a>);
+/// A value that is no secret, though parts of it may be.
+struct Shown<'a>(&'a Value, &'a Printer<'a>, Redaction);
 
 impl fmt::Display for Shown<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(value) = self.0 else { return f.write_str(REDACTED) };
+        let Self(value, printer, redaction) = *self;
         match value.as_singular() {
             Some(ValueRef::Message(message)) => {
-                f.write_str(&braced(&self.1.short_debug_string(message)))
+                f.write_str(&braced(&printer.log_line(message, redaction)))
             }
             Some(scalar) => write_scalar(f, scalar),
             None => write!(f, "{value:?}"),

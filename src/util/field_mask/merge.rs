@@ -3,7 +3,7 @@
 use super::set::{Names, PathSet};
 use super::validate;
 use crate::descriptor::FieldDescriptor;
-use crate::message::algorithm::check;
+use crate::reflect::argument;
 use crate::reflect::{
     Builder, BuilderExt, GeneratedBuilder, GeneratedMessage, Message, MessageOrBuilder,
     MessageOrBuilderExt, MessageRef, ValueRef,
@@ -67,7 +67,7 @@ pub fn merge_with(
     options: MergeOptions,
 ) -> Result<()> {
     let copy =
-        check::message_or_copy(destination.get_descriptor_for_type(), source.as_message_ref())?;
+        argument::message_or_copy(destination.get_descriptor_for_type(), source.as_message_ref())?;
     let source = copy.as_ref().map_or(source.as_message_ref(), |it| it.as_message_ref());
     validate(source.get_descriptor_for_type(), mask)?;
     merge_level(&PathSet::of([mask]).0, 0, source, destination, options)

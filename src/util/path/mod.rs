@@ -117,17 +117,26 @@ impl FieldPath {
 
     /// Names this path as the place of `error`.
     pub(super) fn locate(&self, error: Error) -> Error {
-        match self.up_to_secret(Redaction::default()) {
+        match self.up_to_secret() {
             _ if self.steps.is_empty() => error,
             Some(shown) => error.redacted().within(shown.to_string()),
             None => error.within(self.to_string()),
         }
     }
 
+    /// What a log hides inside the value at this path.
+    pub(super) fn redaction(&self) -> Redaction {
+        self.steps.iter().fold(Redaction::default().enter(&self.root), |outer, step| match step {
+            Step::Field(field) => outer.enter_field(field),
+            Step::Any(_) => Redaction::IN_ANY,
+            _ => outer,
+        })
+    }
+
     /// The prefix of the path that a log may show, or `None` if no field on it is sensitive. It ends
     /// at the sensitive field, because a sensitive map's keys are secret too.
-    pub(super) fn up_to_secret(&self, redaction: Redaction) -> Option<Self> {
-        let is_secret = |step: &Step| step.as_field().is_some_and(|it| redaction.hides(it));
+    pub(super) fn up_to_secret(&self) -> Option<Self> {
+        let is_secret = |step: &Step| step.as_field().is_some_and(Redaction::hides);
         let mut end = self.steps.iter().position(is_secret)? + 1;
         end += usize::from(matches!(self.steps.get(end), Some(Step::Index(_))));
         Some(Self::new(&self.root, self.steps[..end].to_vec(), None))

@@ -9,8 +9,8 @@ use crate::descriptor::{
     GenericDescriptor as Element, MethodDescriptor, OneofDescriptor, ServiceDescriptor, Syntax,
     default_json_name,
 };
-use crate::prelude::*;
 use crate::reflect::ParseOptions;
+use crate::reflect::{GeneratedMessage as _, MessageOrBuilder, MessageOrBuilderExt};
 use crate::wire::MAX_FIELD_NUMBER;
 
 impl Printer<'_> {

@@ -68,14 +68,11 @@ impl Api {
             );
         fields
             .push(
-                ::protomirror::protobuf::reflect::rt::v2::make_message_field_accessor::<
-                    _,
+                ::protomirror::rt::well_known_accessor::<
+                    Self,
                     ::protomirror::well_known::SourceContext,
-                >(
-                    "source_context",
-                    |m: &Api| { &m.source_context },
-                    |m: &mut Api| { &mut m.source_context },
-                ),
+                    5u32,
+                >("source_context"),
             );
         fields
             .push(
@@ -121,8 +118,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Api {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Api, ApiBuilder, api_proto::FILE, 0);
-::protomirror::rt::own_message!(Api, ApiBuilder, "Api", [name, methods, options, version, source_context, mixins, syntax, edition]);
+::protomirror::rt::message!(Api, ApiBuilder, api_proto::FILE, 0, "Api", [name, methods, options, version, source_context, mixins, syntax, edition]);
 
 impl Api {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -293,7 +289,6 @@ impl Api {
 
 impl ::protomirror::rt::AccessorTable for Api {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 methods, 2 options, 3 version, 4 source_context, 5 mixins, 6 syntax, 7 edition]
     }
     #[inline]
@@ -955,8 +950,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Method {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Method, MethodBuilder, api_proto::FILE, 1);
-::protomirror::rt::own_message!(Method, MethodBuilder, "Method", [name, request_type_url, request_streaming, response_type_url, response_streaming, options, syntax, edition]);
+::protomirror::rt::message!(Method, MethodBuilder, api_proto::FILE, 1, "Method", [name, request_type_url, request_streaming, response_type_url, response_streaming, options, syntax, edition]);
 
 impl Method {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1077,7 +1071,6 @@ impl Method {
 
 impl ::protomirror::rt::AccessorTable for Method {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 request_type_url, 2 request_streaming, 3 response_type_url, 4 response_streaming, 5 options, 6 syntax, 7 edition]
     }
     #[inline]
@@ -1474,8 +1467,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Mixin {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Mixin, MixinBuilder, api_proto::FILE, 2);
-::protomirror::rt::own_message!(Mixin, MixinBuilder, "Mixin", [name, root]);
+::protomirror::rt::message!(Mixin, MixinBuilder, api_proto::FILE, 2, "Mixin", [name, root]);
 
 impl Mixin {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1508,7 +1500,6 @@ impl Mixin {
 
 impl ::protomirror::rt::AccessorTable for Mixin {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 root]
     }
     #[inline]

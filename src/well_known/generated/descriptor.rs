@@ -54,8 +54,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FileDescriptorSet {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FileDescriptorSet, FileDescriptorSetBuilder, descriptor_proto_::FILE, 0);
-::protomirror::rt::own_message!(FileDescriptorSet, FileDescriptorSetBuilder, "FileDescriptorSet", [file]);
+::protomirror::rt::message!(FileDescriptorSet, FileDescriptorSetBuilder, descriptor_proto_::FILE, 0, "FileDescriptorSet", [file]);
 
 impl FileDescriptorSet {
     pub const FILE_FIELD_NUMBER: u32 = 1;
@@ -93,7 +92,6 @@ impl FileDescriptorSet {
 
 impl ::protomirror::rt::AccessorTable for FileDescriptorSet {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 file]
     }
     #[inline]
@@ -532,8 +530,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FileDescriptorProto {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FileDescriptorProto, FileDescriptorProtoBuilder, descriptor_proto_::FILE, 1);
-::protomirror::rt::own_message!(FileDescriptorProto, FileDescriptorProtoBuilder, "FileDescriptorProto", [name, package, dependency, public_dependency, weak_dependency, option_dependency, message_type, enum_type, service, extension, options, source_code_info, syntax, edition]);
+::protomirror::rt::message!(FileDescriptorProto, FileDescriptorProtoBuilder, descriptor_proto_::FILE, 1, "FileDescriptorProto", [name, package, dependency, public_dependency, weak_dependency, option_dependency, message_type, enum_type, service, extension, options, source_code_info, syntax, edition]);
 
 impl FileDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -566,7 +563,7 @@ impl FileDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `optional string package = 2;`
     #[doc(alias = "hasPackage")]
@@ -584,7 +581,7 @@ impl FileDescriptorProto {
     #[doc(alias = "getPackageBytes")]
     #[inline]
     pub fn get_package_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.package { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.package { value.as_str() } else { "" }))
     }
     /// `repeated string dependency = 3;`
     #[doc(alias = "getDependencyList")]
@@ -608,7 +605,7 @@ impl FileDescriptorProto {
     #[doc(alias = "getDependencyBytes")]
     #[inline]
     pub fn get_dependency_bytes(&self, index: usize) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 3, self.dependency[index].as_str())
+        ::protomirror::rt::string_bytes(self, 2, self.dependency[index].as_str())
     }
     /// `repeated int32 public_dependency = 10;`
     #[doc(alias = "getPublicDependencyList")]
@@ -668,7 +665,7 @@ impl FileDescriptorProto {
     #[doc(alias = "getOptionDependencyBytes")]
     #[inline]
     pub fn get_option_dependency_bytes(&self, index: usize) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 15, self.option_dependency[index].as_str())
+        ::protomirror::rt::string_bytes(self, 13, self.option_dependency[index].as_str())
     }
     /// `repeated .google.protobuf.DescriptorProto message_type = 4;`
     #[doc(alias = "getMessageTypeList")]
@@ -842,7 +839,7 @@ impl FileDescriptorProto {
     #[doc(alias = "getSyntaxBytes")]
     #[inline]
     pub fn get_syntax_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 12, (if let ::core::option::Option::Some(value) = &self.syntax { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 11, (if let ::core::option::Option::Some(value) = &self.syntax { value.as_str() } else { "" }))
     }
     /// `optional .google.protobuf.Edition edition = 14;`
     #[doc(alias = "hasEdition")]
@@ -859,15 +856,22 @@ impl FileDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for FileDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            1 => if let ::core::option::Option::Some(value) = &self.package { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            11 => if let ::core::option::Option::Some(value) = &self.syntax { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 package, 2 dependency, 3 message_type, 4 enum_type, 5 service, 6 extension, 7 options, 8 source_code_info, 9 public_dependency, 10 weak_dependency, 11 syntax, 12 edition, 13 option_dependency]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
-            18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.package), &mut self.special_fields, 2),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
+            18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.package),
             26 => ::protomirror::rt::parse_repeated(::protomirror::rt::Delimited, input, 26, &mut self.dependency),
             34 => ::protomirror::rt::parse_element(input, decoder, 34, &mut self.message_type),
             42 => ::protomirror::rt::parse_element(input, decoder, 42, &mut self.enum_type),
@@ -879,7 +883,7 @@ impl ::protomirror::rt::AccessorTable for FileDescriptorProto {
             82 => ::protomirror::rt::parse_packed(::protomirror::rt::Int32, input, &mut self.public_dependency),
             88 => ::protomirror::rt::parse_repeated(::protomirror::rt::Int32, input, 88, &mut self.weak_dependency),
             90 => ::protomirror::rt::parse_packed(::protomirror::rt::Int32, input, &mut self.weak_dependency),
-            98 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.syntax), &mut self.special_fields, 12),
+            98 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.syntax),
             112 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.edition),
             122 => ::protomirror::rt::parse_repeated(::protomirror::rt::Delimited, input, 122, &mut self.option_dependency),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
@@ -1126,7 +1130,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -1134,7 +1137,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -1148,7 +1150,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "setPackage")]
     #[inline]
     pub fn set_package(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.package = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -1156,7 +1157,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "clearPackage")]
     #[inline]
     pub fn clear_package(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.package = ::core::default::Default::default();
         self
     }
@@ -1170,7 +1170,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "setDependency")]
     #[inline]
     pub fn set_dependency(&mut self, index: usize, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::Some(&self.0.dependency[index]));
         self.0.dependency[index] = ::core::convert::Into::into(value);
         self
     }
@@ -1192,7 +1191,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "clearDependency")]
     #[inline]
     pub fn clear_dependency(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
         self.0.dependency = ::core::default::Default::default();
         self
     }
@@ -1262,7 +1260,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "setOptionDependency")]
     #[inline]
     pub fn set_option_dependency(&mut self, index: usize, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 15, ::core::option::Option::Some(&self.0.option_dependency[index]));
         self.0.option_dependency[index] = ::core::convert::Into::into(value);
         self
     }
@@ -1284,7 +1281,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "clearOptionDependency")]
     #[inline]
     pub fn clear_option_dependency(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 15, ::core::option::Option::None);
         self.0.option_dependency = ::core::default::Default::default();
         self
     }
@@ -1704,7 +1700,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "setSyntax")]
     #[inline]
     pub fn set_syntax(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 12, ::core::option::Option::None);
         self.0.syntax = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -1712,7 +1707,6 @@ impl FileDescriptorProtoBuilder {
     #[doc(alias = "clearSyntax")]
     #[inline]
     pub fn clear_syntax(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 12, ::core::option::Option::None);
         self.0.syntax = ::core::default::Default::default();
         self
     }
@@ -1958,8 +1952,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for DescriptorProto {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(DescriptorProto, DescriptorProtoBuilder, descriptor_proto_::FILE, 2);
-::protomirror::rt::own_message!(DescriptorProto, DescriptorProtoBuilder, "DescriptorProto", [name, field, extension, nested_type, enum_type, extension_range, oneof_decl, options, reserved_range, reserved_name, visibility]);
+::protomirror::rt::message!(DescriptorProto, DescriptorProtoBuilder, descriptor_proto_::FILE, 2, "DescriptorProto", [name, field, extension, nested_type, enum_type, extension_range, oneof_decl, options, reserved_range, reserved_name, visibility]);
 
 impl DescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1989,7 +1982,7 @@ impl DescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `repeated .google.protobuf.FieldDescriptorProto field = 2;`
     #[doc(alias = "getFieldList")]
@@ -2241,7 +2234,7 @@ impl DescriptorProto {
     #[doc(alias = "getReservedNameBytes")]
     #[inline]
     pub fn get_reserved_name_bytes(&self, index: usize) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 10, self.reserved_name[index].as_str())
+        ::protomirror::rt::string_bytes(self, 9, self.reserved_name[index].as_str())
     }
     /// `optional .google.protobuf.SymbolVisibility visibility = 11;`
     #[doc(alias = "hasVisibility")]
@@ -2258,14 +2251,19 @@ impl DescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for DescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 field, 2 nested_type, 3 enum_type, 4 extension_range, 5 extension, 6 options, 7 oneof_decl, 8 reserved_range, 9 reserved_name, 10 visibility]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
             18 => ::protomirror::rt::parse_element(input, decoder, 18, &mut self.field),
             26 => ::protomirror::rt::parse_element(input, decoder, 26, &mut self.nested_type),
             34 => ::protomirror::rt::parse_element(input, decoder, 34, &mut self.enum_type),
@@ -2501,7 +2499,6 @@ impl DescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -2509,7 +2506,6 @@ impl DescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -3151,7 +3147,6 @@ impl DescriptorProtoBuilder {
     #[doc(alias = "setReservedName")]
     #[inline]
     pub fn set_reserved_name(&mut self, index: usize, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 10, ::core::option::Option::Some(&self.0.reserved_name[index]));
         self.0.reserved_name[index] = ::core::convert::Into::into(value);
         self
     }
@@ -3173,7 +3168,6 @@ impl DescriptorProtoBuilder {
     #[doc(alias = "clearReservedName")]
     #[inline]
     pub fn clear_reserved_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 10, ::core::option::Option::None);
         self.0.reserved_name = ::core::default::Default::default();
         self
     }
@@ -3298,8 +3292,7 @@ pub mod descriptor_proto {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(ExtensionRange, ExtensionRangeBuilder, super::descriptor_proto_::FILE, 23);
-    ::protomirror::rt::own_message!(ExtensionRange, ExtensionRangeBuilder, "ExtensionRange", [start, end, options]);
+    ::protomirror::rt::message!(ExtensionRange, ExtensionRangeBuilder, super::descriptor_proto_::FILE, 23, "ExtensionRange", [start, end, options]);
 
     impl ExtensionRange {
         pub const START_FIELD_NUMBER: u32 = 1;
@@ -3351,7 +3344,6 @@ pub mod descriptor_proto {
 
     impl ::protomirror::rt::AccessorTable for ExtensionRange {
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 start, 1 end, 2 options]
         }
         #[inline]
@@ -3560,8 +3552,7 @@ pub mod descriptor_proto {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(ReservedRange, ReservedRangeBuilder, super::descriptor_proto_::FILE, 24);
-    ::protomirror::rt::own_message!(ReservedRange, ReservedRangeBuilder, "ReservedRange", [start, end]);
+    ::protomirror::rt::message!(ReservedRange, ReservedRangeBuilder, super::descriptor_proto_::FILE, 24, "ReservedRange", [start, end]);
 
     impl ReservedRange {
         pub const START_FIELD_NUMBER: u32 = 1;
@@ -3594,7 +3585,6 @@ pub mod descriptor_proto {
 
     impl ::protomirror::rt::AccessorTable for ReservedRange {
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 start, 1 end]
         }
         #[inline]
@@ -3781,8 +3771,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for ExtensionRangeOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(ExtensionRangeOptions, ExtensionRangeOptionsBuilder, descriptor_proto_::FILE, 3);
-::protomirror::rt::own_message!(ExtensionRangeOptions, ExtensionRangeOptionsBuilder, "ExtensionRangeOptions", [uninterpreted_option, declaration, features, verification]);
+::protomirror::rt::message!(ExtensionRangeOptions, ExtensionRangeOptionsBuilder, descriptor_proto_::FILE, 3, "ExtensionRangeOptions", [uninterpreted_option, declaration, features, verification]);
 
 impl ExtensionRangeOptions {
     pub const UNINTERPRETED_OPTION_FIELD_NUMBER: u32 = 999;
@@ -3883,7 +3872,6 @@ impl ExtensionRangeOptions {
 
 impl ::protomirror::rt::AccessorTable for ExtensionRangeOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 declaration, 1 verification, 2 features, 3 uninterpreted_option]
     }
     #[inline]
@@ -4379,8 +4367,7 @@ pub mod extension_range_options {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(Declaration, DeclarationBuilder, super::descriptor_proto_::FILE, 25);
-    ::protomirror::rt::own_message!(Declaration, DeclarationBuilder, "Declaration", [number, full_name, type_, reserved, repeated]);
+    ::protomirror::rt::message!(Declaration, DeclarationBuilder, super::descriptor_proto_::FILE, 25, "Declaration", [number, full_name, type_, reserved, repeated]);
 
     impl Declaration {
         pub const NUMBER_FIELD_NUMBER: u32 = 1;
@@ -4416,7 +4403,7 @@ pub mod extension_range_options {
         #[doc(alias = "getFullNameBytes")]
         #[inline]
         pub fn get_full_name_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.full_name { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.full_name { value.as_str() } else { "" }))
         }
         /// `optional string type = 3;`
         #[doc(alias = "hasType")]
@@ -4434,7 +4421,7 @@ pub mod extension_range_options {
         #[doc(alias = "getTypeBytes")]
         #[inline]
         pub fn get_type_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 3, (if let ::core::option::Option::Some(value) = &self.type_ { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 2, (if let ::core::option::Option::Some(value) = &self.type_ { value.as_str() } else { "" }))
         }
         /// `optional bool reserved = 5;`
         #[doc(alias = "hasReserved")]
@@ -4463,16 +4450,22 @@ pub mod extension_range_options {
     }
 
     impl ::protomirror::rt::AccessorTable for Declaration {
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                1 => if let ::core::option::Option::Some(value) = &self.full_name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                2 => if let ::core::option::Option::Some(value) = &self.type_ { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 number, 1 full_name, 2 type_, 3 reserved, 4 repeated]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
             match tag {
                 8 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.number),
-                18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.full_name), &mut self.special_fields, 2),
-                26 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.type_), &mut self.special_fields, 3),
+                18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.full_name),
+                26 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.type_),
                 40 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.reserved),
                 48 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.repeated),
                 _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
@@ -4568,7 +4561,6 @@ pub mod extension_range_options {
         #[doc(alias = "setFullName")]
         #[inline]
         pub fn set_full_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.full_name = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -4576,7 +4568,6 @@ pub mod extension_range_options {
         #[doc(alias = "clearFullName")]
         #[inline]
         pub fn clear_full_name(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.full_name = ::core::default::Default::default();
             self
         }
@@ -4590,7 +4581,6 @@ pub mod extension_range_options {
         #[doc(alias = "setType")]
         #[inline]
         pub fn set_type(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
             self.0.type_ = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -4598,7 +4588,6 @@ pub mod extension_range_options {
         #[doc(alias = "clearType")]
         #[inline]
         pub fn clear_type(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
             self.0.type_ = ::core::default::Default::default();
             self
         }
@@ -4704,7 +4693,6 @@ pub mod extension_range_options {
         }
     }
     ::protomirror::rt::enumeration!(VerificationState, super::descriptor_proto_::FILE, 2);
-    ::protomirror::rt::own_enum!(VerificationState);
 }
 
 /// The message `google.protobuf.FieldDescriptorProto`.
@@ -5056,8 +5044,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FieldDescriptorProto {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FieldDescriptorProto, FieldDescriptorProtoBuilder, descriptor_proto_::FILE, 4);
-::protomirror::rt::own_message!(FieldDescriptorProto, FieldDescriptorProtoBuilder, "FieldDescriptorProto", [name, number, label, type_, type_name, extendee, default_value, oneof_index, json_name, options, proto3_optional]);
+::protomirror::rt::message!(FieldDescriptorProto, FieldDescriptorProtoBuilder, descriptor_proto_::FILE, 4, "FieldDescriptorProto", [name, number, label, type_, type_name, extendee, default_value, oneof_index, json_name, options, proto3_optional]);
 
 impl FieldDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -5087,7 +5074,7 @@ impl FieldDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `optional int32 number = 3;`
     #[doc(alias = "hasNumber")]
@@ -5141,7 +5128,7 @@ impl FieldDescriptorProto {
     #[doc(alias = "getTypeNameBytes")]
     #[inline]
     pub fn get_type_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 6, (if let ::core::option::Option::Some(value) = &self.type_name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 5, (if let ::core::option::Option::Some(value) = &self.type_name { value.as_str() } else { "" }))
     }
     /// `optional string extendee = 2;`
     #[doc(alias = "hasExtendee")]
@@ -5159,7 +5146,7 @@ impl FieldDescriptorProto {
     #[doc(alias = "getExtendeeBytes")]
     #[inline]
     pub fn get_extendee_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.extendee { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.extendee { value.as_str() } else { "" }))
     }
     /// `optional string default_value = 7;`
     #[doc(alias = "hasDefaultValue")]
@@ -5177,7 +5164,7 @@ impl FieldDescriptorProto {
     #[doc(alias = "getDefaultValueBytes")]
     #[inline]
     pub fn get_default_value_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 7, (if let ::core::option::Option::Some(value) = &self.default_value { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 6, (if let ::core::option::Option::Some(value) = &self.default_value { value.as_str() } else { "" }))
     }
     /// `optional int32 oneof_index = 9;`
     #[doc(alias = "hasOneofIndex")]
@@ -5207,7 +5194,7 @@ impl FieldDescriptorProto {
     #[doc(alias = "getJsonNameBytes")]
     #[inline]
     pub fn get_json_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 10, (if let ::core::option::Option::Some(value) = &self.json_name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 9, (if let ::core::option::Option::Some(value) = &self.json_name { value.as_str() } else { "" }))
     }
     /// `optional .google.protobuf.FieldOptions options = 8;`
     #[doc(alias = "hasOptions")]
@@ -5242,23 +5229,32 @@ impl FieldDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for FieldDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            5 => if let ::core::option::Option::Some(value) = &self.type_name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            1 => if let ::core::option::Option::Some(value) = &self.extendee { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            6 => if let ::core::option::Option::Some(value) = &self.default_value { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            9 => if let ::core::option::Option::Some(value) = &self.json_name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 extendee, 2 number, 3 label, 4 type_, 5 type_name, 6 default_value, 7 options, 8 oneof_index, 9 json_name, 10 proto3_optional]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
-            18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.extendee), &mut self.special_fields, 2),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
+            18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.extendee),
             24 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.number),
             32 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.label),
             40 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.type_),
-            50 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.type_name), &mut self.special_fields, 6),
-            58 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.default_value), &mut self.special_fields, 7),
+            50 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.type_name),
+            58 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.default_value),
             66 => ::protomirror::rt::parse_child(input, decoder, &mut self.options),
             72 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.oneof_index),
-            82 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.json_name), &mut self.special_fields, 10),
+            82 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.json_name),
             136 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.proto3_optional),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
         }
@@ -5409,7 +5405,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -5417,7 +5412,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -5473,7 +5467,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "setTypeName")]
     #[inline]
     pub fn set_type_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 6, ::core::option::Option::None);
         self.0.type_name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -5481,7 +5474,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "clearTypeName")]
     #[inline]
     pub fn clear_type_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 6, ::core::option::Option::None);
         self.0.type_name = ::core::default::Default::default();
         self
     }
@@ -5495,7 +5487,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "setExtendee")]
     #[inline]
     pub fn set_extendee(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.extendee = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -5503,7 +5494,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "clearExtendee")]
     #[inline]
     pub fn clear_extendee(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.extendee = ::core::default::Default::default();
         self
     }
@@ -5517,7 +5507,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "setDefaultValue")]
     #[inline]
     pub fn set_default_value(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 7, ::core::option::Option::None);
         self.0.default_value = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -5525,7 +5514,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "clearDefaultValue")]
     #[inline]
     pub fn clear_default_value(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 7, ::core::option::Option::None);
         self.0.default_value = ::core::default::Default::default();
         self
     }
@@ -5553,7 +5541,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "setJsonName")]
     #[inline]
     pub fn set_json_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 10, ::core::option::Option::None);
         self.0.json_name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -5561,7 +5548,6 @@ impl FieldDescriptorProtoBuilder {
     #[doc(alias = "clearJsonName")]
     #[inline]
     pub fn clear_json_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 10, ::core::option::Option::None);
         self.0.json_name = ::core::default::Default::default();
         self
     }
@@ -5784,7 +5770,6 @@ pub mod field_descriptor_proto {
         }
     }
     ::protomirror::rt::enumeration!(Type, super::descriptor_proto_::FILE, 3);
-    ::protomirror::rt::own_enum!(Type);
 
     /// The enum `google.protobuf.FieldDescriptorProto.Label`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -5858,7 +5843,6 @@ pub mod field_descriptor_proto {
         }
     }
     ::protomirror::rt::enumeration!(Label, super::descriptor_proto_::FILE, 4);
-    ::protomirror::rt::own_enum!(Label);
 }
 
 /// The message `google.protobuf.OneofDescriptorProto`.
@@ -5948,8 +5932,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for OneofDescriptorProto {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(OneofDescriptorProto, OneofDescriptorProtoBuilder, descriptor_proto_::FILE, 5);
-::protomirror::rt::own_message!(OneofDescriptorProto, OneofDescriptorProtoBuilder, "OneofDescriptorProto", [name, options]);
+::protomirror::rt::message!(OneofDescriptorProto, OneofDescriptorProtoBuilder, descriptor_proto_::FILE, 5, "OneofDescriptorProto", [name, options]);
 
 impl OneofDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -5970,7 +5953,7 @@ impl OneofDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `optional .google.protobuf.OneofOptions options = 2;`
     #[doc(alias = "hasOptions")]
@@ -5993,14 +5976,19 @@ impl OneofDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for OneofDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
             18 => ::protomirror::rt::parse_child(input, decoder, &mut self.options),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
         }
@@ -6054,7 +6042,6 @@ impl OneofDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -6062,7 +6049,6 @@ impl OneofDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -6262,8 +6248,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumDescriptorProto {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(EnumDescriptorProto, EnumDescriptorProtoBuilder, descriptor_proto_::FILE, 6);
-::protomirror::rt::own_message!(EnumDescriptorProto, EnumDescriptorProtoBuilder, "EnumDescriptorProto", [name, value, options, reserved_range, reserved_name, visibility]);
+::protomirror::rt::message!(EnumDescriptorProto, EnumDescriptorProtoBuilder, descriptor_proto_::FILE, 6, "EnumDescriptorProto", [name, value, options, reserved_range, reserved_name, visibility]);
 
 impl EnumDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -6288,7 +6273,7 @@ impl EnumDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `repeated .google.protobuf.EnumValueDescriptorProto value = 2;`
     #[doc(alias = "getValueList")]
@@ -6390,7 +6375,7 @@ impl EnumDescriptorProto {
     #[doc(alias = "getReservedNameBytes")]
     #[inline]
     pub fn get_reserved_name_bytes(&self, index: usize) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 5, self.reserved_name[index].as_str())
+        ::protomirror::rt::string_bytes(self, 4, self.reserved_name[index].as_str())
     }
     /// `optional .google.protobuf.SymbolVisibility visibility = 6;`
     #[doc(alias = "hasVisibility")]
@@ -6407,14 +6392,19 @@ impl EnumDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for EnumDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 value, 2 options, 3 reserved_range, 4 reserved_name, 5 visibility]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
             18 => ::protomirror::rt::parse_element(input, decoder, 18, &mut self.value),
             26 => ::protomirror::rt::parse_child(input, decoder, &mut self.options),
             34 => ::protomirror::rt::parse_element(input, decoder, 34, &mut self.reserved_range),
@@ -6540,7 +6530,6 @@ impl EnumDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -6548,7 +6537,6 @@ impl EnumDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -6765,7 +6753,6 @@ impl EnumDescriptorProtoBuilder {
     #[doc(alias = "setReservedName")]
     #[inline]
     pub fn set_reserved_name(&mut self, index: usize, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 5, ::core::option::Option::Some(&self.0.reserved_name[index]));
         self.0.reserved_name[index] = ::core::convert::Into::into(value);
         self
     }
@@ -6787,7 +6774,6 @@ impl EnumDescriptorProtoBuilder {
     #[doc(alias = "clearReservedName")]
     #[inline]
     pub fn clear_reserved_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 5, ::core::option::Option::None);
         self.0.reserved_name = ::core::default::Default::default();
         self
     }
@@ -6901,8 +6887,7 @@ pub mod enum_descriptor_proto {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(EnumReservedRange, EnumReservedRangeBuilder, super::descriptor_proto_::FILE, 26);
-    ::protomirror::rt::own_message!(EnumReservedRange, EnumReservedRangeBuilder, "EnumReservedRange", [start, end]);
+    ::protomirror::rt::message!(EnumReservedRange, EnumReservedRangeBuilder, super::descriptor_proto_::FILE, 26, "EnumReservedRange", [start, end]);
 
     impl EnumReservedRange {
         pub const START_FIELD_NUMBER: u32 = 1;
@@ -6935,7 +6920,6 @@ pub mod enum_descriptor_proto {
 
     impl ::protomirror::rt::AccessorTable for EnumReservedRange {
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 start, 1 end]
         }
         #[inline]
@@ -7124,8 +7108,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumValueDescriptorProt
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(EnumValueDescriptorProto, EnumValueDescriptorProtoBuilder, descriptor_proto_::FILE, 7);
-::protomirror::rt::own_message!(EnumValueDescriptorProto, EnumValueDescriptorProtoBuilder, "EnumValueDescriptorProto", [name, number, options]);
+::protomirror::rt::message!(EnumValueDescriptorProto, EnumValueDescriptorProtoBuilder, descriptor_proto_::FILE, 7, "EnumValueDescriptorProto", [name, number, options]);
 
 impl EnumValueDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -7147,7 +7130,7 @@ impl EnumValueDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `optional int32 number = 2;`
     #[doc(alias = "hasNumber")]
@@ -7182,14 +7165,19 @@ impl EnumValueDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for EnumValueDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 number, 2 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
             16 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.number),
             26 => ::protomirror::rt::parse_child(input, decoder, &mut self.options),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
@@ -7253,7 +7241,6 @@ impl EnumValueDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -7261,7 +7248,6 @@ impl EnumValueDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -7420,8 +7406,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for ServiceDescriptorProto 
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(ServiceDescriptorProto, ServiceDescriptorProtoBuilder, descriptor_proto_::FILE, 8);
-::protomirror::rt::own_message!(ServiceDescriptorProto, ServiceDescriptorProtoBuilder, "ServiceDescriptorProto", [name, method, options]);
+::protomirror::rt::message!(ServiceDescriptorProto, ServiceDescriptorProtoBuilder, descriptor_proto_::FILE, 8, "ServiceDescriptorProto", [name, method, options]);
 
 impl ServiceDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -7443,7 +7428,7 @@ impl ServiceDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `repeated .google.protobuf.MethodDescriptorProto method = 2;`
     #[doc(alias = "getMethodList")]
@@ -7496,14 +7481,19 @@ impl ServiceDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for ServiceDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 method, 2 options]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
             18 => ::protomirror::rt::parse_element(input, decoder, 18, &mut self.method),
             26 => ::protomirror::rt::parse_child(input, decoder, &mut self.options),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
@@ -7579,7 +7569,6 @@ impl ServiceDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -7587,7 +7576,6 @@ impl ServiceDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -7916,8 +7904,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for MethodDescriptorProto {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(MethodDescriptorProto, MethodDescriptorProtoBuilder, descriptor_proto_::FILE, 9);
-::protomirror::rt::own_message!(MethodDescriptorProto, MethodDescriptorProtoBuilder, "MethodDescriptorProto", [name, input_type, output_type, options, client_streaming, server_streaming]);
+::protomirror::rt::message!(MethodDescriptorProto, MethodDescriptorProtoBuilder, descriptor_proto_::FILE, 9, "MethodDescriptorProto", [name, input_type, output_type, options, client_streaming, server_streaming]);
 
 impl MethodDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -7942,7 +7929,7 @@ impl MethodDescriptorProto {
     #[doc(alias = "getNameBytes")]
     #[inline]
     pub fn get_name_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
     }
     /// `optional string input_type = 2;`
     #[doc(alias = "hasInputType")]
@@ -7960,7 +7947,7 @@ impl MethodDescriptorProto {
     #[doc(alias = "getInputTypeBytes")]
     #[inline]
     pub fn get_input_type_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.input_type { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.input_type { value.as_str() } else { "" }))
     }
     /// `optional string output_type = 3;`
     #[doc(alias = "hasOutputType")]
@@ -7978,7 +7965,7 @@ impl MethodDescriptorProto {
     #[doc(alias = "getOutputTypeBytes")]
     #[inline]
     pub fn get_output_type_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 3, (if let ::core::option::Option::Some(value) = &self.output_type { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 2, (if let ::core::option::Option::Some(value) = &self.output_type { value.as_str() } else { "" }))
     }
     /// `optional .google.protobuf.MethodOptions options = 4;`
     #[doc(alias = "hasOptions")]
@@ -8025,16 +8012,23 @@ impl MethodDescriptorProto {
 }
 
 impl ::protomirror::rt::AccessorTable for MethodDescriptorProto {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            1 => if let ::core::option::Option::Some(value) = &self.input_type { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            2 => if let ::core::option::Option::Some(value) = &self.output_type { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 input_type, 2 output_type, 3 options, 4 client_streaming, 5 server_streaming]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
-            18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.input_type), &mut self.special_fields, 2),
-            26 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.output_type), &mut self.special_fields, 3),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
+            18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.input_type),
+            26 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.output_type),
             34 => ::protomirror::rt::parse_child(input, decoder, &mut self.options),
             40 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.client_streaming),
             48 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.server_streaming),
@@ -8134,7 +8128,6 @@ impl MethodDescriptorProtoBuilder {
     #[doc(alias = "setName")]
     #[inline]
     pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -8142,7 +8135,6 @@ impl MethodDescriptorProtoBuilder {
     #[doc(alias = "clearName")]
     #[inline]
     pub fn clear_name(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.name = ::core::default::Default::default();
         self
     }
@@ -8156,7 +8148,6 @@ impl MethodDescriptorProtoBuilder {
     #[doc(alias = "setInputType")]
     #[inline]
     pub fn set_input_type(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.input_type = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -8164,7 +8155,6 @@ impl MethodDescriptorProtoBuilder {
     #[doc(alias = "clearInputType")]
     #[inline]
     pub fn clear_input_type(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.input_type = ::core::default::Default::default();
         self
     }
@@ -8178,7 +8168,6 @@ impl MethodDescriptorProtoBuilder {
     #[doc(alias = "setOutputType")]
     #[inline]
     pub fn set_output_type(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
         self.0.output_type = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -8186,7 +8175,6 @@ impl MethodDescriptorProtoBuilder {
     #[doc(alias = "clearOutputType")]
     #[inline]
     pub fn clear_output_type(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
         self.0.output_type = ::core::default::Default::default();
         self
     }
@@ -8887,8 +8875,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FileOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FileOptions, FileOptionsBuilder, descriptor_proto_::FILE, 10);
-::protomirror::rt::own_message!(FileOptions, FileOptionsBuilder, "FileOptions", [java_package, java_outer_classname, java_multiple_files, java_generate_equals_and_hash, java_string_check_utf8, optimize_for, go_package, cc_generic_services, java_generic_services, py_generic_services, deprecated, cc_enable_arenas, objc_class_prefix, csharp_namespace, swift_prefix, php_class_prefix, php_namespace, php_metadata_namespace, ruby_package, features, uninterpreted_option]);
+::protomirror::rt::message!(FileOptions, FileOptionsBuilder, descriptor_proto_::FILE, 10, "FileOptions", [java_package, java_outer_classname, java_multiple_files, java_generate_equals_and_hash, java_string_check_utf8, optimize_for, go_package, cc_generic_services, java_generic_services, py_generic_services, deprecated, cc_enable_arenas, objc_class_prefix, csharp_namespace, swift_prefix, php_class_prefix, php_namespace, php_metadata_namespace, ruby_package, features, uninterpreted_option]);
 
 impl FileOptions {
     pub const JAVA_PACKAGE_FIELD_NUMBER: u32 = 1;
@@ -8928,7 +8915,7 @@ impl FileOptions {
     #[doc(alias = "getJavaPackageBytes")]
     #[inline]
     pub fn get_java_package_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.java_package { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.java_package { value.as_str() } else { "" }))
     }
     /// `optional string java_outer_classname = 8;`
     #[doc(alias = "hasJavaOuterClassname")]
@@ -8946,7 +8933,7 @@ impl FileOptions {
     #[doc(alias = "getJavaOuterClassnameBytes")]
     #[inline]
     pub fn get_java_outer_classname_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 8, (if let ::core::option::Option::Some(value) = &self.java_outer_classname { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.java_outer_classname { value.as_str() } else { "" }))
     }
     /// `optional bool java_multiple_files = 10 [default = false];`
     #[doc(alias = "hasJavaMultipleFiles")]
@@ -9014,7 +9001,7 @@ impl FileOptions {
     #[doc(alias = "getGoPackageBytes")]
     #[inline]
     pub fn get_go_package_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 11, (if let ::core::option::Option::Some(value) = &self.go_package { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 4, (if let ::core::option::Option::Some(value) = &self.go_package { value.as_str() } else { "" }))
     }
     /// `optional bool cc_generic_services = 16 [default = false];`
     #[doc(alias = "hasCcGenericServices")]
@@ -9092,7 +9079,7 @@ impl FileOptions {
     #[doc(alias = "getObjcClassPrefixBytes")]
     #[inline]
     pub fn get_objc_class_prefix_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 36, (if let ::core::option::Option::Some(value) = &self.objc_class_prefix { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 12, (if let ::core::option::Option::Some(value) = &self.objc_class_prefix { value.as_str() } else { "" }))
     }
     /// `optional string csharp_namespace = 37;`
     #[doc(alias = "hasCsharpNamespace")]
@@ -9110,7 +9097,7 @@ impl FileOptions {
     #[doc(alias = "getCsharpNamespaceBytes")]
     #[inline]
     pub fn get_csharp_namespace_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 37, (if let ::core::option::Option::Some(value) = &self.csharp_namespace { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 13, (if let ::core::option::Option::Some(value) = &self.csharp_namespace { value.as_str() } else { "" }))
     }
     /// `optional string swift_prefix = 39;`
     #[doc(alias = "hasSwiftPrefix")]
@@ -9128,7 +9115,7 @@ impl FileOptions {
     #[doc(alias = "getSwiftPrefixBytes")]
     #[inline]
     pub fn get_swift_prefix_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 39, (if let ::core::option::Option::Some(value) = &self.swift_prefix { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 14, (if let ::core::option::Option::Some(value) = &self.swift_prefix { value.as_str() } else { "" }))
     }
     /// `optional string php_class_prefix = 40;`
     #[doc(alias = "hasPhpClassPrefix")]
@@ -9146,7 +9133,7 @@ impl FileOptions {
     #[doc(alias = "getPhpClassPrefixBytes")]
     #[inline]
     pub fn get_php_class_prefix_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 40, (if let ::core::option::Option::Some(value) = &self.php_class_prefix { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 15, (if let ::core::option::Option::Some(value) = &self.php_class_prefix { value.as_str() } else { "" }))
     }
     /// `optional string php_namespace = 41;`
     #[doc(alias = "hasPhpNamespace")]
@@ -9164,7 +9151,7 @@ impl FileOptions {
     #[doc(alias = "getPhpNamespaceBytes")]
     #[inline]
     pub fn get_php_namespace_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 41, (if let ::core::option::Option::Some(value) = &self.php_namespace { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 16, (if let ::core::option::Option::Some(value) = &self.php_namespace { value.as_str() } else { "" }))
     }
     /// `optional string php_metadata_namespace = 44;`
     #[doc(alias = "hasPhpMetadataNamespace")]
@@ -9182,7 +9169,7 @@ impl FileOptions {
     #[doc(alias = "getPhpMetadataNamespaceBytes")]
     #[inline]
     pub fn get_php_metadata_namespace_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 44, (if let ::core::option::Option::Some(value) = &self.php_metadata_namespace { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 17, (if let ::core::option::Option::Some(value) = &self.php_metadata_namespace { value.as_str() } else { "" }))
     }
     /// `optional string ruby_package = 45;`
     #[doc(alias = "hasRubyPackage")]
@@ -9200,7 +9187,7 @@ impl FileOptions {
     #[doc(alias = "getRubyPackageBytes")]
     #[inline]
     pub fn get_ruby_package_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 45, (if let ::core::option::Option::Some(value) = &self.ruby_package { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 18, (if let ::core::option::Option::Some(value) = &self.ruby_package { value.as_str() } else { "" }))
     }
     /// `optional .google.protobuf.FeatureSet features = 50;`
     #[doc(alias = "hasFeatures")]
@@ -9253,19 +9240,33 @@ impl FileOptions {
 }
 
 impl ::protomirror::rt::AccessorTable for FileOptions {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.java_package { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            1 => if let ::core::option::Option::Some(value) = &self.java_outer_classname { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            4 => if let ::core::option::Option::Some(value) = &self.go_package { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            12 => if let ::core::option::Option::Some(value) = &self.objc_class_prefix { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            13 => if let ::core::option::Option::Some(value) = &self.csharp_namespace { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            14 => if let ::core::option::Option::Some(value) = &self.swift_prefix { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            15 => if let ::core::option::Option::Some(value) = &self.php_class_prefix { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            16 => if let ::core::option::Option::Some(value) = &self.php_namespace { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            17 => if let ::core::option::Option::Some(value) = &self.php_metadata_namespace { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            18 => if let ::core::option::Option::Some(value) = &self.ruby_package { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 java_package, 1 java_outer_classname, 2 optimize_for, 3 java_multiple_files, 4 go_package, 5 cc_generic_services, 6 java_generic_services, 7 py_generic_services, 8 java_generate_equals_and_hash, 9 deprecated, 10 java_string_check_utf8, 11 cc_enable_arenas, 12 objc_class_prefix, 13 csharp_namespace, 14 swift_prefix, 15 php_class_prefix]
         1: [16 php_namespace, 17 php_metadata_namespace, 18 ruby_package, 19 features, 20 uninterpreted_option]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.java_package), &mut self.special_fields, 1),
-            66 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.java_outer_classname), &mut self.special_fields, 8),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.java_package),
+            66 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.java_outer_classname),
             72 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.optimize_for),
             80 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.java_multiple_files),
-            90 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.go_package), &mut self.special_fields, 11),
+            90 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.go_package),
             128 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.cc_generic_services),
             136 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.java_generic_services),
             144 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.py_generic_services),
@@ -9273,13 +9274,13 @@ impl ::protomirror::rt::AccessorTable for FileOptions {
             184 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.deprecated),
             216 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.java_string_check_utf8),
             248 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.cc_enable_arenas),
-            290 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.objc_class_prefix), &mut self.special_fields, 36),
-            298 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.csharp_namespace), &mut self.special_fields, 37),
-            314 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.swift_prefix), &mut self.special_fields, 39),
-            322 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.php_class_prefix), &mut self.special_fields, 40),
-            330 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.php_namespace), &mut self.special_fields, 41),
-            354 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.php_metadata_namespace), &mut self.special_fields, 44),
-            362 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.ruby_package), &mut self.special_fields, 45),
+            290 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.objc_class_prefix),
+            298 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.csharp_namespace),
+            314 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.swift_prefix),
+            322 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.php_class_prefix),
+            330 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.php_namespace),
+            354 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.php_metadata_namespace),
+            362 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.ruby_package),
             402 => ::protomirror::rt::parse_child(input, decoder, &mut self.features),
             7994 => ::protomirror::rt::parse_element(input, decoder, 7994, &mut self.uninterpreted_option),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
@@ -9555,7 +9556,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setJavaPackage")]
     #[inline]
     pub fn set_java_package(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.java_package = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9563,7 +9563,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearJavaPackage")]
     #[inline]
     pub fn clear_java_package(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.java_package = ::core::default::Default::default();
         self
     }
@@ -9577,7 +9576,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setJavaOuterClassname")]
     #[inline]
     pub fn set_java_outer_classname(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 8, ::core::option::Option::None);
         self.0.java_outer_classname = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9585,7 +9583,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearJavaOuterClassname")]
     #[inline]
     pub fn clear_java_outer_classname(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 8, ::core::option::Option::None);
         self.0.java_outer_classname = ::core::default::Default::default();
         self
     }
@@ -9657,7 +9654,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setGoPackage")]
     #[inline]
     pub fn set_go_package(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 11, ::core::option::Option::None);
         self.0.go_package = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9665,7 +9661,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearGoPackage")]
     #[inline]
     pub fn clear_go_package(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 11, ::core::option::Option::None);
         self.0.go_package = ::core::default::Default::default();
         self
     }
@@ -9749,7 +9744,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setObjcClassPrefix")]
     #[inline]
     pub fn set_objc_class_prefix(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 36, ::core::option::Option::None);
         self.0.objc_class_prefix = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9757,7 +9751,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearObjcClassPrefix")]
     #[inline]
     pub fn clear_objc_class_prefix(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 36, ::core::option::Option::None);
         self.0.objc_class_prefix = ::core::default::Default::default();
         self
     }
@@ -9771,7 +9764,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setCsharpNamespace")]
     #[inline]
     pub fn set_csharp_namespace(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 37, ::core::option::Option::None);
         self.0.csharp_namespace = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9779,7 +9771,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearCsharpNamespace")]
     #[inline]
     pub fn clear_csharp_namespace(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 37, ::core::option::Option::None);
         self.0.csharp_namespace = ::core::default::Default::default();
         self
     }
@@ -9793,7 +9784,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setSwiftPrefix")]
     #[inline]
     pub fn set_swift_prefix(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 39, ::core::option::Option::None);
         self.0.swift_prefix = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9801,7 +9791,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearSwiftPrefix")]
     #[inline]
     pub fn clear_swift_prefix(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 39, ::core::option::Option::None);
         self.0.swift_prefix = ::core::default::Default::default();
         self
     }
@@ -9815,7 +9804,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setPhpClassPrefix")]
     #[inline]
     pub fn set_php_class_prefix(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 40, ::core::option::Option::None);
         self.0.php_class_prefix = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9823,7 +9811,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearPhpClassPrefix")]
     #[inline]
     pub fn clear_php_class_prefix(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 40, ::core::option::Option::None);
         self.0.php_class_prefix = ::core::default::Default::default();
         self
     }
@@ -9837,7 +9824,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setPhpNamespace")]
     #[inline]
     pub fn set_php_namespace(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 41, ::core::option::Option::None);
         self.0.php_namespace = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9845,7 +9831,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearPhpNamespace")]
     #[inline]
     pub fn clear_php_namespace(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 41, ::core::option::Option::None);
         self.0.php_namespace = ::core::default::Default::default();
         self
     }
@@ -9859,7 +9844,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setPhpMetadataNamespace")]
     #[inline]
     pub fn set_php_metadata_namespace(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 44, ::core::option::Option::None);
         self.0.php_metadata_namespace = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9867,7 +9851,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearPhpMetadataNamespace")]
     #[inline]
     pub fn clear_php_metadata_namespace(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 44, ::core::option::Option::None);
         self.0.php_metadata_namespace = ::core::default::Default::default();
         self
     }
@@ -9881,7 +9864,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "setRubyPackage")]
     #[inline]
     pub fn set_ruby_package(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 45, ::core::option::Option::None);
         self.0.ruby_package = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -9889,7 +9871,6 @@ impl FileOptionsBuilder {
     #[doc(alias = "clearRubyPackage")]
     #[inline]
     pub fn clear_ruby_package(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 45, ::core::option::Option::None);
         self.0.ruby_package = ::core::default::Default::default();
         self
     }
@@ -10096,7 +10077,6 @@ pub mod file_options {
         }
     }
     ::protomirror::rt::enumeration!(OptimizeMode, super::descriptor_proto_::FILE, 5);
-    ::protomirror::rt::own_enum!(OptimizeMode);
 }
 
 /// The message `google.protobuf.MessageOptions`.
@@ -10277,8 +10257,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for MessageOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(MessageOptions, MessageOptionsBuilder, descriptor_proto_::FILE, 11);
-::protomirror::rt::own_message!(MessageOptions, MessageOptionsBuilder, "MessageOptions", [message_set_wire_format, no_standard_descriptor_accessor, deprecated, map_entry, deprecated_legacy_json_field_conflicts, features, uninterpreted_option]);
+::protomirror::rt::message!(MessageOptions, MessageOptionsBuilder, descriptor_proto_::FILE, 11, "MessageOptions", [message_set_wire_format, no_standard_descriptor_accessor, deprecated, map_entry, deprecated_legacy_json_field_conflicts, features, uninterpreted_option]);
 
 impl MessageOptions {
     pub const MESSAGE_SET_WIRE_FORMAT_FIELD_NUMBER: u32 = 1;
@@ -10402,7 +10381,6 @@ impl MessageOptions {
 
 impl ::protomirror::rt::AccessorTable for MessageOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 message_set_wire_format, 1 no_standard_descriptor_accessor, 2 deprecated, 3 map_entry, 4 deprecated_legacy_json_field_conflicts, 5 features, 6 uninterpreted_option]
     }
     #[inline]
@@ -11035,8 +11013,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FieldOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FieldOptions, FieldOptionsBuilder, descriptor_proto_::FILE, 12);
-::protomirror::rt::own_message!(FieldOptions, FieldOptionsBuilder, "FieldOptions", [ctype, packed, jstype, lazy, unverified_lazy, deprecated, weak, debug_redact, retention, targets, edition_defaults, features, feature_support, uninterpreted_option]);
+::protomirror::rt::message!(FieldOptions, FieldOptionsBuilder, descriptor_proto_::FILE, 12, "FieldOptions", [ctype, packed, jstype, lazy, unverified_lazy, deprecated, weak, debug_redact, retention, targets, edition_defaults, features, feature_support, uninterpreted_option]);
 
 impl FieldOptions {
     pub const CTYPE_FIELD_NUMBER: u32 = 1;
@@ -11281,7 +11258,6 @@ impl FieldOptions {
 
 impl ::protomirror::rt::AccessorTable for FieldOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 ctype, 1 packed, 2 deprecated, 3 lazy, 4 jstype, 5 weak, 6 unverified_lazy, 7 debug_redact, 8 retention, 9 targets, 10 edition_defaults, 11 features, 12 feature_support, 13 uninterpreted_option]
     }
     #[inline]
@@ -11990,8 +11966,7 @@ pub mod field_options {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(EditionDefault, EditionDefaultBuilder, super::descriptor_proto_::FILE, 27);
-    ::protomirror::rt::own_message!(EditionDefault, EditionDefaultBuilder, "EditionDefault", [edition, value]);
+    ::protomirror::rt::message!(EditionDefault, EditionDefaultBuilder, super::descriptor_proto_::FILE, 27, "EditionDefault", [edition, value]);
 
     impl EditionDefault {
         pub const EDITION_FIELD_NUMBER: u32 = 3;
@@ -12024,19 +11999,24 @@ pub mod field_options {
         #[doc(alias = "getValueBytes")]
         #[inline]
         pub fn get_value_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.value { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.value { value.as_str() } else { "" }))
         }
     }
 
     impl ::protomirror::rt::AccessorTable for EditionDefault {
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                0 => if let ::core::option::Option::Some(value) = &self.value { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 value, 1 edition]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
             match tag {
-                18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.value), &mut self.special_fields, 2),
+                18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.value),
                 24 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.edition),
                 _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
             }
@@ -12100,7 +12080,6 @@ pub mod field_options {
         #[doc(alias = "setValue")]
         #[inline]
         pub fn set_value(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.value = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -12108,7 +12087,6 @@ pub mod field_options {
         #[doc(alias = "clearValue")]
         #[inline]
         pub fn clear_value(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.value = ::core::default::Default::default();
             self
         }
@@ -12320,8 +12298,7 @@ pub mod field_options {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(FeatureSupport, FeatureSupportBuilder, super::descriptor_proto_::FILE, 28);
-    ::protomirror::rt::own_message!(FeatureSupport, FeatureSupportBuilder, "FeatureSupport", [edition_introduced, edition_deprecated, deprecation_warning, edition_removed, removal_error]);
+    ::protomirror::rt::message!(FeatureSupport, FeatureSupportBuilder, super::descriptor_proto_::FILE, 28, "FeatureSupport", [edition_introduced, edition_deprecated, deprecation_warning, edition_removed, removal_error]);
 
     impl FeatureSupport {
         pub const EDITION_INTRODUCED_FIELD_NUMBER: u32 = 1;
@@ -12369,7 +12346,7 @@ pub mod field_options {
         #[doc(alias = "getDeprecationWarningBytes")]
         #[inline]
         pub fn get_deprecation_warning_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 3, (if let ::core::option::Option::Some(value) = &self.deprecation_warning { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 2, (if let ::core::option::Option::Some(value) = &self.deprecation_warning { value.as_str() } else { "" }))
         }
         /// `optional .google.protobuf.Edition edition_removed = 4;`
         #[doc(alias = "hasEditionRemoved")]
@@ -12399,13 +12376,19 @@ pub mod field_options {
         #[doc(alias = "getRemovalErrorBytes")]
         #[inline]
         pub fn get_removal_error_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 5, (if let ::core::option::Option::Some(value) = &self.removal_error { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 4, (if let ::core::option::Option::Some(value) = &self.removal_error { value.as_str() } else { "" }))
         }
     }
 
     impl ::protomirror::rt::AccessorTable for FeatureSupport {
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                2 => if let ::core::option::Option::Some(value) = &self.deprecation_warning { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                4 => if let ::core::option::Option::Some(value) = &self.removal_error { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 edition_introduced, 1 edition_deprecated, 2 deprecation_warning, 3 edition_removed, 4 removal_error]
         }
         #[inline]
@@ -12413,9 +12396,9 @@ pub mod field_options {
             match tag {
                 8 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.edition_introduced),
                 16 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.edition_deprecated),
-                26 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.deprecation_warning), &mut self.special_fields, 3),
+                26 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.deprecation_warning),
                 32 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.edition_removed),
-                42 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.removal_error), &mut self.special_fields, 5),
+                42 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.removal_error),
                 _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
             }
         }
@@ -12523,7 +12506,6 @@ pub mod field_options {
         #[doc(alias = "setDeprecationWarning")]
         #[inline]
         pub fn set_deprecation_warning(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
             self.0.deprecation_warning = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -12531,7 +12513,6 @@ pub mod field_options {
         #[doc(alias = "clearDeprecationWarning")]
         #[inline]
         pub fn clear_deprecation_warning(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
             self.0.deprecation_warning = ::core::default::Default::default();
             self
         }
@@ -12559,7 +12540,6 @@ pub mod field_options {
         #[doc(alias = "setRemovalError")]
         #[inline]
         pub fn set_removal_error(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 5, ::core::option::Option::None);
             self.0.removal_error = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -12567,7 +12547,6 @@ pub mod field_options {
         #[doc(alias = "clearRemovalError")]
         #[inline]
         pub fn clear_removal_error(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 5, ::core::option::Option::None);
             self.0.removal_error = ::core::default::Default::default();
             self
         }
@@ -12644,7 +12623,6 @@ pub mod field_options {
         }
     }
     ::protomirror::rt::enumeration!(CType, super::descriptor_proto_::FILE, 6);
-    ::protomirror::rt::own_enum!(CType);
 
     /// The enum `google.protobuf.FieldOptions.JSType`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -12714,7 +12692,6 @@ pub mod field_options {
         }
     }
     ::protomirror::rt::enumeration!(JSType, super::descriptor_proto_::FILE, 7);
-    ::protomirror::rt::own_enum!(JSType);
 
     /// The enum `google.protobuf.FieldOptions.OptionRetention`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -12790,7 +12767,6 @@ pub mod field_options {
         }
     }
     ::protomirror::rt::enumeration!(OptionRetention, super::descriptor_proto_::FILE, 8);
-    ::protomirror::rt::own_enum!(OptionRetention);
 
     /// The enum `google.protobuf.FieldOptions.OptionTargetType`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -12921,7 +12897,6 @@ pub mod field_options {
         }
     }
     ::protomirror::rt::enumeration!(OptionTargetType, super::descriptor_proto_::FILE, 9);
-    ::protomirror::rt::own_enum!(OptionTargetType);
 }
 
 /// The message `google.protobuf.OneofOptions`.
@@ -12990,8 +12965,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for OneofOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(OneofOptions, OneofOptionsBuilder, descriptor_proto_::FILE, 13);
-::protomirror::rt::own_message!(OneofOptions, OneofOptionsBuilder, "OneofOptions", [features, uninterpreted_option]);
+::protomirror::rt::message!(OneofOptions, OneofOptionsBuilder, descriptor_proto_::FILE, 13, "OneofOptions", [features, uninterpreted_option]);
 
 impl OneofOptions {
     pub const FEATURES_FIELD_NUMBER: u32 = 1;
@@ -13048,7 +13022,6 @@ impl OneofOptions {
 
 impl ::protomirror::rt::AccessorTable for OneofOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 features, 1 uninterpreted_option]
     }
     #[inline]
@@ -13369,8 +13342,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(EnumOptions, EnumOptionsBuilder, descriptor_proto_::FILE, 14);
-::protomirror::rt::own_message!(EnumOptions, EnumOptionsBuilder, "EnumOptions", [allow_alias, deprecated, deprecated_legacy_json_field_conflicts, features, uninterpreted_option]);
+::protomirror::rt::message!(EnumOptions, EnumOptionsBuilder, descriptor_proto_::FILE, 14, "EnumOptions", [allow_alias, deprecated, deprecated_legacy_json_field_conflicts, features, uninterpreted_option]);
 
 impl EnumOptions {
     pub const ALLOW_ALIAS_FIELD_NUMBER: u32 = 2;
@@ -13468,7 +13440,6 @@ impl EnumOptions {
 
 impl ::protomirror::rt::AccessorTable for EnumOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 allow_alias, 1 deprecated, 2 deprecated_legacy_json_field_conflicts, 3 features, 4 uninterpreted_option]
     }
     #[inline]
@@ -13856,8 +13827,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumValueOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(EnumValueOptions, EnumValueOptionsBuilder, descriptor_proto_::FILE, 15);
-::protomirror::rt::own_message!(EnumValueOptions, EnumValueOptionsBuilder, "EnumValueOptions", [deprecated, features, debug_redact, feature_support, uninterpreted_option]);
+::protomirror::rt::message!(EnumValueOptions, EnumValueOptionsBuilder, descriptor_proto_::FILE, 15, "EnumValueOptions", [deprecated, features, debug_redact, feature_support, uninterpreted_option]);
 
 impl EnumValueOptions {
     pub const DEPRECATED_FIELD_NUMBER: u32 = 1;
@@ -13959,7 +13929,6 @@ impl EnumValueOptions {
 
 impl ::protomirror::rt::AccessorTable for EnumValueOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 deprecated, 1 features, 2 debug_redact, 3 feature_support, 4 uninterpreted_option]
     }
     #[inline]
@@ -14329,8 +14298,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for ServiceOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(ServiceOptions, ServiceOptionsBuilder, descriptor_proto_::FILE, 16);
-::protomirror::rt::own_message!(ServiceOptions, ServiceOptionsBuilder, "ServiceOptions", [features, deprecated, uninterpreted_option]);
+::protomirror::rt::message!(ServiceOptions, ServiceOptionsBuilder, descriptor_proto_::FILE, 16, "ServiceOptions", [features, deprecated, uninterpreted_option]);
 
 impl ServiceOptions {
     pub const FEATURES_FIELD_NUMBER: u32 = 34;
@@ -14400,7 +14368,6 @@ impl ServiceOptions {
 
 impl ::protomirror::rt::AccessorTable for ServiceOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 deprecated, 1 features, 2 uninterpreted_option]
     }
     #[inline]
@@ -14725,8 +14692,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for MethodOptions {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(MethodOptions, MethodOptionsBuilder, descriptor_proto_::FILE, 17);
-::protomirror::rt::own_message!(MethodOptions, MethodOptionsBuilder, "MethodOptions", [deprecated, idempotency_level, features, uninterpreted_option]);
+::protomirror::rt::message!(MethodOptions, MethodOptionsBuilder, descriptor_proto_::FILE, 17, "MethodOptions", [deprecated, idempotency_level, features, uninterpreted_option]);
 
 impl MethodOptions {
     pub const DEPRECATED_FIELD_NUMBER: u32 = 33;
@@ -14809,7 +14775,6 @@ impl MethodOptions {
 
 impl ::protomirror::rt::AccessorTable for MethodOptions {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 deprecated, 1 idempotency_level, 2 features, 3 uninterpreted_option]
     }
     #[inline]
@@ -15118,7 +15083,6 @@ pub mod method_options {
         }
     }
     ::protomirror::rt::enumeration!(IdempotencyLevel, super::descriptor_proto_::FILE, 10);
-    ::protomirror::rt::own_enum!(IdempotencyLevel);
 }
 
 /// The message `google.protobuf.UninterpretedOption`.
@@ -15346,8 +15310,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for UninterpretedOption {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(UninterpretedOption, UninterpretedOptionBuilder, descriptor_proto_::FILE, 18);
-::protomirror::rt::own_message!(UninterpretedOption, UninterpretedOptionBuilder, "UninterpretedOption", [name, identifier_value, positive_int_value, negative_int_value, double_value, string_value, aggregate_value]);
+::protomirror::rt::message!(UninterpretedOption, UninterpretedOptionBuilder, descriptor_proto_::FILE, 18, "UninterpretedOption", [name, identifier_value, positive_int_value, negative_int_value, double_value, string_value, aggregate_value]);
 
 impl UninterpretedOption {
     pub const NAME_FIELD_NUMBER: u32 = 2;
@@ -15403,7 +15366,7 @@ impl UninterpretedOption {
     #[doc(alias = "getIdentifierValueBytes")]
     #[inline]
     pub fn get_identifier_value_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 3, (if let ::core::option::Option::Some(value) = &self.identifier_value { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.identifier_value { value.as_str() } else { "" }))
     }
     /// `optional uint64 positive_int_value = 4;`
     #[doc(alias = "hasPositiveIntValue")]
@@ -15469,25 +15432,31 @@ impl UninterpretedOption {
     #[doc(alias = "getAggregateValueBytes")]
     #[inline]
     pub fn get_aggregate_value_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 8, (if let ::core::option::Option::Some(value) = &self.aggregate_value { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 6, (if let ::core::option::Option::Some(value) = &self.aggregate_value { value.as_str() } else { "" }))
     }
 }
 
 impl ::protomirror::rt::AccessorTable for UninterpretedOption {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            1 => if let ::core::option::Option::Some(value) = &self.identifier_value { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            6 => if let ::core::option::Option::Some(value) = &self.aggregate_value { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 identifier_value, 2 positive_int_value, 3 negative_int_value, 4 double_value, 5 string_value, 6 aggregate_value]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
             18 => ::protomirror::rt::parse_element(input, decoder, 18, &mut self.name),
-            26 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.identifier_value), &mut self.special_fields, 3),
+            26 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.identifier_value),
             32 => ::protomirror::rt::parse_optional(::protomirror::rt::Int64, input, &mut self.positive_int_value),
             40 => ::protomirror::rt::parse_optional(::protomirror::rt::Int64, input, &mut self.negative_int_value),
             49 => ::protomirror::rt::parse_optional(::protomirror::rt::Fixed64, input, &mut self.double_value),
             58 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.string_value),
-            66 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.aggregate_value), &mut self.special_fields, 8),
+            66 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.aggregate_value),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
         }
     }
@@ -15682,7 +15651,6 @@ impl UninterpretedOptionBuilder {
     #[doc(alias = "setIdentifierValue")]
     #[inline]
     pub fn set_identifier_value(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
         self.0.identifier_value = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -15690,7 +15658,6 @@ impl UninterpretedOptionBuilder {
     #[doc(alias = "clearIdentifierValue")]
     #[inline]
     pub fn clear_identifier_value(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
         self.0.identifier_value = ::core::default::Default::default();
         self
     }
@@ -15760,7 +15727,6 @@ impl UninterpretedOptionBuilder {
     #[doc(alias = "setAggregateValue")]
     #[inline]
     pub fn set_aggregate_value(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 8, ::core::option::Option::None);
         self.0.aggregate_value = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -15768,7 +15734,6 @@ impl UninterpretedOptionBuilder {
     #[doc(alias = "clearAggregateValue")]
     #[inline]
     pub fn clear_aggregate_value(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 8, ::core::option::Option::None);
         self.0.aggregate_value = ::core::default::Default::default();
         self
     }
@@ -15878,8 +15843,7 @@ pub mod uninterpreted_option {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(NamePart, NamePartBuilder, super::descriptor_proto_::FILE, 29);
-    ::protomirror::rt::own_message!(NamePart, NamePartBuilder, "NamePart", [name_part, is_extension]);
+    ::protomirror::rt::message!(NamePart, NamePartBuilder, super::descriptor_proto_::FILE, 29, "NamePart", [name_part, is_extension]);
 
     impl NamePart {
         pub const NAME_PART_FIELD_NUMBER: u32 = 1;
@@ -15900,7 +15864,7 @@ pub mod uninterpreted_option {
         #[doc(alias = "getNamePartBytes")]
         #[inline]
         pub fn get_name_part_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name_part { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name_part { value.as_str() } else { "" }))
         }
         /// `required bool is_extension = 2;`
         #[doc(alias = "hasIsExtension")]
@@ -15922,14 +15886,19 @@ pub mod uninterpreted_option {
         fn lacks_required(&self) -> bool {
             self.name_part.is_none() || self.is_extension.is_none()
         }
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                0 => if let ::core::option::Option::Some(value) = &self.name_part { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 name_part, 1 is_extension]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
             match tag {
-                10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name_part), &mut self.special_fields, 1),
+                10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name_part),
                 16 => ::protomirror::rt::parse_optional(::protomirror::rt::Bool, input, &mut self.is_extension),
                 _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
             }
@@ -15979,7 +15948,6 @@ pub mod uninterpreted_option {
         #[doc(alias = "setNamePart")]
         #[inline]
         pub fn set_name_part(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
             self.0.name_part = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -15987,7 +15955,6 @@ pub mod uninterpreted_option {
         #[doc(alias = "clearNamePart")]
         #[inline]
         pub fn clear_name_part(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
             self.0.name_part = ::core::default::Default::default();
             self
         }
@@ -16358,8 +16325,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FeatureSet {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FeatureSet, FeatureSetBuilder, descriptor_proto_::FILE, 19);
-::protomirror::rt::own_message!(FeatureSet, FeatureSetBuilder, "FeatureSet", [field_presence, enum_type, repeated_field_encoding, utf8_validation, message_encoding, json_format, enforce_naming_style, default_symbol_visibility, enforce_proto_limits]);
+::protomirror::rt::message!(FeatureSet, FeatureSetBuilder, descriptor_proto_::FILE, 19, "FeatureSet", [field_presence, enum_type, repeated_field_encoding, utf8_validation, message_encoding, json_format, enforce_naming_style, default_symbol_visibility, enforce_proto_limits]);
 
 impl FeatureSet {
     pub const FIELD_PRESENCE_FIELD_NUMBER: u32 = 1;
@@ -16483,7 +16449,6 @@ impl FeatureSet {
 
 impl ::protomirror::rt::AccessorTable for FeatureSet {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 field_presence, 1 enum_type, 2 repeated_field_encoding, 3 utf8_validation, 4 message_encoding, 5 json_format, 6 enforce_naming_style, 7 default_symbol_visibility, 8 enforce_proto_limits]
     }
     #[inline]
@@ -16774,15 +16739,13 @@ pub mod feature_set {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(VisibilityFeature, VisibilityFeatureBuilder, super::descriptor_proto_::FILE, 30);
-    ::protomirror::rt::own_message!(VisibilityFeature, VisibilityFeatureBuilder, "VisibilityFeature", []);
+    ::protomirror::rt::message!(VisibilityFeature, VisibilityFeatureBuilder, super::descriptor_proto_::FILE, 30, "VisibilityFeature", []);
 
     impl VisibilityFeature {
     }
 
     impl ::protomirror::rt::AccessorTable for VisibilityFeature {
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
@@ -16908,7 +16871,6 @@ pub mod feature_set {
             }
         }
         ::protomirror::rt::enumeration!(DefaultSymbolVisibility, super::super::descriptor_proto_::FILE, 18);
-        ::protomirror::rt::own_enum!(DefaultSymbolVisibility);
     }
 
     /// The message `google.protobuf.FeatureSet.ProtoLimitsFeature`.
@@ -16951,15 +16913,13 @@ pub mod feature_set {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(ProtoLimitsFeature, ProtoLimitsFeatureBuilder, super::descriptor_proto_::FILE, 31);
-    ::protomirror::rt::own_message!(ProtoLimitsFeature, ProtoLimitsFeatureBuilder, "ProtoLimitsFeature", []);
+    ::protomirror::rt::message!(ProtoLimitsFeature, ProtoLimitsFeatureBuilder, super::descriptor_proto_::FILE, 31, "ProtoLimitsFeature", []);
 
     impl ProtoLimitsFeature {
     }
 
     impl ::protomirror::rt::AccessorTable for ProtoLimitsFeature {
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
@@ -17073,7 +17033,6 @@ pub mod feature_set {
             }
         }
         ::protomirror::rt::enumeration!(EnforceProtoLimits, super::super::descriptor_proto_::FILE, 19);
-        ::protomirror::rt::own_enum!(EnforceProtoLimits);
     }
 
     /// The enum `google.protobuf.FeatureSet.FieldPresence`.
@@ -17153,7 +17112,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(FieldPresence, super::descriptor_proto_::FILE, 11);
-    ::protomirror::rt::own_enum!(FieldPresence);
 
     /// The enum `google.protobuf.FeatureSet.EnumType`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -17225,7 +17183,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(EnumType, super::descriptor_proto_::FILE, 12);
-    ::protomirror::rt::own_enum!(EnumType);
 
     /// The enum `google.protobuf.FeatureSet.RepeatedFieldEncoding`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -17303,7 +17260,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(RepeatedFieldEncoding, super::descriptor_proto_::FILE, 13);
-    ::protomirror::rt::own_enum!(RepeatedFieldEncoding);
 
     /// The enum `google.protobuf.FeatureSet.Utf8Validation`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -17379,7 +17335,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(Utf8Validation, super::descriptor_proto_::FILE, 14);
-    ::protomirror::rt::own_enum!(Utf8Validation);
 
     /// The enum `google.protobuf.FeatureSet.MessageEncoding`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -17453,7 +17408,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(MessageEncoding, super::descriptor_proto_::FILE, 15);
-    ::protomirror::rt::own_enum!(MessageEncoding);
 
     /// The enum `google.protobuf.FeatureSet.JsonFormat`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -17527,7 +17481,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(JsonFormat, super::descriptor_proto_::FILE, 16);
-    ::protomirror::rt::own_enum!(JsonFormat);
 
     /// The enum `google.protobuf.FeatureSet.EnforceNamingStyle`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -17612,7 +17565,6 @@ pub mod feature_set {
         }
     }
     ::protomirror::rt::enumeration!(EnforceNamingStyle, super::descriptor_proto_::FILE, 17);
-    ::protomirror::rt::own_enum!(EnforceNamingStyle);
 }
 
 /// The message `google.protobuf.FeatureSetDefaults`.
@@ -17726,8 +17678,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FeatureSetDefaults {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(FeatureSetDefaults, FeatureSetDefaultsBuilder, descriptor_proto_::FILE, 20);
-::protomirror::rt::own_message!(FeatureSetDefaults, FeatureSetDefaultsBuilder, "FeatureSetDefaults", [defaults, minimum_edition, maximum_edition]);
+::protomirror::rt::message!(FeatureSetDefaults, FeatureSetDefaultsBuilder, descriptor_proto_::FILE, 20, "FeatureSetDefaults", [defaults, minimum_edition, maximum_edition]);
 
 impl FeatureSetDefaults {
     pub const DEFAULTS_FIELD_NUMBER: u32 = 1;
@@ -17791,7 +17742,6 @@ impl FeatureSetDefaults {
 
 impl ::protomirror::rt::AccessorTable for FeatureSetDefaults {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 defaults, 1 minimum_edition, 2 maximum_edition]
     }
     #[inline]
@@ -18075,8 +18025,7 @@ pub mod feature_set_defaults {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(FeatureSetEditionDefault, FeatureSetEditionDefaultBuilder, super::descriptor_proto_::FILE, 32);
-    ::protomirror::rt::own_message!(FeatureSetEditionDefault, FeatureSetEditionDefaultBuilder, "FeatureSetEditionDefault", [edition, overridable_features, fixed_features]);
+    ::protomirror::rt::message!(FeatureSetEditionDefault, FeatureSetEditionDefaultBuilder, super::descriptor_proto_::FILE, 32, "FeatureSetEditionDefault", [edition, overridable_features, fixed_features]);
 
     impl FeatureSetEditionDefault {
         pub const EDITION_FIELD_NUMBER: u32 = 3;
@@ -18134,7 +18083,6 @@ pub mod feature_set_defaults {
 
     impl ::protomirror::rt::AccessorTable for FeatureSetEditionDefault {
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 edition, 1 overridable_features, 2 fixed_features]
         }
         #[inline]
@@ -18336,8 +18284,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for SourceCodeInfo {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(SourceCodeInfo, SourceCodeInfoBuilder, descriptor_proto_::FILE, 21);
-::protomirror::rt::own_message!(SourceCodeInfo, SourceCodeInfoBuilder, "SourceCodeInfo", [location]);
+::protomirror::rt::message!(SourceCodeInfo, SourceCodeInfoBuilder, descriptor_proto_::FILE, 21, "SourceCodeInfo", [location]);
 
 impl SourceCodeInfo {
     pub const LOCATION_FIELD_NUMBER: u32 = 1;
@@ -18375,7 +18322,6 @@ impl SourceCodeInfo {
 
 impl ::protomirror::rt::AccessorTable for SourceCodeInfo {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 location]
     }
     #[inline]
@@ -18660,8 +18606,7 @@ pub mod source_code_info {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(Location, LocationBuilder, super::descriptor_proto_::FILE, 33);
-    ::protomirror::rt::own_message!(Location, LocationBuilder, "Location", [path, span, leading_comments, trailing_comments, leading_detached_comments]);
+    ::protomirror::rt::message!(Location, LocationBuilder, super::descriptor_proto_::FILE, 33, "Location", [path, span, leading_comments, trailing_comments, leading_detached_comments]);
 
     impl Location {
         pub const PATH_FIELD_NUMBER: u32 = 1;
@@ -18721,7 +18666,7 @@ pub mod source_code_info {
         #[doc(alias = "getLeadingCommentsBytes")]
         #[inline]
         pub fn get_leading_comments_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 3, (if let ::core::option::Option::Some(value) = &self.leading_comments { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 2, (if let ::core::option::Option::Some(value) = &self.leading_comments { value.as_str() } else { "" }))
         }
         /// `optional string trailing_comments = 4;`
         #[doc(alias = "hasTrailingComments")]
@@ -18739,7 +18684,7 @@ pub mod source_code_info {
         #[doc(alias = "getTrailingCommentsBytes")]
         #[inline]
         pub fn get_trailing_comments_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 4, (if let ::core::option::Option::Some(value) = &self.trailing_comments { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 3, (if let ::core::option::Option::Some(value) = &self.trailing_comments { value.as_str() } else { "" }))
         }
         /// `repeated string leading_detached_comments = 6;`
         #[doc(alias = "getLeadingDetachedCommentsList")]
@@ -18763,13 +18708,19 @@ pub mod source_code_info {
         #[doc(alias = "getLeadingDetachedCommentsBytes")]
         #[inline]
         pub fn get_leading_detached_comments_bytes(&self, index: usize) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 6, self.leading_detached_comments[index].as_str())
+            ::protomirror::rt::string_bytes(self, 4, self.leading_detached_comments[index].as_str())
         }
     }
 
     impl ::protomirror::rt::AccessorTable for Location {
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                2 => if let ::core::option::Option::Some(value) = &self.leading_comments { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                3 => if let ::core::option::Option::Some(value) = &self.trailing_comments { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 path, 1 span, 2 leading_comments, 3 trailing_comments, 4 leading_detached_comments]
         }
         #[inline]
@@ -18779,8 +18730,8 @@ pub mod source_code_info {
                 10 => ::protomirror::rt::parse_packed(::protomirror::rt::Int32, input, &mut self.path),
                 16 => ::protomirror::rt::parse_repeated(::protomirror::rt::Int32, input, 16, &mut self.span),
                 18 => ::protomirror::rt::parse_packed(::protomirror::rt::Int32, input, &mut self.span),
-                26 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.leading_comments), &mut self.special_fields, 3),
-                34 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.trailing_comments), &mut self.special_fields, 4),
+                26 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.leading_comments),
+                34 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.trailing_comments),
                 50 => ::protomirror::rt::parse_repeated(::protomirror::rt::Delimited, input, 50, &mut self.leading_detached_comments),
                 _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
             }
@@ -18933,7 +18884,6 @@ pub mod source_code_info {
         #[doc(alias = "setLeadingComments")]
         #[inline]
         pub fn set_leading_comments(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
             self.0.leading_comments = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -18941,7 +18891,6 @@ pub mod source_code_info {
         #[doc(alias = "clearLeadingComments")]
         #[inline]
         pub fn clear_leading_comments(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 3, ::core::option::Option::None);
             self.0.leading_comments = ::core::default::Default::default();
             self
         }
@@ -18955,7 +18904,6 @@ pub mod source_code_info {
         #[doc(alias = "setTrailingComments")]
         #[inline]
         pub fn set_trailing_comments(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 4, ::core::option::Option::None);
             self.0.trailing_comments = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -18963,7 +18911,6 @@ pub mod source_code_info {
         #[doc(alias = "clearTrailingComments")]
         #[inline]
         pub fn clear_trailing_comments(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 4, ::core::option::Option::None);
             self.0.trailing_comments = ::core::default::Default::default();
             self
         }
@@ -18977,7 +18924,6 @@ pub mod source_code_info {
         #[doc(alias = "setLeadingDetachedComments")]
         #[inline]
         pub fn set_leading_detached_comments(&mut self, index: usize, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 6, ::core::option::Option::Some(&self.0.leading_detached_comments[index]));
             self.0.leading_detached_comments[index] = ::core::convert::Into::into(value);
             self
         }
@@ -18999,7 +18945,6 @@ pub mod source_code_info {
         #[doc(alias = "clearLeadingDetachedComments")]
         #[inline]
         pub fn clear_leading_detached_comments(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 6, ::core::option::Option::None);
             self.0.leading_detached_comments = ::core::default::Default::default();
             self
         }
@@ -19066,8 +19011,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for GeneratedCodeInfo {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(GeneratedCodeInfo, GeneratedCodeInfoBuilder, descriptor_proto_::FILE, 22);
-::protomirror::rt::own_message!(GeneratedCodeInfo, GeneratedCodeInfoBuilder, "GeneratedCodeInfo", [annotation]);
+::protomirror::rt::message!(GeneratedCodeInfo, GeneratedCodeInfoBuilder, descriptor_proto_::FILE, 22, "GeneratedCodeInfo", [annotation]);
 
 impl GeneratedCodeInfo {
     pub const ANNOTATION_FIELD_NUMBER: u32 = 1;
@@ -19105,7 +19049,6 @@ impl GeneratedCodeInfo {
 
 impl ::protomirror::rt::AccessorTable for GeneratedCodeInfo {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 annotation]
     }
     #[inline]
@@ -19405,8 +19348,7 @@ pub mod generated_code_info {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(Annotation, AnnotationBuilder, super::descriptor_proto_::FILE, 34);
-    ::protomirror::rt::own_message!(Annotation, AnnotationBuilder, "Annotation", [path, source_file, begin, end, semantic]);
+    ::protomirror::rt::message!(Annotation, AnnotationBuilder, super::descriptor_proto_::FILE, 34, "Annotation", [path, source_file, begin, end, semantic]);
 
     impl Annotation {
         pub const PATH_FIELD_NUMBER: u32 = 1;
@@ -19448,7 +19390,7 @@ pub mod generated_code_info {
         #[doc(alias = "getSourceFileBytes")]
         #[inline]
         pub fn get_source_file_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.source_file { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.source_file { value.as_str() } else { "" }))
         }
         /// `optional int32 begin = 3;`
         #[doc(alias = "hasBegin")]
@@ -19489,8 +19431,13 @@ pub mod generated_code_info {
     }
 
     impl ::protomirror::rt::AccessorTable for Annotation {
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                1 => if let ::core::option::Option::Some(value) = &self.source_file { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 path, 1 source_file, 2 begin, 3 end, 4 semantic]
         }
         #[inline]
@@ -19498,7 +19445,7 @@ pub mod generated_code_info {
             match tag {
                 8 => ::protomirror::rt::parse_repeated(::protomirror::rt::Int32, input, 8, &mut self.path),
                 10 => ::protomirror::rt::parse_packed(::protomirror::rt::Int32, input, &mut self.path),
-                18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.source_file), &mut self.special_fields, 2),
+                18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.source_file),
                 24 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.begin),
                 32 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.end),
                 40 => ::protomirror::rt::parse_optional(::protomirror::rt::ClosedEnum, input, &mut self.semantic),
@@ -19609,7 +19556,6 @@ pub mod generated_code_info {
         #[doc(alias = "setSourceFile")]
         #[inline]
         pub fn set_source_file(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.source_file = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -19617,7 +19563,6 @@ pub mod generated_code_info {
         #[doc(alias = "clearSourceFile")]
         #[inline]
         pub fn clear_source_file(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.source_file = ::core::default::Default::default();
             self
         }
@@ -19744,7 +19689,6 @@ pub mod generated_code_info {
             }
         }
         ::protomirror::rt::enumeration!(Semantic, super::super::descriptor_proto_::FILE, 20);
-        ::protomirror::rt::own_enum!(Semantic);
     }
 }
 
@@ -19896,7 +19840,6 @@ impl Edition {
     }
 }
 ::protomirror::rt::enumeration!(Edition, descriptor_proto_::FILE, 0);
-::protomirror::rt::own_enum!(Edition);
 
 /// The enum `google.protobuf.SymbolVisibility`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -19972,7 +19915,6 @@ impl SymbolVisibility {
     }
 }
 ::protomirror::rt::enumeration!(SymbolVisibility, descriptor_proto_::FILE, 1);
-::protomirror::rt::own_enum!(SymbolVisibility);
 
 /// The file `google/protobuf/descriptor.proto`.
 pub mod descriptor_proto_ {

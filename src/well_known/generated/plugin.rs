@@ -141,8 +141,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Version {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Version, VersionBuilder, plugin_proto::FILE, 0);
-::protomirror::rt::own_message!(Version, VersionBuilder, "Version", [major, minor, patch, suffix]);
+::protomirror::rt::message!(Version, VersionBuilder, plugin_proto::FILE, 0, "Version", [major, minor, patch, suffix]);
 
 impl Version {
     pub const MAJOR_FIELD_NUMBER: u32 = 1;
@@ -201,13 +200,18 @@ impl Version {
     #[doc(alias = "getSuffixBytes")]
     #[inline]
     pub fn get_suffix_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 4, (if let ::core::option::Option::Some(value) = &self.suffix { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 3, (if let ::core::option::Option::Some(value) = &self.suffix { value.as_str() } else { "" }))
     }
 }
 
 impl ::protomirror::rt::AccessorTable for Version {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            3 => if let ::core::option::Option::Some(value) = &self.suffix { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 major, 1 minor, 2 patch, 3 suffix]
     }
     #[inline]
@@ -216,7 +220,7 @@ impl ::protomirror::rt::AccessorTable for Version {
             8 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.major),
             16 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.minor),
             24 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.patch),
-            34 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.suffix), &mut self.special_fields, 4),
+            34 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.suffix),
             _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
         }
     }
@@ -325,7 +329,6 @@ impl VersionBuilder {
     #[doc(alias = "setSuffix")]
     #[inline]
     pub fn set_suffix(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 4, ::core::option::Option::None);
         self.0.suffix = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -333,7 +336,6 @@ impl VersionBuilder {
     #[doc(alias = "clearSuffix")]
     #[inline]
     pub fn clear_suffix(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 4, ::core::option::Option::None);
         self.0.suffix = ::core::default::Default::default();
         self
     }
@@ -476,8 +478,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for CodeGeneratorRequest {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(CodeGeneratorRequest, CodeGeneratorRequestBuilder, plugin_proto::FILE, 1);
-::protomirror::rt::own_message!(CodeGeneratorRequest, CodeGeneratorRequestBuilder, "CodeGeneratorRequest", [file_to_generate, parameter, proto_file, source_file_descriptors, compiler_version]);
+::protomirror::rt::message!(CodeGeneratorRequest, CodeGeneratorRequestBuilder, plugin_proto::FILE, 1, "CodeGeneratorRequest", [file_to_generate, parameter, proto_file, source_file_descriptors, compiler_version]);
 
 impl CodeGeneratorRequest {
     pub const FILE_TO_GENERATE_FIELD_NUMBER: u32 = 1;
@@ -507,7 +508,7 @@ impl CodeGeneratorRequest {
     #[doc(alias = "getFileToGenerateBytes")]
     #[inline]
     pub fn get_file_to_generate_bytes(&self, index: usize) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, self.file_to_generate[index].as_str())
+        ::protomirror::rt::string_bytes(self, 0, self.file_to_generate[index].as_str())
     }
     /// `optional string parameter = 2;`
     #[doc(alias = "hasParameter")]
@@ -525,7 +526,7 @@ impl CodeGeneratorRequest {
     #[doc(alias = "getParameterBytes")]
     #[inline]
     pub fn get_parameter_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.parameter { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.parameter { value.as_str() } else { "" }))
     }
     /// `repeated .google.protobuf.FileDescriptorProto proto_file = 15;`
     #[doc(alias = "getProtoFileList")]
@@ -608,15 +609,20 @@ impl CodeGeneratorRequest {
 }
 
 impl ::protomirror::rt::AccessorTable for CodeGeneratorRequest {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            1 => if let ::core::option::Option::Some(value) = &self.parameter { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 file_to_generate, 1 parameter, 2 compiler_version, 3 proto_file, 4 source_file_descriptors]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
             10 => ::protomirror::rt::parse_repeated(::protomirror::rt::Delimited, input, 10, &mut self.file_to_generate),
-            18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.parameter), &mut self.special_fields, 2),
+            18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.parameter),
             26 => ::protomirror::rt::parse_child(input, decoder, &mut self.compiler_version),
             122 => ::protomirror::rt::parse_element(input, decoder, 122, &mut self.proto_file),
             138 => ::protomirror::rt::parse_element(input, decoder, 138, &mut self.source_file_descriptors),
@@ -731,7 +737,6 @@ impl CodeGeneratorRequestBuilder {
     #[doc(alias = "setFileToGenerate")]
     #[inline]
     pub fn set_file_to_generate(&mut self, index: usize, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::Some(&self.0.file_to_generate[index]));
         self.0.file_to_generate[index] = ::core::convert::Into::into(value);
         self
     }
@@ -753,7 +758,6 @@ impl CodeGeneratorRequestBuilder {
     #[doc(alias = "clearFileToGenerate")]
     #[inline]
     pub fn clear_file_to_generate(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.file_to_generate = ::core::default::Default::default();
         self
     }
@@ -767,7 +771,6 @@ impl CodeGeneratorRequestBuilder {
     #[doc(alias = "setParameter")]
     #[inline]
     pub fn set_parameter(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.parameter = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -775,7 +778,6 @@ impl CodeGeneratorRequestBuilder {
     #[doc(alias = "clearParameter")]
     #[inline]
     pub fn clear_parameter(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
         self.0.parameter = ::core::default::Default::default();
         self
     }
@@ -1143,8 +1145,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for CodeGeneratorResponse {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(CodeGeneratorResponse, CodeGeneratorResponseBuilder, plugin_proto::FILE, 2);
-::protomirror::rt::own_message!(CodeGeneratorResponse, CodeGeneratorResponseBuilder, "CodeGeneratorResponse", [error, supported_features, minimum_edition, maximum_edition, file]);
+::protomirror::rt::message!(CodeGeneratorResponse, CodeGeneratorResponseBuilder, plugin_proto::FILE, 2, "CodeGeneratorResponse", [error, supported_features, minimum_edition, maximum_edition, file]);
 
 impl CodeGeneratorResponse {
     pub const ERROR_FIELD_NUMBER: u32 = 1;
@@ -1168,7 +1169,7 @@ impl CodeGeneratorResponse {
     #[doc(alias = "getErrorBytes")]
     #[inline]
     pub fn get_error_bytes(&self) -> &[u8] {
-        ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.error { value.as_str() } else { "" }))
+        ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.error { value.as_str() } else { "" }))
     }
     /// `optional uint64 supported_features = 2;`
     #[doc(alias = "hasSupportedFeatures")]
@@ -1239,14 +1240,19 @@ impl CodeGeneratorResponse {
 }
 
 impl ::protomirror::rt::AccessorTable for CodeGeneratorResponse {
+    fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+        match rank {
+            0 => if let ::core::option::Option::Some(value) = &self.error { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+            _ => ::core::option::Option::None,
+        }
+    }
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 error, 1 supported_features, 2 minimum_edition, 3 maximum_edition, 4 file]
     }
     #[inline]
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
         match tag {
-            10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.error), &mut self.special_fields, 1),
+            10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.error),
             16 => ::protomirror::rt::parse_optional(::protomirror::rt::Int64, input, &mut self.supported_features),
             24 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.minimum_edition),
             32 => ::protomirror::rt::parse_optional(::protomirror::rt::Int32, input, &mut self.maximum_edition),
@@ -1338,7 +1344,6 @@ impl CodeGeneratorResponseBuilder {
     #[doc(alias = "setError")]
     #[inline]
     pub fn set_error(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.error = ::core::option::Option::Some(::core::convert::Into::into(value));
         self
     }
@@ -1346,7 +1351,6 @@ impl CodeGeneratorResponseBuilder {
     #[doc(alias = "clearError")]
     #[inline]
     pub fn clear_error(&mut self) -> &mut Self {
-        ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
         self.0.error = ::core::default::Default::default();
         self
     }
@@ -1643,8 +1647,7 @@ pub mod code_generator_response {
         type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
     }
 
-    ::protomirror::rt::message!(File, FileBuilder, super::plugin_proto::FILE, 3);
-    ::protomirror::rt::own_message!(File, FileBuilder, "File", [name, insertion_point, content, generated_code_info]);
+    ::protomirror::rt::message!(File, FileBuilder, super::plugin_proto::FILE, 3, "File", [name, insertion_point, content, generated_code_info]);
 
     impl File {
         pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1667,7 +1670,7 @@ pub mod code_generator_response {
         #[doc(alias = "getNameBytes")]
         #[inline]
         pub fn get_name_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 1, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 0, (if let ::core::option::Option::Some(value) = &self.name { value.as_str() } else { "" }))
         }
         /// `optional string insertion_point = 2;`
         #[doc(alias = "hasInsertionPoint")]
@@ -1685,7 +1688,7 @@ pub mod code_generator_response {
         #[doc(alias = "getInsertionPointBytes")]
         #[inline]
         pub fn get_insertion_point_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 2, (if let ::core::option::Option::Some(value) = &self.insertion_point { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 1, (if let ::core::option::Option::Some(value) = &self.insertion_point { value.as_str() } else { "" }))
         }
         /// `optional string content = 15;`
         #[doc(alias = "hasContent")]
@@ -1703,7 +1706,7 @@ pub mod code_generator_response {
         #[doc(alias = "getContentBytes")]
         #[inline]
         pub fn get_content_bytes(&self) -> &[u8] {
-            ::protomirror::rt::string_bytes(&self.special_fields, 15, (if let ::core::option::Option::Some(value) = &self.content { value.as_str() } else { "" }))
+            ::protomirror::rt::string_bytes(self, 2, (if let ::core::option::Option::Some(value) = &self.content { value.as_str() } else { "" }))
         }
         /// `optional .google.protobuf.GeneratedCodeInfo generated_code_info = 16;`
         #[doc(alias = "hasGeneratedCodeInfo")]
@@ -1726,16 +1729,23 @@ pub mod code_generator_response {
     }
 
     impl ::protomirror::rt::AccessorTable for File {
+        fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
+            match rank {
+                0 => if let ::core::option::Option::Some(value) = &self.name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                1 => if let ::core::option::Option::Some(value) = &self.insertion_point { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                2 => if let ::core::option::Option::Some(value) = &self.content { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
+                _ => ::core::option::Option::None,
+            }
+        }
         ::protomirror::rt::fields! {
-            ::protomirror::SpecialFields;
             0: [0 name, 1 insertion_point, 2 content, 3 generated_code_info]
         }
         #[inline]
         fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut ::protomirror::rt::Decoder<'_>) -> ::protomirror::rt::Attempt {
             match tag {
-                10 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name), &mut self.special_fields, 1),
-                18 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.insertion_point), &mut self.special_fields, 2),
-                122 => ::protomirror::rt::replacing_bytes(::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.content), &mut self.special_fields, 15),
+                10 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.name),
+                18 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.insertion_point),
+                122 => ::protomirror::rt::parse_optional(::protomirror::rt::Delimited, input, &mut self.content),
                 130 => ::protomirror::rt::parse_child(input, decoder, &mut self.generated_code_info),
                 _ => ::core::result::Result::Err(::protomirror::rt::Stop::Declined),
             }
@@ -1815,7 +1825,6 @@ pub mod code_generator_response {
         #[doc(alias = "setName")]
         #[inline]
         pub fn set_name(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
             self.0.name = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -1823,7 +1832,6 @@ pub mod code_generator_response {
         #[doc(alias = "clearName")]
         #[inline]
         pub fn clear_name(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 1, ::core::option::Option::None);
             self.0.name = ::core::default::Default::default();
             self
         }
@@ -1837,7 +1845,6 @@ pub mod code_generator_response {
         #[doc(alias = "setInsertionPoint")]
         #[inline]
         pub fn set_insertion_point(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.insertion_point = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -1845,7 +1852,6 @@ pub mod code_generator_response {
         #[doc(alias = "clearInsertionPoint")]
         #[inline]
         pub fn clear_insertion_point(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 2, ::core::option::Option::None);
             self.0.insertion_point = ::core::default::Default::default();
             self
         }
@@ -1859,7 +1865,6 @@ pub mod code_generator_response {
         #[doc(alias = "setContent")]
         #[inline]
         pub fn set_content(&mut self, value: impl ::core::convert::Into<::std::string::String>) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 15, ::core::option::Option::None);
             self.0.content = ::core::option::Option::Some(::core::convert::Into::into(value));
             self
         }
@@ -1867,7 +1872,6 @@ pub mod code_generator_response {
         #[doc(alias = "clearContent")]
         #[inline]
         pub fn clear_content(&mut self) -> &mut Self {
-            ::protomirror::rt::forget_bytes(&mut self.0.special_fields, 15, ::core::option::Option::None);
             self.0.content = ::core::default::Default::default();
             self
         }
@@ -1985,7 +1989,6 @@ pub mod code_generator_response {
         }
     }
     ::protomirror::rt::enumeration!(Feature, super::plugin_proto::FILE, 0);
-    ::protomirror::rt::own_enum!(Feature);
 }
 
 /// The file `google/protobuf/compiler/plugin.proto`.

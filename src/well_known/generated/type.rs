@@ -68,14 +68,11 @@ impl Type {
             );
         fields
             .push(
-                ::protomirror::protobuf::reflect::rt::v2::make_message_field_accessor::<
-                    _,
+                ::protomirror::rt::well_known_accessor::<
+                    Self,
                     ::protomirror::well_known::SourceContext,
-                >(
-                    "source_context",
-                    |m: &Type| { &m.source_context },
-                    |m: &mut Type| { &mut m.source_context },
-                ),
+                    5u32,
+                >("source_context"),
             );
         fields
             .push(
@@ -118,8 +115,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Type {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Type, TypeBuilder, type_proto::FILE, 0);
-::protomirror::rt::own_message!(Type, TypeBuilder, "Type", [name, fields, oneofs, options, source_context, syntax, edition]);
+::protomirror::rt::message!(Type, TypeBuilder, type_proto::FILE, 0, "Type", [name, fields, oneofs, options, source_context, syntax, edition]);
 
 impl Type {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -271,7 +267,6 @@ impl Type {
 
 impl ::protomirror::rt::AccessorTable for Type {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 fields, 2 oneofs, 3 options, 4 source_context, 5 syntax, 6 edition]
     }
     #[inline]
@@ -860,8 +855,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Field {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Field, FieldBuilder, type_proto::FILE, 1);
-::protomirror::rt::own_message!(Field, FieldBuilder, "Field", [kind, cardinality, number, name, type_url, oneof_index, packed, options, json_name, default_value]);
+::protomirror::rt::message!(Field, FieldBuilder, type_proto::FILE, 1, "Field", [kind, cardinality, number, name, type_url, oneof_index, packed, options, json_name, default_value]);
 
 impl Field {
     pub const KIND_FIELD_NUMBER: u32 = 1;
@@ -998,7 +992,6 @@ impl Field {
 
 impl ::protomirror::rt::AccessorTable for Field {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 kind, 1 cardinality, 2 number, 3 name, 4 type_url, 5 oneof_index, 6 packed, 7 options, 8 json_name, 9 default_value]
     }
     #[inline]
@@ -1528,7 +1521,6 @@ pub mod field {
         }
     }
     ::protomirror::rt::enumeration!(Kind, super::type_proto::FILE, 1);
-    ::protomirror::rt::own_enum!(Kind);
 
     /// The enum `google.protobuf.Field.Cardinality`.
     #[derive(Clone, Copy, PartialEq, Eq, Debug, Hash)]
@@ -1611,7 +1603,6 @@ pub mod field {
         }
     }
     ::protomirror::rt::enumeration!(Cardinality, super::type_proto::FILE, 2);
-    ::protomirror::rt::own_enum!(Cardinality);
 }
 
 /// The message `google.protobuf.Enum`.
@@ -1676,14 +1667,11 @@ impl Enum {
             );
         fields
             .push(
-                ::protomirror::protobuf::reflect::rt::v2::make_message_field_accessor::<
-                    _,
+                ::protomirror::rt::well_known_accessor::<
+                    Self,
                     ::protomirror::well_known::SourceContext,
-                >(
-                    "source_context",
-                    |m: &Enum| { &m.source_context },
-                    |m: &mut Enum| { &mut m.source_context },
-                ),
+                    4u32,
+                >("source_context"),
             );
         fields
             .push(
@@ -1726,8 +1714,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Enum {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Enum, EnumBuilder, type_proto::FILE, 2);
-::protomirror::rt::own_message!(Enum, EnumBuilder, "Enum", [name, enumvalue, options, source_context, syntax, edition]);
+::protomirror::rt::message!(Enum, EnumBuilder, type_proto::FILE, 2, "Enum", [name, enumvalue, options, source_context, syntax, edition]);
 
 impl Enum {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1854,7 +1841,6 @@ impl Enum {
 
 impl ::protomirror::rt::AccessorTable for Enum {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 enumvalue, 2 options, 3 source_context, 4 syntax, 5 edition]
     }
     #[inline]
@@ -2316,8 +2302,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumValue {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(EnumValue, EnumValueBuilder, type_proto::FILE, 3);
-::protomirror::rt::own_message!(EnumValue, EnumValueBuilder, "EnumValue", [name, number, options]);
+::protomirror::rt::message!(EnumValue, EnumValueBuilder, type_proto::FILE, 3, "EnumValue", [name, number, options]);
 
 impl EnumValue {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -2375,7 +2360,6 @@ impl EnumValue {
 
 impl ::protomirror::rt::AccessorTable for EnumValue {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 number, 2 options]
     }
     #[inline]
@@ -2593,10 +2577,11 @@ impl Option {
             );
         fields
             .push(
-                ::protomirror::protobuf::reflect::rt::v2::make_message_field_accessor::<
-                    _,
+                ::protomirror::rt::well_known_accessor::<
+                    Self,
                     ::protomirror::well_known::Any,
-                >("value", |m: &Option| { &m.value }, |m: &mut Option| { &mut m.value }),
+                    2u32,
+                >("value"),
             );
         ::protomirror::protobuf::reflect::GeneratedMessageDescriptorData::new_2::<
             Option,
@@ -2621,8 +2606,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Option {
     type RuntimeType = ::protomirror::protobuf::reflect::rt::RuntimeTypeMessage<Self>;
 }
 
-::protomirror::rt::message!(Option, OptionBuilder, type_proto::FILE, 4);
-::protomirror::rt::own_message!(Option, OptionBuilder, "Option", [name, value]);
+::protomirror::rt::message!(Option, OptionBuilder, type_proto::FILE, 4, "Option", [name, value]);
 
 impl Option {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -2661,7 +2645,6 @@ impl Option {
 
 impl ::protomirror::rt::AccessorTable for Option {
     ::protomirror::rt::fields! {
-        ::protomirror::SpecialFields;
         0: [0 name, 1 value]
     }
     #[inline]
@@ -2837,7 +2820,6 @@ impl Syntax {
     }
 }
 ::protomirror::rt::enumeration!(Syntax, type_proto::FILE, 0);
-::protomirror::rt::own_enum!(Syntax);
 
 /// The file `google/protobuf/type.proto`.
 pub mod type_proto {

@@ -126,3 +126,51 @@ fn a_package_below_an_extern_one_and_a_single_extern_type_work() {
         );
     assert_eq!(stock.fields().count(), 2);
 }
+
+#[test]
+fn the_bytes_of_a_string_that_was_overwritten_are_never_written() {
+    let parse = |tag: u8, text: &[u8]| Place::parse_from([&[tag, 6], text].concat()).unwrap();
+    let (old, new, lossy) = (b"M\xfcller", b"M\xf6ller", "M\u{fffd}ller");
+    let [town, names] = Place::get_descriptor().get_fields() else { panic!("two fields") };
+    let edits: [&dyn Fn(&mut Place); 6] = [
+        &|it| it.town = Some(lossy.to_owned()),
+        &|it| it.town = parse(0x0a, new).town,
+        &|it| {
+            it.town = None;
+            it.town = parse(0x0a, new).town;
+        },
+        &|it| {
+            it.clear_town();
+            it.set_town(lossy.to_owned());
+        },
+        &|it| *it = it.to_builder().set_town(lossy).build().unwrap(),
+        &|it| *it = it.to_builder().set_field(town, lossy).unwrap().build().unwrap(),
+    ];
+    for (edit, is_clone) in edits.iter().flat_map(|edit| [(edit, false), (edit, true)]) {
+        let mut place = if is_clone { parse(0x0a, old).clone() } else { parse(0x0a, old) };
+        assert_eq!(place.get_town_bytes(), old);
+        edit(&mut place);
+        assert_eq!(place.to_byte_array(), [b"\x0a\x08", lossy.as_bytes()].concat());
+    }
+
+    let written = [b"\x12\x08", lossy.as_bytes()].concat();
+    let mut copy = Place::parse_from([b"\x12\x06", &old[..]].concat().repeat(200)).unwrap().clone();
+    copy.names.clear();
+    copy.names.resize(200, lossy.to_owned());
+    assert_eq!(copy.to_byte_array(), written.repeat(200));
+
+    let dynamic = DynamicMessage::from(parse(0x12, old).as_message_ref());
+    for mut builder in
+        [dynamic.as_message_ref(), parse(0x12, old).as_message_ref()].map(|it| it.to_builder())
+    {
+        let mut whole = builder.clone();
+        assert_eq!(
+            whole.set_field(names, vec![lossy]).unwrap().as_message_ref().to_byte_array(),
+            written
+        );
+        assert_eq!(
+            builder.set_repeated_field(names, 0, lossy).unwrap().as_message_ref().to_byte_array(),
+            written
+        );
+    }
+}

@@ -50,3 +50,33 @@ fn reflection_sees_each_typed_edit() {
     let entry = builder.get_repeated_field(&field, 0).unwrap().as_message().unwrap();
     assert_eq!(entry.hex(), "08001001");
 }
+
+#[test]
+fn a_map_follows_a_list_of_its_entries_through_random_edits() {
+    let (mut map, mut model) = (protomirror::Map::new(), Vec::new());
+    let mut state = 7_u32;
+    for step in 0..6000_u32 {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        let key = (state >> 8) % 300;
+        let position = model.iter().position(|&(known, _)| known == key);
+        // Phases of growth and of shrinking take turns.
+        if (state >> 24) % 10 < if step / 1000 % 2 == 0 { 3 } else { 8 } {
+            assert_eq!(map.remove(&key), position.map(|at| model.remove(at).1));
+        } else {
+            assert_eq!(map.insert(key, step), position.map(|at| model[at].1));
+            match position {
+                Some(at) => model[at].1 = step,
+                None => model.push((key, step)),
+            }
+        }
+        let owned = |(key, value): (&u32, &u32)| (*key, *value);
+        assert!(map.iter().map(owned).eq(model.clone()));
+        assert_eq!(map.first().map(owned), model.first().copied());
+        match step % 211 {
+            0 => assert!(map.as_slice().iter().map(owned).eq(model.clone())),
+            50 => assert!(map.clone().into_iter().eq(model.clone())),
+            100 => assert!(map.iter_mut().map(|(key, value)| (*key, *value)).eq(model.clone())),
+            _ => {}
+        }
+    }
+}

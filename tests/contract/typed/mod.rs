@@ -8,3 +8,4 @@ mod maps;
 mod parsing;
 mod shared;
 mod singular;
+mod well_known;

@@ -3,12 +3,11 @@
 use protomirror::descriptor::FieldDescriptor;
 
 use super::field_access::FieldAccess;
-use super::site::{Argument, Kind, NONE, RT, SOME, Site};
+use super::site::{Argument, Kind, RT, Site};
 use crate::names::members::Member;
 
-/// Stands for the message in a getter's body, which is written for a struct or for a trait. No
-/// default can be taken for it, because a literal escapes this character.
-pub(super) const THIS: &str = "\0";
+/// The message, in a getter's body. A setter has it as `self.0`.
+pub(super) const THIS: &str = "self";
 
 /// Stands for the name of the same field's accessor with this pattern, which is not known yet.
 pub(super) fn sibling(pattern: &str) -> String {
@@ -121,10 +120,9 @@ impl Accessors<'_> {
             self.getter("has_*", &[], "bool", access.is_set(THIS));
         }
         self.getter("get_*", &[], &read_type, get.clone());
-        let forget = forget_bytes(field, NONE);
         let set = access.set("self.0", &argument.stored("value"));
-        self.setter("set_*", &[("value", &argument.rust_type)], format!("{forget}{set}"));
-        self.setter("clear_*", &[], format!("{forget}{}", access.clear("self.0")));
+        self.setter("set_*", &[("value", &argument.rust_type)], set);
+        self.setter("clear_*", &[], access.clear("self.0"));
         match kind {
             Kind::String => {
                 self.getter("get_*_bytes", &[], "&[u8]", string_bytes(field, &format!("({get})")));
@@ -165,11 +163,10 @@ impl Accessors<'_> {
         self.getter("get_*_list", &[], &slice, format!("&{ours}"));
         self.getter("get_*_count", &[], "usize", format!("{ours}.len()"));
         self.getter("get_*", &[INDEX], &site.read_type(kind, ""), element.clone());
-        let forget = forget_bytes(field, &format!("{SOME}(&{list}[index])"));
-        self.setter("set_*", &[INDEX, value], format!("{forget}{list}[index] = {stored}"));
+        self.setter("set_*", &[INDEX, value], format!("{list}[index] = {stored}"));
         self.setter("add_*", &[value], format!("{list}.push({stored})"));
         self.add_all("add_all_*", &site.item(kind), &list);
-        self.setter("clear_*", &[], forget_bytes(field, NONE) + &member.reset("self.0"));
+        self.setter("clear_*", &[], member.reset("self.0"));
         match kind {
             Kind::String => {
                 self.getter("get_*_bytes", &[INDEX], "&[u8]", string_bytes(field, &element));
@@ -223,22 +220,9 @@ pub(super) fn may_hold_raw_bytes(field: &FieldDescriptor) -> bool {
     matches!(Kind::of(field), Kind::String) && !field.needs_utf8_check()
 }
 
-/// The statement, if one is needed, that drops the raw bytes of a string that is being replaced.
-fn forget_bytes(field: &FieldDescriptor, element: &str) -> String {
-    match may_hold_raw_bytes(field) {
-        true => format!(
-            "{RT}::forget_bytes(&mut self.0.special_fields, {}, {element});\n",
-            field.get_number()
-        ),
-        false => String::new(),
-    }
-}
-
 fn string_bytes(field: &FieldDescriptor, text: &str) -> String {
     match may_hold_raw_bytes(field) {
-        true => {
-            format!("{RT}::string_bytes(&{THIS}.special_fields, {}, {text})", field.get_number())
-        }
+        true => format!("{RT}::string_bytes({THIS}, {}, {text})", protomirror::rt::rank(field)),
         false => format!("{text}.as_bytes()"),
     }
 }

@@ -23,9 +23,8 @@ impl MessagePlan<'_> {
                 self.required_check(code);
                 self.width(code);
                 self.shared_initialized(code);
+                self.unchecked_strings(code);
                 code.block(format_args!("{RT}::fields!"), |code| {
-                    let module = if self.is_shipped() { "::protobuf" } else { "" };
-                    code.line(format_args!("::protomirror{module}::SpecialFields;"));
                     for (group, fields) in by_rank.chunks(BATCH).enumerate() {
                         let names = fields.iter().map(|it| &self.members[it.get_index()].field);
                         let ranked = (BATCH * group..).zip(names);
@@ -93,18 +92,23 @@ impl MessagePlan<'_> {
                 format!("{} => {RT}::initialized_in(&self.{}),", rank(field), it.field)
             })
             .collect();
-        if !arms.is_empty() {
-            let result = format!("::core::option::Option<&{RT}::Initialized>");
-            code.block(
-                format_args!("fn shared_initialized(&self, rank: usize) -> {result}"),
-                |code| {
-                    code.block("match rank", |code| {
-                        arms.iter().for_each(|arm| code.line(arm));
-                        code.line(format_args!("_ => {NONE},"));
-                    });
-                },
-            );
-        }
+        let result = format!("::core::option::Option<&{RT}::Initialized>");
+        match_rank(&format!("fn shared_initialized(&self, rank: usize) -> {result}"), &arms, code);
+    }
+
+    /// Lends the runtime the singular strings that need not be UTF-8, whose capacity it must see.
+    fn unchecked_strings(&self, code: &mut Code) {
+        let fields = self.descriptor.get_fields().iter().zip(&self.members);
+        let arms: Vec<_> = fields
+            .filter(|(field, _)| may_hold_raw_bytes(field) && !field.is_repeated())
+            .map(|(field, member)| {
+                let access = FieldAccess::new(self.site, field, member);
+                let read = access.read("self", |place| format!("{SOME}(&{place})"), NONE);
+                format!("{} => {read},", rank(field))
+            })
+            .collect();
+        let result = "::core::option::Option<&::std::string::String>";
+        match_rank(&format!("fn unchecked_string(&self, rank: usize) -> {result}"), &arms, code);
     }
 
     /// A group has no arm: the reference parser finds its end.
@@ -113,8 +117,7 @@ impl MessagePlan<'_> {
         let (place, tag, codec) =
             (format!("&mut {}", member.place("self")), plain_tag(field), self.value_decoder(field));
         let is_message = field.get_message_type().is_some();
-        let mut step = match (FieldAccess::new(self.site, field, member).form, entry_fields(field))
-        {
+        let step = match (FieldAccess::new(self.site, field, member).form, entry_fields(field)) {
             _ if field.get_type() == FieldType::Group => return,
             (_, Some((key, value))) if value.get_message_type().is_some() => {
                 format!("parse_message_entry({}, input, decoder, {tag}, {place})", decoder(key))
@@ -139,10 +142,6 @@ impl MessagePlan<'_> {
                 format!("parse_member({codec}, input, {place}, {variant})")
             }
         };
-        if may_hold_raw_bytes(field) && !field.is_repeated() {
-            let number = field.get_number();
-            step = format!("replacing_bytes({RT}::{step}, &mut self.special_fields, {number})");
-        }
         code.line(format_args!("{tag} => {RT}::{step},"));
         if field.is_packable() {
             let tag = WireType::LengthDelimited.tag(field.get_number());
@@ -166,10 +165,7 @@ impl MessagePlan<'_> {
             (_, Some((key, value))) => {
                 let tags = [tag, tag_of(key), tag_of(value)];
                 let (key, value) = (encoder(key), encoder(value));
-                match self.is_shipped() {
-                    true => format!("write_struct(writer, {tags:?}, {place})"),
-                    false => format!("write_map(({key}, {value}), writer, {tags:?}, {place})"),
-                }
+                format!("write_map(({key}, {value}), writer, {tags:?}, {place})")
             }
             _ if field.is_repeated() => format!("write_list({codec}, writer, {tag}, {place})"),
             (Form::Implicit, _) => format!("write_implicit({codec}, writer, {tag}, {place})"),
@@ -184,6 +180,18 @@ impl MessagePlan<'_> {
             }
         };
         format!("{RT}::{step};")
+    }
+}
+
+/// Emits a method that matches on a field's rank and otherwise gives `None`, if it has any arms.
+fn match_rank(signature: &str, arms: &[String], code: &mut Code) {
+    if !arms.is_empty() {
+        code.block(signature, |code| {
+            code.block("match rank", |code| {
+                arms.iter().for_each(|arm| code.line(arm));
+                code.line(format_args!("_ => {NONE},"));
+            });
+        });
     }
 }
 

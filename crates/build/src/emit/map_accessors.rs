@@ -22,10 +22,8 @@ struct MapField<'a> {
 impl Accessors<'_> {
     pub(super) fn map(&mut self, field: &FieldDescriptor, member: &Member, key_kind: Kind<'_>) {
         let (site, kind) = (self.site, self.site.kind(field));
-        let is_shipped = crate::builtin::shipped(field.get_file()).is_some();
-        let map_name =
-            if is_shipped { "::std::collections::HashMap" } else { "::protomirror::Map" };
-        let map_of = |value: &str| format!("{map_name}<{}, {value}>", site.stored_type(key_kind));
+        let map_of =
+            |value: &str| format!("::protomirror::Map<{}, {value}>", site.stored_type(key_kind));
         let this = MapField {
             field,
             ours: member.place(THIS),
@@ -62,9 +60,8 @@ impl Accessors<'_> {
             }
             Kind::Message(message) => {
                 let (key, new) = (this.key.stored("key"), "::core::default::Default::default");
-                let child = format!(
-                    "{RT}::builder_of({RT}::Table::value_or_insert(&mut {map}, {key}, {new}))"
-                );
+                let child =
+                    format!("{RT}::builder_of({RT}::value_or_insert(&mut {map}, {key}, {new}))");
                 let builder = format!("&mut {}", site.builder(message));
                 self.lender(
                     "put_*_builder_if_absent",

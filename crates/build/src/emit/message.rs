@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use protomirror::descriptor::{Descriptor, FieldDescriptor, OneofDescriptor, Syntax};
 use protomirror::reflect::ValueRef;
 
+use super::REGISTRIES;
 use super::accessors::{Accessor, Accessors, THIS, sibling};
 use super::site::{REDACTED, RT, SOME, Site, entry_fields};
-use crate::builtin;
 use crate::code::{Code, docs};
 use crate::names::members::{self, Member};
 use crate::names::spelling::{Scope, camel_case, snake_case};
@@ -89,10 +89,6 @@ impl<'a> MessagePlan<'a> {
         AccessorGroup { docs, is_deprecated: false, accessors: accessors.list }
     }
 
-    pub(super) fn is_shipped(&self) -> bool {
-        builtin::shipped(self.descriptor.get_file()).is_some()
-    }
-
     pub(super) fn by_rank(&self) -> Vec<&'a FieldDescriptor> {
         let mut fields: Vec<_> = self.descriptor.get_fields().iter().collect();
         fields.sort_by_key(|field| field.get_number());
@@ -123,20 +119,15 @@ impl<'a> MessagePlan<'a> {
         let names = self.site.names.message(self.descriptor);
         let (message, builder) = (names.message.name(), names.builder.name());
         code.gap();
-        code.line(format_args!("{RT}::message!({message}, {builder}, {file}, {index});"));
-        if !self.is_shipped() {
-            let mut seen = HashSet::new();
-            let fields = self.members.iter().map(|member| member.field.as_str());
-            let fields: Vec<_> = fields.filter(|field| seen.insert(*field)).collect();
-            let (name, fields) = (self.descriptor.get_name(), fields.join(", "));
-            code.line(format_args!(
-                "{RT}::own_message!({message}, {builder}, {name:?}, [{fields}]);"
-            ));
-            self.inherent(message, true, code);
-        }
-        if self.site.options.has_serde(self.descriptor.get_full_name()) {
-            code.line(format_args!("{RT}::serde!({message}, serialize, deserialize);"));
-        }
+        let mut seen = HashSet::new();
+        let fields = self.members.iter().map(|member| member.field.as_str());
+        let fields = fields.filter(|field| seen.insert(*field)).collect::<Vec<_>>().join(", ");
+        let name = self.descriptor.get_name();
+        code.line(format_args!(
+            "{RT}::message!({message}, {builder}, {file}, {index}, {name:?}, [{fields}]);"
+        ));
+        self.inherent(message, true, code);
+        self.serde(message, code);
         code.gap();
         self.accessor_table(code);
         code.gap();
@@ -164,6 +155,17 @@ impl<'a> MessagePlan<'a> {
         }
     }
 
+    fn serde(&self, message: &str, code: &mut Code) {
+        let (options, full_name) = (self.site.options, self.descriptor.get_full_name());
+        if options.has_serde(full_name) {
+            let registries = self.site.names.path_to_root(&self.site.from, REGISTRIES);
+            let [printer, parser] = options.serde_functions(full_name).map(|it| it.join(", "));
+            code.line(format_args!(
+                "{RT}::serde!({message}, {registries}, [{printer}], [{parser}]);"
+            ));
+        }
+    }
+
     fn inherent(&self, on: &str, getters: bool, code: &mut Code) {
         code.gap();
         code.block(format_args!("impl {on}"), |code| {
@@ -177,7 +179,7 @@ impl<'a> MessagePlan<'a> {
                 group.attributes(accessor, code);
                 code.line(format_args!("#[doc(alias = \"{}\")]\n#[inline]", java_name(accessor)));
                 code.block(format_args!("pub {}", signature(accessor)), |code| {
-                    code.line(accessor.body.replace(THIS, "self"));
+                    code.line(&accessor.body);
                 });
             }
         });
@@ -194,11 +196,8 @@ impl<'a> MessagePlan<'a> {
             for (group, getter) in self.accessors(true) {
                 group.attributes(getter, code);
                 let arguments: Vec<_> = getter.parameters.iter().map(|(name, _)| *name).collect();
-                code.block(signature(getter), |code| match self.is_shipped() {
-                    true => code.line(getter.body.replace(THIS, &this)),
-                    false => {
-                        code.line(format_args!("{this}.{}({})", getter.name, arguments.join(", ")))
-                    }
+                code.block(signature(getter), |code| {
+                    code.line(format_args!("{this}.{}({})", getter.name, arguments.join(", ")));
                 });
             }
         });

@@ -21,7 +21,7 @@ impl Site<'_> {
         let file = message.get_file();
         let is_chosen =
             self.names.file(file).home.is_local() && self.options.has_view(message.get_full_name());
-        (is_chosen || builtin::shipped(file).is_some())
+        (is_chosen || builtin::stock_module(file).is_some())
             .then(|| self.path(&self.names.message(message).view))
     }
 

@@ -61,11 +61,6 @@ impl RustPath {
     pub(crate) fn name(&self) -> &str {
         self.path.last().map_or("", String::as_str)
     }
-
-    /// The path from the top of the file.
-    pub(crate) fn in_file(&self) -> String {
-        self.path.join("::")
-    }
 }
 
 pub(crate) struct FileNames {
@@ -311,6 +306,11 @@ impl Names {
             (up, [&there.modules[shared..], &item.path].concat())
         };
         "super::".repeat(up) + &down.join("::")
+    }
+
+    /// The path from the module `from` to an item of `mod.rs`.
+    pub(crate) fn path_to_root(&self, from: &RustPath, item: &str) -> String {
+        "super::".repeat(from.path.len() + 1 + self.file(&from.file).home.modules.len()) + item
     }
 }
 

@@ -3,6 +3,7 @@
 //! Its generator fails on many awkward names, so it is shown only placeholders, a few messages at
 //! a time. [`rework`] then puts in the real names and paths, and swaps in our own parts.
 
+mod accessors;
 mod boxing;
 mod by_path;
 mod lower;

@@ -1,17 +1,17 @@
 //! The passes over rust-protobuf's items. Each fails if it does not find what it is there to change.
 
-use protomirror::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FileDescriptor};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, ImplItem, ImplItemFn, Item, parse_quote};
+use protomirror::descriptor::{EnumDescriptor, FieldDescriptor, FileDescriptor};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, ImplItem, ImplItemFn, Item, parse_quote};
 
 use super::rename::{OwnNames, Rename};
-use super::{StockItems, by_path, lower, unexpected};
-use crate::Result;
+use super::{StockItems, accessors, by_path, lower, unexpected};
 use crate::code::docs;
 use crate::emit::{MessagePlan, field_docs, has_secrets};
 use crate::names::spelling::Scope;
 use crate::names::{Names, RustPath};
 use crate::options::Options;
+use crate::{Result, builtin};
 
 /// Turns rust-protobuf's items for a file into ours, as source.
 pub(crate) struct Reworker<'a> {
@@ -40,10 +40,16 @@ impl<'a> Reworker<'a> {
         drop_impls(&mut items, &["Message", "Display"])?;
         // rust-protobuf derives this one, but writes it out for a very wide struct.
         items.retain(|item| !implements(item, "PartialEq"));
-        swap_field_types(&mut items)?;
-        mirror_maps(&mut items, message)?;
+        let has_stock_copy = builtin::stock_module(self.file).is_some();
+        swap_field_types(&mut items, has_stock_copy)?;
         share_presence_methods(&mut items);
-        open_reflection_data(&mut items)?;
+        if has_stock_copy {
+            drop_impls(&mut items, &["MessageFull", "ProtobufValue"])?;
+            drop_reflection_data(&mut items);
+        } else {
+            open_reflection_data(&mut items)?;
+            accessors::rewrite(&mut items, message)?;
+        }
         self.rename(&mut items, &own, &plan.site.from)?;
         apply_defaults(&mut items, plan, &own)?;
         by_path::share_fields(&mut items, plan)?;
@@ -53,6 +59,10 @@ impl<'a> Reworker<'a> {
         for oneof in message.get_real_oneofs() {
             let mut items = self.stock.take(&format!("{placeholder}::Zo{}", oneof.get_index()))?;
             let module = self.names.message(message).module.as_ref().unwrap_or(&plan.site.from);
+            if has_stock_copy {
+                drop_impls(&mut items, &["OneofFull"])?;
+                drop_reflection_data(&mut items);
+            }
             if has_secrets(oneof) {
                 drop_derived_debug(&mut items)?;
             }
@@ -79,7 +89,10 @@ impl<'a> Reworker<'a> {
             own.strings.insert(format!("{placeholder}v{index}"), value.get_name().to_owned());
         }
         let mut items = self.stock.take(&placeholder)?;
-        open_reflection_data(&mut items)?;
+        match builtin::stock_module(self.file) {
+            Some(_) => drop_reflection_data(&mut items),
+            None => open_reflection_data(&mut items)?,
+        }
         self.rename(&mut items, &own, from)?;
         set_name_constant(&mut items, enum_type.get_name())?;
         let summary = format!("The enum `{}`.", enum_type.get_full_name());
@@ -214,7 +227,7 @@ fn drop_derived_debug(items: &mut [Item]) -> Result<()> {
 }
 
 /// Gives maps and `special_fields` our types, and leaves `Clone`, `Debug` and equality to us.
-fn swap_field_types(items: &mut [Item]) -> Result<()> {
+fn swap_field_types(items: &mut [Item], has_stock_copy: bool) -> Result<()> {
     let Some(Item::Struct(item)) = items.first_mut() else { return Err(unexpected("no struct")) };
     item.attrs = vec![parse_quote!(#[derive(Default)])];
     let mut has_special_fields = false;
@@ -224,41 +237,14 @@ fn swap_field_types(items: &mut [Item]) -> Result<()> {
         if ident == "HashMap" {
             *path = parse_quote!(::protomirror::Map #arguments);
         } else if ident == "SpecialFields" {
-            *path = parse_quote!(::protomirror::SpecialFields);
+            *path = match has_stock_copy {
+                true => parse_quote!(::protomirror::rt::WellKnownSpecialFields),
+                false => parse_quote!(::protomirror::SpecialFields),
+            };
             has_special_fields = true;
         }
     }
     has_special_fields.then_some(()).ok_or_else(|| unexpected("no special_fields"))
-}
-
-/// Points stock reflection at each map's `HashMap` image.
-fn mirror_maps(items: &mut [Item], message: &Descriptor) -> Result<()> {
-    struct MirrorMaps(usize);
-
-    impl VisitMut for MirrorMaps {
-        fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
-            let is_map = matches!(&*call.func, Expr::Path(function) if (function.path.segments.last())
-                .is_some_and(|last| last.ident == "make_map_simpler_accessor_new"));
-            let mut arguments = call.args.iter_mut();
-            if is_map
-                && let Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(name), .. })) =
-                    arguments.next()
-                && let (Some(Expr::Closure(get)), Some(Expr::Closure(get_mut))) =
-                    (arguments.next(), arguments.next())
-            {
-                let field = syn::Ident::new(&name.value(), name.span());
-                *get.body = parse_quote!(m.#field.as_stock());
-                *get_mut.body = parse_quote!(m.#field.as_stock_mut());
-                self.0 += 1;
-            }
-            visit_mut::visit_expr_call_mut(self, call);
-        }
-    }
-
-    let mut pass = MirrorMaps(0);
-    items.iter_mut().for_each(|item| pass.visit_item_mut(item));
-    let maps = message.get_fields().iter().filter(|field| field.is_map_field()).count();
-    (pass.0 == maps).then_some(()).ok_or_else(|| unexpected("a map has no accessor"))
 }
 
 /// `has_x` means the same to Java and to rust-protobuf, so Java's serves for both.
@@ -267,9 +253,19 @@ fn share_presence_methods(items: &mut [Item]) {
     impl_items(items).for_each(|items| items.retain(|item| !is_has(item)));
 }
 
+/// Stock reflection has rust-protobuf's own descriptor for a file of which that has a copy.
+fn drop_reflection_data(items: &mut [Item]) {
+    let is_data = |it: &ImplItem| matches!(it, ImplItem::Fn(it) if is_reflection_data(it));
+    impl_items(items).for_each(|items| items.retain(|item| !is_data(item)));
+}
+
+fn is_reflection_data(method: &ImplItemFn) -> bool {
+    method.sig.ident.to_string().ends_with("_descriptor_data")
+}
+
 /// The file's module gathers the reflection data from wherever the types now are.
 fn open_reflection_data(items: &mut [Item]) -> Result<()> {
-    let data = methods(items).find(|it| it.sig.ident.to_string().ends_with("_descriptor_data"));
+    let data = methods(items).find(|it| is_reflection_data(it));
     data.ok_or_else(|| unexpected("no reflection data"))?.vis = parse_quote!(pub(crate));
     Ok(())
 }

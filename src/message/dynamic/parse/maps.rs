@@ -7,7 +7,7 @@ use hashbrown::HashTable;
 
 use super::{ArenaParser, field_of};
 use crate::descriptor::Descriptor;
-use crate::message::dynamic::layout::Layout;
+use crate::message::binary::arena_layout::Layout;
 use crate::message::storage::arena::UNINDEXED_ENTRIES;
 use crate::message::storage::record::{Op, Record, Span, run_len};
 

@@ -13,11 +13,11 @@ mod numbers;
 mod repeats;
 mod scan;
 
-use super::layout::{HAS_REQUIRED, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES};
 use super::{DynamicBuilder, DynamicMessage};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::fast_path::{Attempt, Stop};
 use crate::message::Decoder;
+use crate::message::binary::arena_layout::{HAS_REQUIRED, Layout, NEEDS_CHILDREN, NEEDS_ENTRIES};
 use crate::message::storage::arena::ArenaData;
 use crate::message::storage::record::{Head, Op, Record, Span};
 use crate::message::value::MessageOrBuilder;

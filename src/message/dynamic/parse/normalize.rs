@@ -3,7 +3,7 @@
 use super::{ArenaParser, field_of};
 use crate::descriptor::Descriptor;
 use crate::hash::HashMap;
-use crate::message::dynamic::layout::Layout;
+use crate::message::binary::arena_layout::Layout;
 use crate::message::storage::record::{Op, Record, Span, run_len};
 use crate::message::value::NumberKind;
 

@@ -2,7 +2,7 @@
 
 use super::{ArenaParser, field_of};
 use crate::descriptor::Descriptor;
-use crate::message::dynamic::layout::{Entry, HAS_UNKNOWN};
+use crate::message::binary::arena_layout::{Entry, HAS_UNKNOWN};
 use crate::message::storage::arena::ArenaData;
 use crate::message::storage::record::{Head, Op, Record, Span};
 use crate::wire::raw::RawValue;

@@ -3,7 +3,7 @@
 use super::ArenaParser;
 use crate::Result;
 use crate::descriptor::Descriptor;
-use crate::message::dynamic::layout::Layout;
+use crate::message::binary::arena_layout::Layout;
 use crate::message::storage::record::{Record, Span};
 
 /// A span that starts here or later lies past any input, and is one of `ArenaParser::parts`.

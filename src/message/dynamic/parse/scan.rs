@@ -3,7 +3,7 @@
 use super::{ArenaParser, numbers};
 use crate::descriptor::Descriptor;
 use crate::message::binary::accepts;
-use crate::message::dynamic::layout::{
+use crate::message::binary::arena_layout::{
     HAS_REQUIRED, HAS_UNKNOWN, Layout, NEEDS_NORMALIZING, SHORT_TAGS,
 };
 use crate::message::storage::record::{Head, Op, Record, Span};

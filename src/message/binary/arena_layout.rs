@@ -1,40 +1,40 @@
 //! What the arena's parser and writer need to know of a type, worked out once.
 
+use super::write::tag_of;
 use crate::descriptor::field_type::wire_type_of;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor, cached};
-use crate::message::binary::write::tag_of;
 use crate::message::storage::record::{Head, Op};
 use crate::message::value::NumberKind;
 use crate::wire::scalar::Encoding;
 use crate::wire::{WireType, get_tag_field_number};
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(crate) struct Entry {
     /// The tag that the field is written with.
-    pub(super) tag: u32,
+    pub(crate) tag: u32,
     /// For a list of numbers, the tag of its other form: packed or not.
-    pub(super) other_tag: u32,
-    pub(super) head: Head,
+    pub(crate) other_tag: u32,
+    pub(crate) head: Head,
     /// 1 if the zero value counts as set.
-    pub(super) keeps_zero: u8,
-    pub(super) encoding: Encoding,
+    pub(crate) keeps_zero: u8,
+    pub(crate) encoding: Encoding,
     /// The flags that this field sets while its message is scanned: its own bit, and the steps that
     /// it needs afterwards.
-    pub(super) flags: u64,
+    pub(crate) flags: u64,
     /// The bits of the later fields, of this one if it is singular, and of its oneof. If one is set
     /// already, the message needs normalizing.
-    pub(super) conflicts: u64,
+    pub(crate) conflicts: u64,
 }
 
 // The lowest bits of the flags say what is left to do after the scan.
-pub(super) const NEEDS_CHILDREN: u64 = 1;
-pub(super) const NEEDS_ENTRIES: u64 = 2;
-pub(super) const NEEDS_NORMALIZING: u64 = 4;
-pub(super) const HAS_UNKNOWN: u64 = 8;
-pub(super) const HAS_REQUIRED: u64 = 16;
+pub(crate) const NEEDS_CHILDREN: u64 = 1;
+pub(crate) const NEEDS_ENTRIES: u64 = 2;
+pub(crate) const NEEDS_NORMALIZING: u64 = 4;
+pub(crate) const HAS_UNKNOWN: u64 = 8;
+pub(crate) const HAS_REQUIRED: u64 = 16;
 
 /// The numbers below this have tags of one byte.
-pub(super) const SHORT_TAGS: usize = 16;
+pub(crate) const SHORT_TAGS: usize = 16;
 
 /// The fields from rank 58 on share the last bit, so a message with two of them is always
 /// normalized.
@@ -59,19 +59,19 @@ const ABSENT: Entry = Entry {
 #[derive(Default)]
 pub(crate) struct Layout {
     /// The flags that each message starts with.
-    pub(super) flags: u64,
+    pub(crate) flags: u64,
     /// The fields by the low bits of their numbers; of two, the one with the lower number. Its length
     /// is a power of two that covers the [`SHORT_TAGS`], or 0 if the arena cannot hold this type at all.
-    pub(super) by_number: Box<[Entry]>,
-    pub(super) by_rank: Box<[Entry]>,
+    pub(crate) by_number: Box<[Entry]>,
+    pub(crate) by_rank: Box<[Entry]>,
     /// How many of the fields are required.
-    pub(super) required: usize,
+    pub(crate) required: usize,
     required_bits: u64,
 }
 
 impl Layout {
     #[inline]
-    pub(super) fn of(descriptor: &Descriptor) -> &Self {
+    pub(crate) fn of(descriptor: &Descriptor) -> &Self {
         descriptor.cache().get_or_init(|| Self::new(descriptor))
     }
 
@@ -102,13 +102,13 @@ impl Layout {
     /// Whether a scan that gave these flags has surely met every required field. A closed enum's
     /// unknown number sets a field's bit too.
     #[inline]
-    pub(super) fn has_met_required(&self, flags: u64) -> bool {
+    pub(crate) fn has_met_required(&self, flags: u64) -> bool {
         flags & !SHARED_BIT & (self.required_bits | HAS_UNKNOWN) == self.required_bits
     }
 
     /// The entry that takes `tag`. A group has none.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn find(&self, tag: u32) -> Option<&Entry> {
+    pub(crate) fn find(&self, tag: u32) -> Option<&Entry> {
         let number = get_tag_field_number(tag) as usize;
         match &self.by_number[number & (self.by_number.len() - 1)] {
             entry if [entry.tag, entry.other_tag].contains(&tag) && tag != ABSENT.tag => {

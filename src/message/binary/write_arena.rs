@@ -1,15 +1,15 @@
 //! Writes an arena's message straight from its records.
 
-use super::layout::{Entry, Layout};
+use super::arena_layout::{Entry, Layout};
+use super::write::{Order, write_message};
 use crate::descriptor::Descriptor;
-use crate::message::binary::write::{Order, write_message};
 use crate::message::storage::arena::Arena;
 use crate::message::storage::record::{Op, Span};
 use crate::wire::scalar::Encoding;
 use crate::wire::writer::Writer;
 
 impl Arena {
-    pub(crate) fn write<'a>(
+    pub(super) fn write<'a>(
         &'a self,
         node: Span,
         descriptor: &Descriptor,
