@@ -7,14 +7,17 @@ use std::{fs, io};
 
 const PROTOS: &str = "../../protos";
 const EXAMPLES: &str = "../../examples/porting";
+const RECIPES: &str = "../../examples/recipes";
 
 fn main() -> Result<(), Box<dyn Error>> {
     // The generator watches the files that it reads; this notices a new one.
     println!("cargo::rerun-if-changed={PROTOS}");
     let mut inputs = schemas(Path::new(PROTOS))?;
     inputs.extend(schemas(Path::new(EXAMPLES))?);
+    inputs.extend(schemas(Path::new(RECIPES))?);
     let mut generator = protomirror_build::Generator::new();
-    Ok(generator.include(PROTOS).include(EXAMPLES).shared(".atlas").compile(inputs)?)
+    generator.include(PROTOS).include(EXAMPLES).include(RECIPES);
+    Ok(generator.shared(".atlas").compile(inputs)?)
 }
 
 fn schemas(folder: &Path) -> io::Result<Vec<PathBuf>> {

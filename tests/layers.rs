@@ -247,7 +247,8 @@ fn no_module_uses_a_higher_one() {
     let skipped = ["lib.rs", "message/mod.rs", "manual", "well_known/generated"];
     let files = files_in(Path::new("src")).into_iter().filter_map(|path| {
         let file = path.strip_prefix("src").unwrap().to_owned();
-        let is_read = !skipped.iter().any(|it| file.starts_with(it));
+        let is_read = file.extension().is_some_and(|it| it == "rs")
+            && !skipped.iter().any(|it| file.starts_with(it));
         is_read.then(|| (file, fs::read_to_string(path).unwrap()))
     });
     assert_eq!(violations(&files.collect::<Vec<_>>()), [""; 0]);

@@ -13,6 +13,7 @@ macro_rules! pages {
 
 pages! {
     guide: "guide",
+    recipes: "recipes",
     porting_from_java: "porting-from-java",
     codegen: "codegen",
     views: "views",

@@ -10,7 +10,7 @@ use crate::descriptor::{
     default_json_name,
 };
 use crate::reflect::ParseOptions;
-use crate::reflect::{GeneratedMessage as _, MessageOrBuilder, MessageOrBuilderExt};
+use crate::reflect::{GeneratedMessage, MessageExt};
 use crate::wire::MAX_FIELD_NUMBER;
 
 impl Printer<'_> {

@@ -4,7 +4,7 @@ use super::{Printer, Purpose};
 use crate::descriptor::symbols::FileSet;
 use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor};
 use crate::hash::HashSet;
-use crate::reflect::{GeneratedMessage as _, MessageOrBuilder, MessageOrBuilderExt};
+use crate::reflect::MessageOrBuilder;
 use crate::reflect::{MessageRef, ValueRef};
 use crate::text;
 use crate::util::Walker;

@@ -19,6 +19,8 @@ mod json;
 mod kafka;
 mod layers;
 mod questions;
+#[cfg(all(unix, feature = "registry", feature = "tables"))]
+mod recipes;
 mod run;
 mod schema;
 mod stopping;
