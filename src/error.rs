@@ -172,7 +172,7 @@ impl Error {
     pub(crate) fn redacted(mut self) -> Self {
         self.0.steps.clear();
         self.0.quotes_no_secret = false;
-        if !self.0.message.contains(FOUND)
+        if !(self.0.message.starts_with("expected") && self.0.message.contains(FOUND))
             && let Some((before, _)) = self.0.message.split_once('"')
             && let Some((_, after)) = self.0.message.rsplit_once('"')
             && before.len() + after.len() + 1 < self.0.message.len()

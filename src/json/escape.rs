@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU8;
 
-use crate::textual::{Appender, Buffer, QUOTED_LEN, Stops, only};
+use crate::textual::{Appender, Buffer, Stops, only};
 use crate::wire::rarely;
 
 /// The bytes that cannot stand in a string as they are.
@@ -12,27 +12,21 @@ pub(super) const SPECIAL: Stops<3> = Stops([(0, 0x1f), only(b'"'), only(b'\\')])
 const SPECIAL_IN_JAVA: Stops<6> =
     Stops([(0, 0x1f), only(b'"'), only(b'\\'), (b'&', b'\''), (b'<', b'>'), only(0xe2)]);
 
-/// Writes a string value in quotes, as Java does.
-#[inline]
-pub(super) fn write_string(out: &mut Buffer, text: &str) {
-    if !write_short_string(&mut out.appender(QUOTED_LEN), text) {
-        write_any_string(out, text);
-    }
-}
-
-/// [`write_string`] if the string is short and needs no escapes. Else it gives `false`.
+/// Writes a string in quotes if it is short and needs no escapes. Otherwise it returns `false`.
 #[inline]
 pub(super) fn write_short_string(appender: &mut Appender<'_>, text: &str) -> bool {
     SPECIAL_IN_JAVA.try_quote(text.as_bytes(), appender)
 }
 
+/// Writes a string in quotes, with the escapes that Java writes.
 #[inline(never)]
-pub(super) fn write_any_string(out: &mut Buffer, text: &str) {
+pub(super) fn write_for_html(out: &mut Buffer, text: &str) {
     write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
 }
 
 /// Writes text in quotes with no more escapes than JSON needs.
-pub(super) fn write_plainly(out: &mut Buffer, text: &str) {
+#[inline(never)]
+pub(crate) fn write_plainly(out: &mut Buffer, text: &str) {
     write_quoted(out, text.as_bytes(), SPECIAL);
 }
 

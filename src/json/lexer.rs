@@ -2,6 +2,9 @@
 
 use std::borrow::Cow;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
 use super::decimal::Decimal;
 use super::escape;
 use crate::textual::{Buffer, Cursor, Depth, reads_through_cursor, skip_blanks};
@@ -9,10 +12,22 @@ use crate::wire::utf8;
 use crate::{Error, Result, stack};
 
 #[derive(Clone, Copy)]
-pub(super) struct Lexer<'i>(Cursor<'i>);
+pub(crate) struct Lexer<'i>(Cursor<'i>, Dialect);
+
+/// The word before a string in base64 that stands for raw bytes, in the [`Dialect::Captured`].
+pub(super) const BINARY: &[u8] = b"binary";
+
+/// The kind of JSON that a lexer reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Dialect {
+    Standard,
+    /// JSON that was written from a deserializer's data. That may have raw bytes, as MessagePack
+    /// does, and only the schema can say whether they are meant as text.
+    Captured,
+}
 
 /// An object or an array whose opening bracket has been taken.
-pub(super) struct Brackets {
+pub(crate) struct Brackets {
     closer: u8,
     /// How many members have been started.
     pub(super) count: usize,
@@ -50,15 +65,20 @@ pub(super) fn after_member(rest: &[u8], closer: u8) -> Option<Next<'_>> {
 
 impl<'i> Lexer<'i> {
     #[inline]
-    pub(super) fn new(input: &'i [u8]) -> Self {
-        let mut lexer = Self(Cursor::new(input));
+    pub(crate) fn new(input: &'i [u8]) -> Self {
+        Self::with_dialect(input, Dialect::Standard)
+    }
+
+    #[inline]
+    pub(super) fn with_dialect(input: &'i [u8], dialect: Dialect) -> Self {
+        let mut lexer = Self(Cursor::new(input), dialect);
         lexer.advance(0);
         lexer
     }
 
     /// Checks the encoding of all that is left, so that no string needs a check of its own.
     #[inline]
-    pub(super) fn checked_text(&self) -> Result<&'i str> {
+    pub(crate) fn checked_text(&self) -> Result<&'i str> {
         utf8::to_str(self.rest).ok_or_else(|| self.bad_utf8())
     }
 
@@ -70,19 +90,19 @@ impl<'i> Lexer<'i> {
 
     /// Takes `len` bytes and the blanks after them.
     #[inline]
-    pub(super) fn advance(&mut self, len: usize) {
+    pub(crate) fn advance(&mut self, len: usize) {
         self.resume(&self.rest[len..]);
     }
 
     /// Goes on at the first token of `rest`.
     #[inline]
-    pub(super) fn resume(&mut self, rest: &'i [u8]) {
+    pub(crate) fn resume(&mut self, rest: &'i [u8]) {
         self.rest = skip_blanks(rest);
     }
 
     /// Takes `token` if it is next.
     #[inline]
-    pub(super) fn eat<const N: usize>(&mut self, token: &[u8; N]) -> bool {
+    pub(crate) fn eat<const N: usize>(&mut self, token: &[u8; N]) -> bool {
         let is_next = self.rest.first_chunk() == Some(token);
         if is_next {
             self.advance(N);
@@ -91,14 +111,14 @@ impl<'i> Lexer<'i> {
     }
 
     #[inline]
-    pub(super) fn object(&mut self) -> Result<Brackets> {
+    pub(crate) fn object(&mut self) -> Result<Brackets> {
         self.eat(b"{")
             .then_some(Brackets { closer: b'}', count: 0 })
             .ok_or_else(|| self.expected("an object"))
     }
 
     #[inline]
-    pub(super) fn array(&mut self) -> Result<Brackets> {
+    pub(crate) fn array(&mut self) -> Result<Brackets> {
         self.eat(b"[")
             .then_some(Brackets { closer: b']', count: 0 })
             .ok_or_else(|| self.expected("an array"))
@@ -106,7 +126,7 @@ impl<'i> Lexer<'i> {
 
     /// Moves to the next member, or past the closing bracket if there is none.
     #[inline]
-    pub(super) fn has_next(&mut self, members: &mut Brackets) -> Result<bool> {
+    pub(crate) fn has_next(&mut self, members: &mut Brackets) -> Result<bool> {
         if members.count > 0 && self.eat(b",") {
             members.count += 1;
         } else if self.eat(&[members.closer]) {
@@ -121,26 +141,26 @@ impl<'i> Lexer<'i> {
 
     /// The error for a member that is followed by `rest`, where there is no comma or `closer`.
     #[cold]
-    pub(super) fn expected_more(&self, rest: &[u8], closer: u8) -> Error {
+    pub(crate) fn expected_more(&self, rest: &[u8], closer: u8) -> Error {
         self.expected_at(skip_blanks(rest), format!("\",\" or \"{}\"", char::from(closer)))
     }
 
     /// Takes a member's name and its colon.
     #[inline]
-    pub(super) fn key(&mut self) -> Result<Cow<'i, str>> {
+    pub(crate) fn key(&mut self) -> Result<Cow<'i, str>> {
         let key = self.string("a name in double quotes")?;
         self.colon()?;
         Ok(key)
     }
 
     #[inline]
-    pub(super) fn colon(&mut self) -> Result<()> {
+    pub(crate) fn colon(&mut self) -> Result<()> {
         if self.eat(b":") { Ok(()) } else { Err(self.expected("\":\"")) }
     }
 
     /// Takes a string, which is borrowed unless it has escapes. `what` is for the error.
     #[inline]
-    pub(super) fn string(&mut self, what: &str) -> Result<Cow<'i, str>> {
+    pub(crate) fn string(&mut self, what: &str) -> Result<Cow<'i, str>> {
         match self.plain_string() {
             Some(plain) => Ok(utf8::to_str(plain).unwrap_or_default().into()),
             None => {
@@ -153,7 +173,7 @@ impl<'i> Lexer<'i> {
 
     /// Takes a string, if one is next that has no escapes.
     #[inline]
-    pub(super) fn plain_string(&mut self) -> Option<&'i [u8]> {
+    pub(crate) fn plain_string(&mut self) -> Option<&'i [u8]> {
         let inside = self.rest.strip_prefix(b"\"")?;
         let len = escape::SPECIAL.run_len(inside);
         let (text, rest) = inside.split_at(len);
@@ -162,9 +182,10 @@ impl<'i> Lexer<'i> {
     }
 
     /// Takes a string, and appends its bytes to `out`.
-    pub(super) fn append_string(&mut self, what: &str, out: &mut Buffer) -> Result<()> {
+    pub(crate) fn append_string(&mut self, what: &str, out: &mut Buffer) -> Result<()> {
         let start = self.rest;
-        self.rest = start.strip_prefix(b"\"").ok_or_else(|| self.expected(what))?;
+        let Some(inside) = start.strip_prefix(b"\"") else { return self.append_binary(what, out) };
+        self.rest = inside;
         self.rest = escape::read_characters(self.rest, out);
         match self.peek() {
             Some(b'"') => {
@@ -179,9 +200,36 @@ impl<'i> Lexer<'i> {
         }
     }
 
+    /// Takes raw bytes in the place of a string. They must be UTF-8.
+    #[cold]
+    fn append_binary(&mut self, what: &str, out: &mut Buffer) -> Result<()> {
+        let place = self.rest;
+        let bytes = self.binary().ok_or_else(|| self.expected(what))?;
+        let not_text = || self.fail(place, format!("expected {what}, but the bytes are not UTF-8"));
+        utf8::to_str(&bytes).ok_or_else(not_text).map(|text| out.put(text))
+    }
+
+    /// Takes raw bytes, if the dialect has them and they are next.
+    pub(super) fn binary(&mut self) -> Option<Vec<u8>> {
+        self.rest = self.rest.strip_prefix(BINARY).filter(|_| self.1 == Dialect::Captured)?;
+        STANDARD.decode(self.plain_string()?).ok()
+    }
+
+    /// Takes a number, `true`, `false` or `null`, and returns its text.
+    pub(crate) fn literal(&mut self) -> Result<&'i str> {
+        match ["true", "false", "null"].into_iter().find(|it| self.rest.starts_with(it.as_bytes()))
+        {
+            Some(word) => {
+                self.advance(word.len());
+                Ok(word)
+            }
+            None => self.number().ok_or_else(|| self.expected("a value")),
+        }
+    }
+
     /// Takes a number, if a well-formed one is next.
     #[inline]
-    pub(super) fn number(&mut self) -> Option<&'i str> {
+    pub(crate) fn number(&mut self) -> Option<&'i str> {
         let in_word =
             |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
         let word = &self.rest[..self.rest.iter().take_while(in_word).count()];
@@ -191,14 +239,14 @@ impl<'i> Lexer<'i> {
     }
 
     /// Takes any value, checking that it is well-formed.
-    pub(super) fn skip_value(&mut self, depth: Depth) -> Result<()> {
+    pub(crate) fn skip_value(&mut self, depth: Depth) -> Result<()> {
         let (place, is_object) = (self.rest, self.peek() == Some(b'{'));
         let mut members = match self.peek() {
             Some(b'{') => self.object()?,
             Some(b'[') => self.array()?,
             Some(b'"') => return self.skip_string("a string"),
-            _ if self.eat(b"true") || self.eat(b"false") || self.eat(b"null") => return Ok(()),
-            _ => return self.number().map(drop).ok_or_else(|| self.expected("a value")),
+            _ if self.binary().is_some() => return Ok(()),
+            _ => return self.literal().map(drop),
         };
         let depth = depth.deeper().map_err(|error| self.locate(place, error))?;
         while self.has_next(&mut members)? {

@@ -40,6 +40,9 @@ mod write_well_known;
 
 #[cfg(feature = "query")]
 pub(crate) use hex::decode as decode_hex;
+#[cfg(feature = "yaml")]
+pub(crate) use escape::write_plainly as write_string;
+pub(crate) use lexer::Lexer;
 pub use parser::Parser;
 pub(crate) use parser::read_key;
 pub use printer::Printer;
@@ -47,7 +50,7 @@ pub use printer::Printer;
 pub use crate::textual::TypeRegistry;
 
 /// The member that holds the bytes of an `Any` whose type is not known.
-const RAW_VALUE: &str = "@value";
+pub(crate) const RAW_VALUE: &str = "@value";
 
 /// The printer with Java's defaults.
 #[inline]

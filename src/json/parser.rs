@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use super::lexer::Lexer;
+use super::lexer::{Dialect, Lexer};
 use super::read::Reader;
 use super::{Printer, TypeRegistry};
 use crate::Result;
@@ -23,9 +23,10 @@ pub struct Parser<'r> {
     pub(crate) types: Option<&'r TypeRegistry>,
     pub(crate) extensions: Option<&'r ExtensionRegistry>,
     pub(super) ignore_unknown: bool,
-    pub(super) raw_any: bool,
+    pub(crate) raw_any: bool,
     pub(super) hex_fields: &'r [FieldDescriptor],
     pub(crate) recursion_limit: u32,
+    pub(super) dialect: Dialect,
 }
 
 impl<'r> Parser<'r> {
@@ -38,6 +39,7 @@ impl<'r> Parser<'r> {
             raw_any: false,
             hex_fields: &[],
             recursion_limit: DEFAULT_RECURSION_LIMIT,
+            dialect: Dialect::Standard,
         }
     }
 
@@ -110,7 +112,7 @@ impl<'r> Parser<'r> {
         Reader::new(self, json.as_ref()).parse_dynamic(message_type)
     }
 
-    pub(super) fn find_field<'d>(
+    pub(crate) fn find_field<'d>(
         &self,
         owner: &'d Descriptor,
         name: &str,
@@ -132,10 +134,15 @@ impl<'r> Parser<'r> {
         field.map_or(Name::Ignored, Name::Field)
     }
 
+    /// Whether `field` is an enum's, and this parser ignores the `value` as one that the enum lacks.
+    pub(crate) fn skips_enum_value(&self, field: &FieldDescriptor, value: &[u8]) -> bool {
+        field.get_enum_type().is_some() && Reader::new(self, value).skips_scalar(field)
+    }
+
     /// A printer of single lines that this parser reads.
     pub(crate) fn printer(&self, proto_names: bool) -> Printer<'r> {
         let Self { types, extensions, recursion_limit, raw_any, hex_fields, .. } = *self;
-        let own = Printer { proto_names, compact: true, ..Printer::new() };
+        let own = Printer { proto_names, compact: true, escapes_html: false, ..Printer::new() };
         Printer { types, extensions, recursion_limit, raw_any, hex_fields, ..own }
     }
 

@@ -26,6 +26,7 @@ pub struct Printer<'r> {
     pub(super) sort_maps: bool,
     pub(super) int64_as_numbers: bool,
     pub(super) raw_any: bool,
+    pub(super) escapes_html: bool,
     pub(super) hex_fields: &'r [FieldDescriptor],
     pub(super) recursion_limit: u32,
 }
@@ -66,6 +67,7 @@ impl<'r> Printer<'r> {
             sort_maps: false,
             int64_as_numbers: false,
             raw_any: false,
+            escapes_html: true,
             hex_fields: &[],
             recursion_limit: DEFAULT_RECURSION_LIMIT,
         }
@@ -166,6 +168,12 @@ impl<'r> Printer<'r> {
     /// Prints 64-bit integers without quotes. JavaScript and jq round those above 2⁵³.
     pub const fn printing_int64_as_numbers(self) -> Self {
         Self { int64_as_numbers: true, ..self }
+    }
+
+    /// Leaves `<`, `>`, `&`, `=`, `'`, U+2028 and U+2029 as they are. By default they are escaped, as
+    /// in Java, so that the JSON is safe inside HTML.
+    pub const fn omitting_html_escapes(self) -> Self {
+        Self { escapes_html: false, ..self }
     }
 
     /// Prints these `bytes` fields in hex. OTLP's trace and span ids always are.

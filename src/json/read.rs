@@ -19,6 +19,8 @@ pub(super) struct Reader<'a, 'r> {
     /// Where the `"@type"` of the `Any` that is being read starts, counted from the end of the
     /// input.
     pub(super) type_member: Option<usize>,
+    /// The number of bytes that were left at the first sensitive field, or zero before one.
+    pub(super) first_secret: usize,
     depth: Depth,
 }
 
@@ -64,11 +66,12 @@ impl<'a, 'r> Reader<'a, 'r> {
     pub(super) fn new(options: &'a Parser<'r>, json: &'a [u8]) -> Self {
         Self {
             options,
-            lexer: Lexer::new(json),
+            lexer: Lexer::with_dialect(json, options.dialect),
             out: Encoder::new(options.extensions, binary_levels(options.recursion_limit)),
             tail: Tail::new(),
             text: "",
             type_member: None,
+            first_secret: 0,
             depth: Depth::root(options.recursion_limit),
         }
     }
@@ -82,16 +85,24 @@ impl<'a, 'r> Reader<'a, 'r> {
     ) -> Result<()> {
         self.tail.fill(self.lexer.input);
         self.text = self.lexer.checked_text()?;
-        match WellKnown::of(message_type) {
+        let read = match WellKnown::of(message_type) {
             Some(kind) => {
-                self.well_known(kind, message_type).inspect_err(|_| self.out.bytes.truncate(0))?
+                self.well_known(kind, message_type).inspect_err(|_| self.out.bytes.truncate(0))
             }
-            None => ordinary(self)?,
-        }
-        match self.lexer.rest {
-            [] => Ok(()),
-            _ => Err(self.lexer.expected("the end of the input")),
-        }
+            None => ordinary(self),
+        };
+        let error = match (read, self.lexer.rest) {
+            (Ok(()), []) => return Ok(()),
+            (Ok(()), _) => self.lexer.expected("the end of the input"),
+            (Err(error), _) => error,
+        };
+        Err(if self.first_secret > 0 { error.without_stray_input() } else { error })
+    }
+
+    /// Whether a sensitive field comes before `place`. If its value is quoted badly, the tail of that
+    /// value is read as further names and tokens, so an error must not repeat those.
+    pub(super) fn follows_secret(&self, place: &[u8]) -> bool {
+        place.len() < self.first_secret
     }
 
     pub(super) fn message(&mut self, message_type: &Descriptor) -> Result<()> {
@@ -115,6 +126,13 @@ impl<'a, 'r> Reader<'a, 'r> {
     ) -> Result<&'a [u8]> {
         self.lexer.resume(rest);
         read(self).map(|()| self.lexer.rest)
+    }
+
+    /// Whether the input is a value of `field` that is ignored.
+    pub(super) fn skips_scalar(mut self, field: &FieldDescriptor) -> bool {
+        self.tail.fill(self.lexer.input);
+        self.out.bytes.appender(0);
+        matches!(self.scalar(field), Ok(false))
     }
 
     pub(super) fn skip_value(&mut self) -> Result<()> {

@@ -83,7 +83,10 @@ impl<'a> Reader<'a, '_> {
             .or_fail()
             .and_then(|()| self.map_key(key_field, &key, place))
             .and_then(|()| self.value(value_field))
-            .map_err(|error| error.within_entry(field, key.as_bytes()))?;
+            .map_err(|error| match self.follows_secret(place) {
+                true => error.redacted().within_value(field, None),
+                false => error.within_entry(field, key.as_bytes()),
+            })?;
         match is_kept {
             true => self.out.close_delimited(open),
             false => self.out.bytes.truncate(start),

@@ -42,9 +42,10 @@ impl Member {
     fn new(field: &FieldDescriptor) -> Self {
         let (wire_type, fast_path) = read_fast::of(field);
         Self {
-            // Inside an `Any`, that name is not the field's.
+            // Inside an `Any`, "@type" is not the field's name. A sensitive field takes the slow
+            // path too, where the reader notes it.
             padded_name: padded_json_name(field)
-                .filter(|_| field.get_json_name() != "@type")
+                .filter(|_| field.get_json_name() != "@type" && !field.is_sensitive())
                 .unwrap_or(PaddedName::NEVER),
             mark: Mark::of(field),
             rank: field.rank(),

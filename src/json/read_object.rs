@@ -149,13 +149,16 @@ impl<'a, 'r> Reader<'a, 'r> {
         {
             return Err(self.lexer.fail(place, problem));
         }
+        if field.is_some_and(FieldDescriptor::is_sensitive) {
+            self.first_secret = self.first_secret.max(place.len());
+        }
         if field.is_some() || self.options.ignore_unknown {
             return Ok(field);
         }
         let names = owner.get_fields().iter().flat_map(|it| [it.get_json_name(), it.get_name()]);
-        Err(self
-            .lexer
-            .fail(place, unknown_name(owner.get_full_name(), "field", name.as_bytes(), names)))
+        let problem = unknown_name(owner.get_full_name(), "field", name.as_bytes(), names);
+        let error = self.lexer.fail(place, problem);
+        Err(if self.follows_secret(place) { error.redacted() } else { error })
     }
 
     /// Reads the `value` of a member whose name is at `place`, by its `fast_path` if that takes it.

@@ -53,6 +53,10 @@ impl<'a> Reader<'a, '_> {
 
     fn bytes(&mut self, field: &FieldDescriptor) -> Result<()> {
         const BASE64: &str = "bytes in base64";
+        if let Some(bytes) = self.lexer.binary() {
+            self.out.delimited(field.get_number(), &bytes);
+            return Ok(());
+        }
         let (place, text) = (self.lexer.rest, self.lexer.string(BASE64)?);
         if hex::is_hex(field, self.options.hex_fields) {
             match hex::decode(&text) {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::lexer::Dialect;
 use super::read::Reader;
 use super::{TypeRegistry, field_mask};
 use crate::Result;
@@ -55,6 +56,7 @@ impl<'a> Reader<'a, '_> {
             Some(b'n') => 1,
             Some(b'-' | b'0'..=b'9') => 2,
             Some(b'"') => 3,
+            Some(b'b') if self.options.dialect == Dialect::Captured => 3,
             Some(b't' | b'f') => 4,
             Some(b'{') => 5,
             Some(b'[') => 6,
@@ -75,7 +77,9 @@ impl<'a> Reader<'a, '_> {
         if self.options.raw_any && self.is_raw_any() {
             return self.raw_any(any_type);
         }
-        let Some((type_member, type_url)) = self.find_type_url()? else { return Ok(()) };
+        // Until the type is known, any member may be sensitive.
+        let found = self.find_type_url().map_err(|error| error.without_stray_input())?;
+        let Some((type_member, type_url)) = found else { return Ok(()) };
         let content_type = (self.options.types)
             .and_then(|types| types.get_descriptor_for_type_url(&type_url))
             .ok_or_else(|| TypeRegistry::lacks(&type_url, |it| self.lexer.fail(type_member, it)))?;

@@ -11,7 +11,7 @@ use crate::message::storage::SetField;
 use crate::message::value::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::textual::numeral::{self, Numeral, Quotes};
-use crate::textual::{AnyBytes, Depth, Output};
+use crate::textual::{AnyBytes, Depth, Output, QUOTED_LEN};
 use crate::well_known::recognize::{WellKnown, is_null_value};
 use crate::{Error, Result, stack};
 
@@ -203,7 +203,7 @@ impl<'a, 'w> Writer<'a, 'w> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn value(&mut self, value: &ValueRef<'_>) -> Result<()> {
         match *value {
-            ValueRef::String(text) => escape::write_string(self.out, text),
+            ValueRef::String(text) => self.string_value(text),
             ValueRef::Bytes(bytes) => self.bytes(bytes)?,
             ValueRef::Enum(enum_type, number) => self.enum_value(enum_type, number),
             ValueRef::Message(ref message) => self.nested(|writer| writer.message(message))?,
@@ -228,7 +228,23 @@ impl<'a, 'w> Writer<'a, 'w> {
 
     /// Not inlined, for the uses that are rare.
     fn string(&mut self, text: &str) {
-        escape::write_string(self.out, text);
+        self.string_value(text);
+    }
+
+    #[inline]
+    pub(super) fn string_value(&mut self, text: &str) {
+        if !escape::write_short_string(&mut self.out.appender(QUOTED_LEN), text) {
+            self.any_string(text);
+        }
+    }
+
+    /// Writes a string of any length, with the escapes that it needs.
+    #[inline]
+    pub(super) fn any_string(&mut self, text: &str) {
+        match self.options.escapes_html {
+            true => escape::write_for_html(self.out, text),
+            false => escape::write_plainly(self.out, text),
+        }
     }
 
     #[inline(never)]

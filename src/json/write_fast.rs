@@ -206,15 +206,15 @@ fn string<const COMPACT: bool>(
 ) -> Result<()> {
     /// Returns a `Result` so that the call to it can be a tail call.
     #[inline(never)]
-    fn any_string(out: &mut Buffer, text: &str) -> Result<()> {
-        escape::write_any_string(out, text);
+    fn any_string(writer: &mut Writer<'_, '_>, text: &str) -> Result<()> {
+        writer.any_string(text);
         Ok(())
     }
     let ValueRef::String(text) = set.1 else { return writer.member(set) };
     let appender = writer.try_start_named(COMPACT, padded_name);
     match appender.map(|mut appender| escape::write_short_string(&mut appender, text)) {
         Some(true) => Ok(()),
-        Some(false) => any_string(writer.out, text),
+        Some(false) => any_string(writer, text),
         None => any_value::<COMPACT>(writer, padded_name, set),
     }
 }
@@ -226,7 +226,7 @@ fn strings<const COMPACT: bool>(
 ) -> Result<()> {
     elements::<COMPACT>(writer, padded_name, set, |writer, element| {
         let ValueRef::String(text) = element else { unchecked_call() };
-        escape::write_string(writer.out, text);
+        writer.string_value(text);
         Ok(())
     })
 }

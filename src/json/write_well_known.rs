@@ -57,7 +57,7 @@ impl Writer<'_, '_> {
             Some(ValueRef::F64(number)) => return Err(not_finite(number)),
             Some(ValueRef::String(text)) => {
                 value.check_utf8()?;
-                escape::write_string(self.out, text);
+                self.string_value(text);
             }
             Some(ValueRef::Bool(true)) => self.out.put("true"),
             Some(ValueRef::Bool(false)) => self.out.put("false"),
@@ -90,7 +90,7 @@ impl Writer<'_, '_> {
             .map_err(|error| error.with_kind(ErrorKind::InvalidProtocolBuffer))?;
         self.object(self.options.compact, |writer| {
             writer.key(|writer| writer.out.put("\"@type\""))?;
-            escape::write_string(writer.out, type_url);
+            writer.string_value(type_url);
             writer.nested(|writer| {
                 let Some(kind) = WellKnown::of(content_type) else {
                     return writer.members(&content);
@@ -107,7 +107,7 @@ impl Writer<'_, '_> {
         }
         self.object(self.options.compact, |writer| {
             writer.key(|writer| writer.out.put("\"@type\""))?;
-            escape::write_string(writer.out, type_url);
+            writer.string_value(type_url);
             writer.key(|writer| escape::write_plainly(writer.out, super::RAW_VALUE))?;
             writer.bytes(value)
         })

@@ -11,11 +11,18 @@
 //! # Ok::<(), protomirror::Error>(())
 //! ```
 
+mod edit;
+mod emit;
+mod expand;
 mod print;
 mod scalar;
+mod source;
 mod translate;
 mod tree;
 
+pub(crate) use self::edit::{Hidden, edit};
+use self::source::Style;
+use self::tree::{Content, Tree};
 use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
 use crate::reflect::{Builder, GeneratedMessage, MessageOrBuilder};
@@ -49,10 +56,26 @@ pub fn merge(
 
 /// A message in block style, which readers of YAML 1.1 and 1.2 take alike.
 pub fn print(message: impl MessageOrBuilder, printer: json::Printer<'_>) -> Result<String> {
-    Ok(print::from_json(&printer.omitting_insignificant_whitespace().print(message)?))
+    print::from_json(&printer.omitting_insignificant_whitespace().print(message)?)
 }
 
-/// Whether any of the documents has comments or aliases, which printing its message would lose.
+/// Whether any of the documents has comments, aliases or `!ignore` entries, which printing its message
+/// would lose.
 pub fn has_comments_or_aliases(yaml: impl AsRef<[u8]>) -> Result<bool> {
-    tree::Tree::parse(yaml.as_ref()).map(|tree| tree.has_comments || tree.has_aliases)
+    let tree = Tree::parse_located(yaml.as_ref())?;
+    let mut hashes_in_scalars = 0;
+    for (id, (node, source)) in tree.nodes.iter().zip(&tree.sources).enumerate() {
+        let text = tree.text.get(source.content.clone()).unwrap_or_default();
+        let text = match source.style {
+            _ if matches!(node.content, Content::Alias(_)) || tree.is_ignored(id) => {
+                return Ok(true);
+            }
+            Style::Inline => text,
+            // Its first line may end in a comment.
+            Style::BlockScalar { .. } => text.split_once(['\n', '\r']).unwrap_or_default().1,
+            _ => "",
+        };
+        hashes_in_scalars += text.matches('#').count();
+    }
+    Ok(tree.text.matches('#').count() > hashes_in_scalars)
 }

@@ -1,29 +1,33 @@
-//! What a scalar without quotes means. The schema decides, so `1.10` and `no` stay strings in a string.
+//! The type of a plain scalar. The schema decides it, so `1.10` and `no` stay text in a string field.
 
-/// What the schema wants in a place.
+/// The kind of scalar that the schema expects.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Wanted {
     String,
     Bool,
+    /// A number, or an enum value that may be given as one.
     Number,
-    /// The name of an enum's value, or its number.
-    Enum,
-    /// A `Value`, which YAML's core schema decides.
+    /// A `Value`, whose type YAML's core schema decides.
     Any,
 }
 
-/// The JSON for `text`, or `None` if it is a string.
+pub(super) fn is_null(text: &str) -> bool {
+    matches!(text, "" | "~" | "null" | "Null" | "NULL")
+}
+
+/// The JSON for a plain scalar, or `None` if it is a string.
 pub(super) fn literal(text: &str, wanted: Wanted) -> Result<Option<String>, &'static str> {
     let word = |word: &str| Ok(Some(word.to_owned()));
     match (text, wanted) {
-        ("" | "~" | "null" | "Null" | "NULL", _) => word("null"),
+        _ if is_null(text) => word("null"),
         (_, Wanted::String) => Ok(None),
         ("true" | "True" | "TRUE", Wanted::Bool | Wanted::Any) => word("true"),
         ("false" | "False" | "FALSE", Wanted::Bool | Wanted::Any) => word("false"),
-        // YAML 1.1 had these too.
+        // YAML 1.1 has these too, and underscores between digits.
         ("yes" | "Yes" | "YES" | "on" | "On" | "ON", Wanted::Bool) => word("true"),
         ("no" | "No" | "NO" | "off" | "Off" | "OFF", Wanted::Bool) => word("false"),
         (_, Wanted::Bool) => Ok(None),
+        (_, Wanted::Number) if !text.starts_with('_') => number(&text.replace('_', ""), wanted),
         _ => number(text, wanted),
     }
 }
@@ -36,8 +40,9 @@ fn number(text: &str, wanted: Wanted) -> Result<Option<String>, &'static str> {
         let digits = rest.strip_prefix(prefix).filter(|it| !it.starts_with('+'))?;
         u128::from_str_radix(digits, radix).ok()
     };
-    if let Some(value) = in_radix("0x", 16).or_else(|| in_radix("0o", 8)) {
-        return Ok(Some(format!("{sign}{value}")));
+    let binary = || in_radix("0b", 2).filter(|_| wanted == Wanted::Number);
+    if let Some(value) = in_radix("0x", 16).or_else(|| in_radix("0o", 8)).or_else(binary) {
+        return Ok(Some(integer(format!("{sign}{value}"), wanted)));
     }
     let special = match rest {
         ".inf" | ".Inf" | ".INF" => Some(format!("\"{sign}Infinity\"")),
@@ -63,5 +68,16 @@ fn number(text: &str, wanted: Wanted) -> Result<Option<String>, &'static str> {
         );
     }
     let point = if fraction.is_empty() { "" } else { "." };
-    Ok(Some(format!("{sign}{trimmed}{point}{fraction}{exponent}")))
+    let json = format!("{sign}{trimmed}{point}{fraction}{exponent}");
+    Ok(Some(if whole == rest { integer(json, wanted) } else { json }))
+}
+
+/// A `Value` holds a number as a double. An integer that this would round, in memory or when it is
+/// printed, keeps its digits in a string, as it does in Envoy and buf.
+fn integer(digits: String, wanted: Wanted) -> String {
+    let is_exact = |it: f64| format!("{it:.0}") == digits && it.to_string() == digits;
+    match wanted != Wanted::Any || digits.len() <= 15 || digits.parse().is_ok_and(is_exact) {
+        true => digits,
+        false => format!("\"{digits}\""),
+    }
 }

@@ -1,67 +1,87 @@
-//! From a document to JSON, with each token on a line of its own, so that the line of an error leads
-//! back to the document.
+//! Translates a YAML document to JSON, guided by the schema.
+//!
+//! Each JSON token gets a line of its own, so the line of an error leads back to a node.
 
-use std::fmt::Write;
+use std::ops::Range;
 
+use super::expand::{Expansion, Member};
 use super::scalar::{self, Wanted};
-use super::tree::{Content, NodeId, Tree, fail};
-use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
-use crate::hash::HashSet;
+use super::tree::{Content, NodeId, Tree};
+use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
+use crate::hash::HashMap;
+use crate::textual::Buffer;
 use crate::well_known::recognize::WellKnown;
-use crate::{Refusal, Result, json, stack};
+use crate::{Result, json};
 
-/// Aliases may make a document this many times as large, and this many bytes more.
-const GROWTH: (usize, usize) = (16, 16 << 20);
+/// The JSON for a document, and the node that each token came from.
+pub(super) struct Translation {
+    pub(super) json: Vec<u8>,
+    pub(super) tokens: Vec<Token>,
+}
 
+/// A line of the JSON. The numbers are narrow because there may be many; the size limit bounds them.
+pub(super) struct Token {
+    /// The offsets of the token, or for an opening bracket, of its whole value.
+    pub(super) extent: Range<u32>,
+    pub(super) node: u32,
+}
+
+/// Translates a document, and hands the JSON to `parse`. An error gets its place in the YAML.
 pub(super) fn read<T>(
     yaml: &[u8],
     message_type: &Descriptor,
     parser: &json::Parser<'_>,
-    parse: impl FnOnce(&str) -> Result<T>,
+    parse: impl FnOnce(&[u8]) -> Result<T>,
 ) -> Result<T> {
     let tree = Tree::parse(yaml)?;
-    let root = match tree.roots[..] {
-        [] => return parse("{}"),
-        [root] => root,
-        [_, next, ..] => {
-            return Err(fail(tree.nodes[next].place, "expected one document, found another"));
-        }
+    let Translation { json, tokens } = translate(&tree, message_type, parser)?;
+    let place = |line: u32| {
+        let token = tokens.get(line as usize - 1).or(tokens.last())?;
+        Some(tree.nodes[tree.resolve(token.node as usize)].place)
     };
-    let budget = yaml.len().saturating_mul(GROWTH.0).saturating_add(GROWTH.1);
-    // A level of messages takes up to two: a sequence and a mapping.
-    let levels = parser.recursion_limit.saturating_add(2).saturating_mul(2);
-    let (json, places) = Default::default();
-    let mut translator = Translator { tree: &tree, parser, json, places, budget, levels };
-    translator.value(root, Expected::Message(message_type))?;
-    let Translator { json, places, .. } = translator;
-    parse(&json).map_err(|it| {
-        it.translated(|line| places.get(line as usize - 1).or(places.last()).copied())
-    })
+    parse(&json).map_err(|error| error.translated(place))
 }
 
+pub(super) fn translate(
+    tree: &Tree<'_>,
+    message_type: &Descriptor,
+    parser: &json::Parser<'_>,
+) -> Result<Translation> {
+    let Some(root) = tree.only_root()? else {
+        return Ok(Translation { json: b"{}\n".into(), tokens: Vec::new() });
+    };
+    let (expansion, json) = (Expansion::new(tree, parser.recursion_limit), Buffer::new());
+    let (tokens, lowercase_names) = Default::default();
+    let mut translator = Translator { tree, expansion, parser, json, tokens, lowercase_names };
+    translator.value(root, Expected::Message(message_type))?;
+    Ok(Translation { json: translator.json.take(), tokens: translator.tokens })
+}
+
+/// The type that the schema gives a node.
 #[derive(Clone, Copy)]
 enum Expected<'d> {
     Message(&'d Descriptor),
-    /// All of a field.
+    /// A whole field: a list, a map, or one value.
     Field(&'d FieldDescriptor),
+    Enum(&'d EnumDescriptor),
     Scalar(Wanted),
 }
 
 impl<'d> Expected<'d> {
     const ANYTHING: Self = Self::Scalar(Wanted::Any);
 
-    /// One value of `field`.
+    /// The type of one value of `field`.
     fn element(field: &'d FieldDescriptor) -> Self {
-        match (field.get_message_type(), field.get_type()) {
-            (Some(message_type), _) => Self::Message(message_type),
-            (_, FieldType::String | FieldType::Bytes) => Self::Scalar(Wanted::String),
-            (_, FieldType::Bool) => Self::Scalar(Wanted::Bool),
-            (_, FieldType::Enum) => Self::Scalar(Wanted::Enum),
+        match (field.get_message_type(), field.get_enum_type(), field.get_type()) {
+            (Some(message_type), ..) => Self::Message(message_type),
+            (_, Some(enum_type), _) => Self::Enum(enum_type),
+            (.., FieldType::String | FieldType::Bytes) => Self::Scalar(Wanted::String),
+            (.., FieldType::Bool) => Self::Scalar(Wanted::Bool),
             _ => Self::Scalar(Wanted::Number),
         }
     }
 
-    /// What stands in the place of a singular field or a well-known type.
+    /// Replaces a singular field by its type, and a well-known type by its JSON form.
     fn resolved(self) -> Self {
         match self {
             Self::Field(field) if !field.is_repeated() => Self::element(field).resolved(),
@@ -80,49 +100,85 @@ impl<'d> Expected<'d> {
 
 struct Translator<'a> {
     tree: &'a Tree<'a>,
+    expansion: Expansion<'a>,
     parser: &'a json::Parser<'a>,
-    json: String,
-    /// For each line of `json`, its place in the document.
-    places: Vec<(u32, u32)>,
-    budget: usize,
-    levels: u32,
+    json: Buffer,
+    tokens: Vec<Token>,
+    /// For each enum, its values by their names in lower case. `None` marks a name that two have.
+    lowercase_names: HashMap<&'a EnumDescriptor, HashMap<String, Option<i32>>>,
 }
 
-/// A key's text, the key and its value.
-type Member<'a> = (&'a str, NodeId, NodeId);
-
 impl<'a> Translator<'a> {
-    fn value(&mut self, node: NodeId, expected: Expected<'_>) -> Result<()> {
-        let (place, expected) = (self.tree.nodes[node].place, expected.resolved());
-        match &self.tree.nodes[node].content {
-            Content::String(text) => self.string(text, "", node),
-            Content::Plain(text) => {
-                let wanted =
-                    if let Expected::Scalar(wanted) = expected { wanted } else { Wanted::String };
-                match scalar::literal(text, wanted).map_err(|problem| fail(place, problem))? {
-                    Some(literal) => self.token(&literal, node),
-                    None => self.string(text, "", node),
-                }
-            }
-            Content::Sequence(elements) => self.nested(node, |this| {
-                let inner = if let Expected::Field(field) = expected {
-                    Expected::element(field)
-                } else {
-                    Expected::ANYTHING
-                };
-                this.token("[", node)?;
-                for (index, &element) in elements.iter().enumerate() {
-                    this.json.extend((index > 0).then_some(','));
-                    this.value(element, inner)?;
-                }
-                this.token("]", node)
-            }),
-            Content::Mapping(_) => self.nested(node, |this| this.mapping(node, expected)),
+    fn value(&mut self, node: NodeId, expected: Expected<'a>) -> Result<()> {
+        let (tree, expected, first) = (self.tree, expected.resolved(), self.tokens.len());
+        tree.check_tag(node)?;
+        if let Some(text) = tree.scalar(node) {
+            return self.scalar(node, text, expected);
         }
+        let collection = |this: &mut Self| match tree.content(node) {
+            Content::Sequence(elements) => this.sequence(node, elements, expected),
+            _ => this.mapping(node, expected),
+        };
+        Expansion::nested(self, |it| &mut it.expansion, node, collection)?;
+        self.tokens[first].extent.end = self.json.len() as u32 - 1;
+        Ok(())
     }
 
-    fn mapping(&mut self, node: NodeId, expected: Expected<'_>) -> Result<()> {
-        let members = self.members(node)?;
+    fn scalar(&mut self, node: NodeId, text: &str, expected: Expected<'a>) -> Result<()> {
+        let is_plain = matches!(self.tree.content(node), Content::Plain(_));
+        let (named, wanted) = match expected {
+            Expected::Enum(it) => (self.enum_name(it, text, is_plain), Wanted::Number),
+            Expected::Scalar(wanted) => (None, wanted),
+            _ => (None, Wanted::String),
+        };
+        let literal = match is_plain && named.is_none() {
+            true => scalar::literal(text, wanted).map_err(|it| self.tree.fail(node, it))?,
+            false => None,
+        };
+        self.token(node, text.len(), |json| match literal {
+            Some(literal) => json.put(literal),
+            None => json::write_string(json, named.unwrap_or(text)),
+        })
+    }
+
+    /// The name of the enum value that `text` stands for: the one with exactly this name, or as in
+    /// Envoy, the only one that has it in another letter case.
+    fn enum_name(
+        &mut self,
+        enum_type: &'a EnumDescriptor,
+        text: &str,
+        is_plain: bool,
+    ) -> Option<&'a str> {
+        let exact = enum_type.find_value_by_name(text);
+        let exact = exact.or_else(|| enum_type.find_value_by_json_name(text));
+        if exact.is_some() || (is_plain && scalar::is_null(text)) {
+            return exact.map(|value| value.get_name());
+        }
+        let names = self.lowercase_names.entry(enum_type).or_insert_with(|| {
+            let mut names = HashMap::default();
+            for value in enum_type.get_values() {
+                let (name, number) = (value.get_name().to_ascii_lowercase(), value.get_number());
+                names.entry(name).or_insert(Some(number)).take_if(|other| *other != number);
+            }
+            names
+        });
+        let number = (*names.get(&text.to_ascii_lowercase())?)?;
+        enum_type.find_value_by_number(number).map(|value| value.get_name())
+    }
+
+    fn sequence(&mut self, node: NodeId, elements: &[NodeId], of: Expected<'a>) -> Result<()> {
+        let inner =
+            if let Expected::Field(it) = of { Expected::element(it) } else { Expected::ANYTHING };
+        self.token(node, 0, |json| json.push(b'['))?;
+        for (index, &element) in elements.iter().enumerate() {
+            self.json.put(if index > 0 { "," } else { "" });
+            self.value(element, inner)?;
+        }
+        self.token(node, 0, |json| json.push(b']'))
+    }
+
+    fn mapping(&mut self, node: NodeId, expected: Expected<'a>) -> Result<()> {
+        let members = self.expansion.members(node)?;
         let content_type = match expected {
             Expected::Message(it) if WellKnown::of(it) == Some(WellKnown::Any) => {
                 self.content_type(&members)
@@ -130,8 +186,8 @@ impl<'a> Translator<'a> {
             Expected::Message(message_type) => Some(message_type),
             _ => None,
         };
-        self.token("{", node)?;
-        for (index, (name, key, value)) in members.into_iter().enumerate() {
+        self.token(node, 0, |json| json.push(b'{'))?;
+        for (index, Member { name, key, value }) in members.into_iter().enumerate() {
             let inner = match (expected, content_type) {
                 (Expected::Field(map), _) => map.get_map_value_field().map(Expected::element),
                 (Expected::Message(_), _) if name.starts_with('@') => {
@@ -140,112 +196,38 @@ impl<'a> Translator<'a> {
                 (_, Some(special)) if WellKnown::of(special).is_some() => {
                     Some(Expected::Message(special))
                 }
-                (_, Some(owner)) => self.find_field(owner, name).map(Expected::Field),
+                (_, Some(owner)) => self.parser.find_field(owner, name).map(Expected::Field),
                 _ => None,
             };
-            self.json.extend((index > 0).then_some(','));
-            self.string(name, ":", key)?;
+            self.json.put(if index > 0 { "," } else { "" });
+            self.token(key, 0, |json| {
+                json::write_string(json, name);
+                json.push(b':');
+            })?;
             self.value(value, inner.unwrap_or(Expected::ANYTHING))?;
         }
-        self.token("}", node)
+        self.token(node, 0, |json| json.push(b'}'))
     }
 
-    /// Its own members, and then those that the key `<<` adds.
-    fn members(&mut self, node: NodeId) -> Result<Vec<Member<'a>>> {
-        let nodes = &self.tree.nodes;
-        let Content::Mapping(children) = &nodes[node].content else {
-            return Err(fail(nodes[node].place, "expected a mapping to merge"));
-        };
-        self.spend(children.len() + 1, node)?;
-        let (mut members, mut merged) = (Vec::new(), Vec::new());
-        for &[key, value] in children.as_chunks().0 {
-            match (&nodes[key].content, &nodes[value].content) {
-                (Content::Plain(name), Content::Sequence(all)) if name == "<<" => {
-                    merged.extend(all)
-                }
-                (Content::Plain(name), _) if name == "<<" => merged.push(value),
-                (Content::Plain(name) | Content::String(name), _) => {
-                    members.push((&**name, key, value))
-                }
-                _ => {
-                    return Err(fail(
-                        nodes[key].place,
-                        "expected a key that is a string or a number",
-                    ));
-                }
-            }
-        }
-        let mut names: HashSet<_> =
-            members.iter().filter(|_| !merged.is_empty()).map(|it| it.0).collect();
-        for source in merged {
-            let added = self.nested(node, |this| this.members(source))?;
-            self.spend(added.len(), node)?;
-            members.extend(added.into_iter().filter(|it| names.insert(it.0)));
-        }
-        Ok(members)
-    }
-
+    /// The type that an `Any` with these members holds.
     fn content_type(&self, members: &[Member<'_>]) -> Option<&'a Descriptor> {
-        let &(.., url) = members.iter().find(|it| it.0 == "@type")?;
-        let (Content::Plain(url) | Content::String(url)) = &self.tree.nodes[url].content else {
-            return None;
-        };
-        self.parser.types?.get_descriptor_for_type_url(url)
+        let url = members.iter().find(|it| it.name == "@type")?.value;
+        self.parser.types?.get_descriptor_for_type_url(self.tree.scalar(url)?)
     }
 
-    fn find_field<'d>(&self, owner: &'d Descriptor, name: &str) -> Option<&'d FieldDescriptor>
-    where
-        'a: 'd,
-    {
-        let extension = || {
-            self.parser
-                .extensions?
-                .find_extension_by_name(name.strip_prefix('[')?.strip_suffix(']')?)
-        };
-        owner
-            .find_field_by_json_name(name)
-            .or_else(|| owner.find_field_by_name(name))
-            .or_else(extension)
-    }
-
-    fn nested<T>(&mut self, node: NodeId, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let too_deep =
-            || fail(self.tree.nodes[node].place, "the document is nested past the recursion limit");
-        self.levels = self
-            .levels
-            .checked_sub(1)
-            .ok_or_else(|| too_deep().with_refusal(Refusal::RecursionLimit))?;
-        let result = stack::descend(|| work(self));
-        self.levels += 1;
-        result
-    }
-
-    fn string(&mut self, text: &str, after: &str, node: NodeId) -> Result<()> {
-        let mut quoted = String::from('"');
-        for character in text.chars() {
-            match character {
-                '"' | '\\' | ..' ' => _ = write!(quoted, "\\u{:04x}", u32::from(character)),
-                _ => quoted.push(character),
-            }
-        }
-        self.token(&(quoted + "\"" + after), node)
-    }
-
-    fn token(&mut self, token: &str, node: NodeId) -> Result<()> {
-        self.spend(token.len() + 1, node)?;
-        self.json.extend([token, "\n"]);
-        self.places.push(self.tree.nodes[node].place);
-        Ok(())
-    }
-
-    fn spend(&mut self, amount: usize, node: NodeId) -> Result<()> {
-        let too_large = || {
-            fail(
-                self.tree.nodes[node].place,
-                "aliases make the document over 16 times as large, and 16 MiB",
-            )
-        };
-        self.budget = self.budget.checked_sub(amount).ok_or_else(too_large)?;
+    /// Writes a token on its line. It costs the longer of its JSON and the `source_len` bytes that
+    /// were read for it, because an alias can repeat a long text whose JSON is short.
+    fn token(
+        &mut self,
+        node: NodeId,
+        source_len: usize,
+        write: impl FnOnce(&mut Buffer),
+    ) -> Result<()> {
+        let start = self.json.len();
+        write(&mut self.json);
+        self.expansion.spend((self.json.len() - start).max(source_len) + 2, node)?;
+        self.tokens.push(Token { extent: start as u32..self.json.len() as u32, node: node as u32 });
+        self.json.push(b'\n');
         Ok(())
     }
 }

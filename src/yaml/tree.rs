@@ -1,37 +1,55 @@
-//! A document's nodes. An alias is one more link to its node, so the tree is no larger than the text.
+//! The syntax tree of YAML documents.
+//!
+//! An alias is a link to its anchor's node, not a copy, so the tree is no larger than the text.
 
 use std::borrow::Cow;
 
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
+use super::source::{Locator, Role, Source};
 use crate::hash::HashMap;
 use crate::wire::{MAX_MESSAGE_SIZE, frame};
 use crate::{Error, Result};
 
+/// An index into [`Tree::nodes`]. Nodes are numbered in the order in which they start.
 pub(super) type NodeId = usize;
 
 pub(super) struct Node<'t> {
     pub(super) content: Content<'t>,
     /// The line and the column, counted from 1.
     pub(super) place: (u32, u32),
+    pub(super) local_tag: Option<LocalTag>,
 }
 
 pub(super) enum Content<'t> {
-    /// Written without quotes, so its type is open.
+    /// A scalar without quotes, whose type the schema decides.
     Plain(Cow<'t, str>),
+    /// A scalar that its quotes, its block style or its tag makes a string.
     String(Cow<'t, str>),
     Sequence(Vec<NodeId>),
     /// Keys and values in turn.
     Mapping(Vec<NodeId>),
+    Alias(NodeId),
+}
+
+/// A tag that an application defines, and YAML does not.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LocalTag {
+    /// Envoy's `!ignore`, on a key whose entry only holds anchors.
+    Ignore,
+    /// Any other, such as `!Ref`. It changes what the value means, in a way that we cannot know.
+    Other,
 }
 
 #[derive(Default)]
 pub(super) struct Tree<'t> {
+    /// The input without its byte order mark.
+    pub(super) text: &'t str,
     pub(super) nodes: Vec<Node<'t>>,
-    /// The top of each document that has content.
+    /// The position of each node in `text`. Empty unless the tree is [located](Self::parse_located).
+    pub(super) sources: Vec<Source>,
+    /// The root of each document that has content.
     pub(super) roots: Vec<NodeId>,
-    pub(super) has_comments: bool,
-    pub(super) has_aliases: bool,
 }
 
 pub(super) fn fail((line, column): (u32, u32), problem: impl Into<String>) -> Error {
@@ -44,80 +62,143 @@ fn place_of(marker: &Marker) -> (u32, u32) {
 
 impl<'t> Tree<'t> {
     pub(super) fn parse(yaml: &'t [u8]) -> Result<Self> {
-        frame::check_size(yaml.len(), MAX_MESSAGE_SIZE)?;
-        let text = str::from_utf8(yaml).map_err(|error| {
-            let line = yaml[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-            fail((line as u32, 1), "the line is not UTF-8")
-        })?;
-        let text = text.trim_start_matches('\u{feff}');
-        // The parser would take it for the end.
-        if let Some((before, _)) = text.split_once('\0') {
-            return Err(fail((before.split('\n').count() as u32, 1), "the line has a zero byte"));
-        }
-        let (mut tree, mut open, mut anchors) = (Self::default(), Vec::new(), HashMap::default());
-        let mut hashes_in_scalars = 0;
+        Self::build(decode(yaml)?, None)
+    }
+
+    /// Parses, and also records the [source](Self::sources) of each node.
+    pub(super) fn parse_located(yaml: &'t [u8]) -> Result<Self> {
+        decode(yaml).and_then(|text| Self::build(text, Some(Locator::new(text))))
+    }
+
+    fn build(text: &'t str, mut locator: Option<Locator<'t>>) -> Result<Self> {
+        let (mut tree, mut anchors) = (Self { text, ..Self::default() }, HashMap::default());
+        // The collections that have started and not ended, each with the id of its anchor.
+        let mut open = Vec::<(NodeId, usize)>::new();
         for event in Parser::new_from_str(text) {
-            let (event, span) = event.map_err(|it| fail(place_of(it.marker()), it.info()))?;
-            let place = place_of(&span.start);
-            let (node, anchor) = match event {
+            // One of the parser's messages ends with a character of the input, which may be a secret's.
+            let (event, span) = event.map_err(|error| {
+                fail(place_of(error.marker()), error.info().split(": `").next().unwrap_or_default())
+            })?;
+            let (place, parent) = (place_of(&span.start), open.last().map(|&(parent, _)| parent));
+            if let Some(locator) = &mut locator {
+                locator.advance(&event, &span, parent, tree.next_role(parent));
+            }
+            let (content, anchor, tag) = match event {
                 Event::Scalar(text, style, anchor, tag) => {
-                    hashes_in_scalars += text.matches('#').count();
-                    (tree.add(scalar(text, style, tag_name(tag.as_deref(), place)?), place), anchor)
+                    (scalar(text, style, tag.as_deref()), anchor, tag)
                 }
-                Event::SequenceStart(anchor, ref tag) | Event::MappingStart(anchor, ref tag) => {
-                    tag_name(tag.as_deref(), place)?;
-                    let is_mapping = matches!(event, Event::MappingStart(..));
-                    let content = if is_mapping { Content::Mapping } else { Content::Sequence };
-                    open.push((tree.add(content(Vec::new()), place), anchor));
+                Event::SequenceStart(anchor, tag) => (Content::Sequence(Vec::new()), anchor, tag),
+                Event::MappingStart(anchor, tag) => (Content::Mapping(Vec::new()), anchor, tag),
+                Event::SequenceEnd | Event::MappingEnd => {
+                    anchors.extend(open.pop().map(|(node, anchor)| (anchor, node)));
                     continue;
                 }
-                Event::SequenceEnd | Event::MappingEnd => open.pop().unwrap_or_default(),
                 Event::Alias(anchor) => {
-                    tree.has_aliases = true;
-                    (
-                        *anchors
-                            .get(&anchor)
-                            .ok_or_else(|| fail(place, "an alias is inside its own anchor"))?,
-                        0,
-                    )
+                    let unfinished = || fail(place, "an alias is inside its own anchor");
+                    (Content::Alias(*anchors.get(&anchor).ok_or_else(unfinished)?), 0, None)
                 }
                 _ => continue,
             };
-            anchors.insert(anchor, node);
-            tree.attach(node, open.last().map(|&(parent, _)| parent));
+            let id = tree.nodes.len();
+            match content {
+                Content::Sequence(_) | Content::Mapping(_) => open.push((id, anchor)),
+                _ => _ = anchors.insert(anchor, id),
+            }
+            tree.add(
+                Node { content, place, local_tag: tag.as_deref().and_then(local_tag) },
+                parent,
+            );
         }
-        tree.has_comments = text.matches('#').count() > hashes_in_scalars;
-        Ok(tree)
+        Ok(Self { sources: locator.map(Locator::finish).unwrap_or_default(), ..tree })
     }
 
-    fn add(&mut self, content: Content<'t>, place: (u32, u32)) -> NodeId {
-        self.nodes.push(Node { content, place });
-        self.nodes.len() - 1
-    }
-
-    fn attach(&mut self, node: NodeId, parent: Option<NodeId>) {
-        let is_empty = matches!(&self.nodes[node].content, Content::Plain(text) if text.is_empty());
+    fn add(&mut self, node: Node<'t>, parent: Option<NodeId>) {
+        let (id, is_empty) =
+            (self.nodes.len(), matches!(&node.content, Content::Plain(text) if text.is_empty()));
+        self.nodes.push(node);
         match parent.map(|it| &mut self.nodes[it].content) {
-            Some(Content::Sequence(children) | Content::Mapping(children)) => children.push(node),
-            _ => self.roots.extend((!is_empty).then_some(node)),
+            Some(Content::Sequence(children) | Content::Mapping(children)) => children.push(id),
+            _ => self.roots.extend((!is_empty).then_some(id)),
         }
+    }
+
+    fn next_role(&self, parent: Option<NodeId>) -> Role {
+        match parent.map(|it| &self.nodes[it].content) {
+            Some(Content::Mapping(children)) if children.len() % 2 == 0 => Role::Key,
+            Some(Content::Mapping(_)) => Role::Value,
+            Some(_) => Role::Element,
+            None => Role::Root,
+        }
+    }
+
+    /// The root of the only document, or `None` if there is no content.
+    pub(super) fn only_root(&self) -> Result<Option<NodeId>> {
+        match self.roots[..] {
+            [_, next, ..] => Err(self.fail(next, "expected one document, found another")),
+            _ => Ok(self.roots.first().copied()),
+        }
+    }
+
+    /// The node that an alias refers to, or any other node itself.
+    pub(super) fn resolve(&self, node: NodeId) -> NodeId {
+        if let Content::Alias(target) = self.nodes[node].content { target } else { node }
+    }
+
+    /// The content of a node, through an alias.
+    pub(super) fn content(&self, node: NodeId) -> &Content<'t> {
+        &self.nodes[self.resolve(node)].content
+    }
+
+    /// The text of a scalar, through an alias.
+    pub(super) fn scalar(&self, node: NodeId) -> Option<&str> {
+        match self.content(node) {
+            Content::Plain(text) | Content::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The last node inside `node`, or `node` itself if it has none.
+    pub(super) fn last_descendant(&self, mut node: NodeId) -> NodeId {
+        while let Content::Sequence(children) | Content::Mapping(children) =
+            &self.nodes[node].content
+            && let Some(&last) = children.last()
+        {
+            node = last;
+        }
+        node
+    }
+
+    pub(super) fn fail(&self, node: NodeId, problem: impl Into<String>) -> Error {
+        fail(self.nodes[node].place, problem)
     }
 }
 
-/// A tag of an application's own, such as `!Ref`, changes what a value means.
-fn tag_name(tag: Option<&Tag>, place: (u32, u32)) -> Result<Option<&str>> {
-    match tag {
-        Some(tag) if !tag.is_yaml_core_schema() => {
-            Err(fail(place, "a tag of this kind has no meaning in protobuf"))
-        }
-        _ => Ok(tag.map(|it| it.suffix.as_str())),
+fn decode(yaml: &[u8]) -> Result<&str> {
+    frame::check_size(yaml.len(), MAX_MESSAGE_SIZE)?;
+    let text = str::from_utf8(yaml).map_err(|error| {
+        let line = yaml[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+        fail((line as u32, 1), "the line is not UTF-8")
+    })?;
+    // The parser would take a zero byte for the end of the input.
+    match text.split_once('\0') {
+        Some((it, _)) => Err(fail((it.split('\n').count() as u32, 1), "the line has a zero byte")),
+        None => Ok(text.trim_start_matches('\u{feff}')),
     }
 }
 
-fn scalar<'t>(text: Cow<'t, str>, style: ScalarStyle, tag: Option<&str>) -> Content<'t> {
-    match (tag, style) {
+fn local_tag(tag: &Tag) -> Option<LocalTag> {
+    match (&*tag.handle, &*tag.suffix) {
+        _ if tag.is_yaml_core_schema() => None,
+        ("", "!") => None,
+        ("!", "ignore") => Some(LocalTag::Ignore),
+        _ => Some(LocalTag::Other),
+    }
+}
+
+fn scalar<'t>(text: Cow<'t, str>, style: ScalarStyle, tag: Option<&Tag>) -> Content<'t> {
+    match (tag.map(|it| &*it.suffix), style) {
         (Some("binary"), _) => Content::String(text.split_whitespace().collect::<String>().into()),
-        (Some("str"), _) => Content::String(text),
+        (Some("str" | "!"), _) => Content::String(text),
         (Some(_), _) | (None, ScalarStyle::Plain) => Content::Plain(text),
         (None, _) => Content::String(text),
     }

@@ -39,6 +39,47 @@ fn other_formats_may_have_numeric_keys_raw_bytes_and_infinities() {
 }
 
 #[test]
+fn raw_bytes_are_text_in_a_string_and_stay_raw_in_a_bytes_field() {
+    let of = SCHEMAS.find("s3.N");
+    let hex_fields = [of.find_field_by_name("y").unwrap().clone()];
+    let read = |name: &'static str, bytes: &'static [u8]| {
+        let input = MapDeserializer::<_, Error>::new([(name.as_bytes(), bytes)].into_iter());
+        let parser = json::parser().ignoring_unknown_fields().with_hex_fields(&hex_fields);
+        parser.seed(of).deserialize(input).map(|it| it.to_string())
+    };
+    assert_eq!(read("s", b"hi").unwrap(), "s: \"hi\"\n");
+    assert_eq!(read("v", b"hi").unwrap(), "v {\n  string_value: \"hi\"\n}\n");
+    assert_eq!(read("y", b"hi\xff").unwrap(), "y: \"hi\\377\"\n");
+    assert_eq!(read("unknown", b"\xff").unwrap(), "");
+    assert!(read("s", b"\xff").unwrap_err().to_string().contains("not UTF-8"));
+    assert!(json::parser().parse_dynamic(of, r#"{"y": binary"aGk="}"#).is_err());
+}
+
+#[test]
+fn a_uint64_stays_an_integer() {
+    let message = SCHEMAS.read("s3.N", "u: 18446744073709551615 p: -9223372036854775808");
+    let value = json::printer().printing_int64_as_numbers().to_value(&message).unwrap();
+    assert_eq!(value, json!({"p": [i64::MIN], "u": u64::MAX}));
+}
+
+#[test]
+fn a_key_is_a_key_whatever_features_serde_json_has() {
+    let of = SCHEMAS.find("google.protobuf.Struct");
+    for digits in ["12", "x"] {
+        let inner =
+            serde_json::Map::from_iter([("$serde_json::private::Number".into(), digits.into())]);
+        let (value, text) = (json!({"a": inner.clone()}), json!({"a": inner}).to_string());
+        let expected = json::parser().parse_dynamic(of, &text).unwrap();
+        assert_eq!(
+            of.deserialize(&mut serde_json::Deserializer::from_str(&text)).unwrap(),
+            expected
+        );
+        assert_eq!(of.deserialize(&value).unwrap(), expected);
+        assert_eq!(of.deserialize(value).unwrap(), expected);
+    }
+}
+
+#[test]
 fn a_generated_message_can_be_a_field_of_a_derived_struct() {
     #[derive(serde::Serialize, serde::Deserialize)]
     struct Job {

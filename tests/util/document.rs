@@ -1,5 +1,8 @@
-//! An edit of text or JSON changes only what was asked.
+//! An edit of text, JSON or the binary format changes only what was asked.
 
+use std::sync::LazyLock;
+
+use protomirror::compile::Compiler;
 use protomirror::descriptor::Descriptor;
 use protomirror::prelude::*;
 use protomirror::reflect::{UnknownFieldSet, Value};
@@ -8,23 +11,67 @@ use protomirror::util::{Document, FieldPath, Redactor, Step, field_mask};
 use protomirror::{ErrorKind, json};
 use protomirror_protos::s3::N;
 
-use crate::support::{SHOP, order_type};
+use crate::support::{SHOP, order_type, unhex};
 
-/// Makes each edit: `path=value`, `path+=value`, `-path`, `mask paths` or `redact`.
-fn edited(message_type: &Descriptor, before: &str, edits: &[&str]) -> String {
-    let types = TypeRegistry::from_iter([order_type(), N::get_descriptor()]);
+/// A proto3 type, whose sensitive fields have no presence.
+pub static LOGIN: LazyLock<Descriptor> = LazyLock::new(|| {
+    let source = r#"
+        syntax = "proto3";
+        import "google/protobuf/any.proto";
+        enum Level { NONE = 0; HIGH = 1; }
+        message Login {
+          string user = 1;
+          string pin = 2 [debug_redact = true];
+          Login child = 3;
+          google.protobuf.Any detail = 4;
+          Level level = 5 [debug_redact = true];
+          repeated Level levels = 6 [debug_redact = true];
+          Level shown = 7;
+          oneof proof { string otp = 8 [debug_redact = true]; string hint = 9; }
+          repeated Login others = 10;
+          map<string, Login> by_name = 11;
+        }"#;
+    let compiled = Compiler::new().source("login.proto", source).compile(["login.proto"]);
+    compiled.unwrap().to_pool().unwrap().find_message_type_by_name("Login").unwrap().clone()
+});
+
+/// The format of a test's input.
+#[derive(Clone, Copy)]
+pub enum Format {
+    TextOrJson,
+    Yaml,
+    /// The binary format, in hex with spaces anywhere.
+    Hex,
+}
+
+/// Makes each edit: `path=value`, `path+=value`, `-path`, `mask paths`, `redact`, or `redact known`,
+/// which keeps unknown fields.
+fn edited(format: Format, message_type: &Descriptor, before: &str, edits: &[&str]) -> String {
+    let types = TypeRegistry::from_iter([message_type, order_type(), N::get_descriptor()]);
     let text =
         text::parser().using_type_registry(&types).using_extension_registry(&SHOP.extensions);
     let json =
         json::parser().using_type_registry(&types).using_extension_registry(&SHOP.extensions);
-    let mut document = match before.trim_start_matches('\u{feff}').starts_with('{') {
-        true => Document::parse_json(message_type, before, json.ignoring_unknown_fields()),
-        false => Document::parse_text(message_type, before, text.allow_unknown_fields(true)),
+    let json = json.ignoring_unknown_fields().allowing_raw_any();
+    let mut document = match format {
+        Format::Yaml => Document::parse_yaml(message_type, before, json),
+        Format::Hex => {
+            let bytes = unhex(&before.replace(' ', ""));
+            Document::parse_binary(message_type, bytes, &SHOP.extensions, &types)
+        }
+        _ if before.trim_start_matches('\u{feff}').starts_with('{') => {
+            Document::parse_json(message_type, before, json)
+        }
+        _ => {
+            let lenient = text.allow_unknown_fields(true).allow_field_numbers(true);
+            Document::parse_text(message_type, before, lenient)
+        }
     }
     .unwrap();
     let path = |path| FieldPath::parse_with(message_type, path, &SHOP.extensions, &types).unwrap();
     let value = |path: &FieldPath, literal| {
         let field = match (path.field().unwrap(), path.steps().last()) {
+            (map, Some(Step::Each)) => map.get_map_value_field().unwrap_or(map),
             (map, Some(Step::Key(_))) => map.get_map_value_field().unwrap(),
             (field, _) => field,
         };
@@ -47,18 +94,33 @@ fn edited(message_type: &Descriptor, before: &str, edits: &[&str]) -> String {
         } else if let Some(paths) = edit.strip_prefix("mask ") {
             document.trim(&field_mask::from_string(paths))
         } else {
-            document.redact(&mut Redactor::new().using_type_registry(&types))
+            let redactor = Redactor::new().using_type_registry(&types);
+            let keeps_unknown = *edit == "redact known";
+            document.redact(&mut if keeps_unknown { redactor.keeping_unknown() } else { redactor })
         }
-        .unwrap();
+        .unwrap_or_else(|error| panic!("{edit} on {before:?}: {error}"));
     }
-    String::from_utf8(document.as_bytes().to_vec()).unwrap()
+    match format {
+        Format::Hex => document.as_bytes().iter().map(|byte| format!("{byte:02x}")).collect(),
+        _ => String::from_utf8(document.as_bytes().to_vec()).unwrap(),
+    }
 }
 
 #[track_caller]
 fn check(message_type: &Descriptor, cases: &[(&str, &[&str], &str)]) {
-    for (before, edits, after) in cases {
-        assert_eq!(edited(message_type, before, edits), *after, "{edits:?} on {before:?}");
-    }
+    check_in(Format::TextOrJson, message_type, cases);
+}
+
+#[track_caller]
+pub fn check_in(format: Format, message_type: &Descriptor, cases: &[(&str, &[&str], &str)]) {
+    let wrong = cases.iter().filter_map(|&(before, edits, after)| {
+        let after = if let Format::Hex = format { after.replace(' ', "") } else { after.into() };
+        let found = edited(format, message_type, before, edits);
+        (found != after)
+            .then(|| format!("{edits:?} on {before:?}\n  gives {found:?}\n    not {after:?}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 #[test]
@@ -131,6 +193,82 @@ fn redaction_leaves_nothing_that_it_did_not_judge() {
         ("by_name { key: 'a' value { note: 'x' } }\nby_name { key: 'a' }\n", &["redact"], "by_name { key: 'a' }\n"),
         ("detail { type_url: 'a/b' value: 'x' }", &["redact"], "detail { type_url: 'a/b' }"),
         (r#"{"items": [{"old": "x", "note": "x", "sku": "a"}], "@type": "x"}"#, &["redact"], r#"{"items": [{"sku": "a"}]}"#),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn redaction_removes_every_mention() {
+    for redact in ["redact", "redact known"] {
+        check(&LOGIN, &[
+            (r#"user: "a" pin: "x" pin: """#, &[redact], r#"user: "a""#),
+            ("child { pin: 'x' }\nchild { pin: '' }\n", &[redact], "child { }\nchild { }\n"),
+            ("user: 'a' 2: 'x' 2: ''", &[redact], "user: 'a'"),
+            ("user: 'x' user: ''", &[redact], "user: ''"),
+            ("otp: 'x' hint: 'a'", &[redact], "hint: 'a'"),
+            ("8: 'x' hint: 'a'", &[redact], "hint: 'a'"),
+            (r"detail { type_url: 'a/Login' value: '\022\001x\022\000' }", &[redact], "detail { type_url: 'a/Login' }"),
+            (r"detail { type_url: 'a/Login' value: '\022\001x' value: '' }", &[redact], "detail { type_url: 'a/Login' value: '' }"),
+            ("detail { [a/Login] { user: 'a' pin: 'x' pin: '' } }", &[redact], "detail { [a/Login] { user: 'a' } }"),
+            (r#"{"user": "a", "level": "X", "levels": ["X"]}"#, &[redact], r#"{"user": "a"}"#),
+            (r#"{"detail": {"@type": "a/Login", "level": "X"}}"#, &[redact], r#"{"detail": {"@type": "a/Login"}}"#),
+            (r#"{"detail": {"@type": "a/Login", "@value": "EgF4EgA="}}"#, &[redact], r#"{"detail": {"@type": "a/Login", "@value": ""}}"#),
+        ]);
+        check_in(Format::Hex, &LOGIN, &[
+            ("120178 0a0161 1200", &[redact], "0a0161"),
+            ("1a03 120178 1a05 1200 0a0161", &[redact], "1a03 0a0161"),
+            ("420178 4a0161", &[redact], "4a0161"),
+            ("2210 0a07612f4c6f67696e 1205 120178 1200", &[redact], "2209 0a07612f4c6f67696e"),
+            ("5a08 0a0161 1203120178 5a05 0a0161 1200", &[redact], "5a05 0a0161 1200"),
+            ("3801 0a810061", &[redact], "3801 0a810061"),
+        ]);
+    }
+    check(&LOGIN, &[
+        (r#"{"user": "a", "shown": "X"}"#, &["redact"], r#"{"user": "a"}"#),
+        (r#"{"user": "a", "shown": "X"}"#, &["redact known"], r#"{"user": "a", "shown": "X"}"#),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_member_of_a_oneof_that_a_later_one_overrides_can_be_set() {
+    check(N::get_descriptor(), &[
+        ("oi: 1\non {}\n", &["oi=2"], "oi: 2\n"),
+        ("on { i: 1 }\noi: 1\n", &["on.d=2"], "on {\n  d: 2.0\n}\n"),
+        ("oi: 1\non { i: 1 }\n", &["on.i=2"], "oi: 1\non { i: 2 }\n"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
+fn setting_the_value_that_is_there_changes_no_byte() {
+    for (text, edit) in [
+        ("i: 0x0", "i=0"), ("d: 0", "d=0"), ("s: ''", "s=''"), ("e: 0", "e=A"), ("i: 1 i: 0", "i=0"),
+        ("2: 5", "i=5"), ("oi: 1 on { i: 1 }", "on.i=1"), (r#"{"d": 0}"#, "d=0"), (r#"{"u": 0E0}"#, "u=0"),
+        (r"any { type_url: 'a/s3.N' value: '(\001\020\001' }", "any.(s3.N).i=1"),
+        (r#"{"any": {"@type": "a/s3.N", "@value": "KAEQAQ=="}}"#, "any.(s3.N).i=1"),
+    ] {
+        check(N::get_descriptor(), &[(text, &[edit], text)]);
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn binary_keeps_the_bytes_of_what_is_not_edited() {
+    check_in(Format::Hex, N::get_descriptor(), &[
+        // Out of order, an unpacked list, a padded varint, an explicit zero, and an unknown field.
+        ("a00607 7801 2001 2002 108100 2800", &["u=2"], "a00607 7802 2001 2002 108100 2800"),
+        ("7801 1001", &["-i", "e=B"], "2801 7801"),
+        ("1001 1002 7801", &["u=2"], "1001 1002 7802"),
+        ("0a04 7801 1001 108100", &["n.i=2"], "0a04 7801 1002 108100"),
+        ("0a02 7801 1001 0a02 1001", &["n.i=2"], "0a04 7801 1002 1001"),
+        ("5001 4a00 108100", &["-on"], "108100"),
+        ("4205 1200 0a0162 4205 1200 0a0161", &["m[a].i=1"], "4205 1200 0a0162 4207 12021001 0a0161"),
+        ("4205 1200 0a0162 4205 1200 0a0161", &["-m[b]"], "4205 1200 0a0161"),
+        ("5a0e 0a06612f73332e4e 1204 7801 1001", &["any.(s3.N).i=2"], "5a0e 0a06612f73332e4e 1204 7801 1002"),
+    ]);
+    check_in(Format::Hex, order_type(), &[
+        ("53 7801 0a0161 54 0801", &["gift.to='b'"], "53 7801 0a0162 54 0801"),
     ]);
 }
 

@@ -3,7 +3,9 @@
 mod breaking;
 mod diff;
 mod document;
+mod document_layouts;
 mod document_properties;
+mod document_yaml;
 mod field_mask;
 mod logs;
 mod path;

@@ -106,7 +106,7 @@ impl<'r> Parser<'r> {
         &self,
         deserializer: D,
     ) -> Result<M, D::Error> {
-        self.parse(self.capture(deserializer)?).map_err(without_line)
+        self.for_captured().parse(self.capture(deserializer)?).map_err(without_line)
     }
 
     pub(super) fn capture<'de, D: Deserializer<'de>>(
@@ -128,7 +128,10 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
         self,
         deserializer: D,
     ) -> Result<DynamicMessage, D::Error> {
-        self.0.parse_dynamic(&self.1, self.0.capture(deserializer)?).map_err(without_line)
+        self.0
+            .for_captured()
+            .parse_dynamic(&self.1, self.0.capture(deserializer)?)
+            .map_err(without_line)
     }
 }
 

@@ -50,20 +50,15 @@ impl<'i> Replay<'i> {
     }
 
     fn scalar<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.read(|lexer| Ok(lexer.eat(b"null")))? {
-            serializer.serialize_unit()
-        } else if self.read(|lexer| Ok(lexer.eat(b"true")))? {
-            serializer.serialize_bool(true)
-        } else if self.read(|lexer| Ok(lexer.eat(b"false")))? {
-            serializer.serialize_bool(false)
-        } else {
-            // A float always has a point, and a 64-bit integer is a string.
-            let number =
-                self.read(|lexer| lexer.number().ok_or_else(|| lexer.expected("a value")))?;
-            match number.parse() {
-                Ok(integer) => serializer.serialize_i64(integer),
-                Err(_) => serializer.serialize_f64(number.parse().map_err(S::Error::custom)?),
-            }
+        match self.read(Lexer::literal)? {
+            "null" => serializer.serialize_unit(),
+            flag @ ("true" | "false") => serializer.serialize_bool(flag == "true"),
+            // The printer gives every float a point.
+            number => match (number.parse(), number.parse()) {
+                (Ok(signed), _) => serializer.serialize_i64(signed),
+                (_, Ok(unsigned)) => serializer.serialize_u64(unsigned),
+                _ => serializer.serialize_f64(number.parse().map_err(S::Error::custom)?),
+            },
         }
     }
 }

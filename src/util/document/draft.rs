@@ -2,9 +2,7 @@
 
 use super::outline::{self, Block, Extent, Item, Kind, is_block};
 use super::style::Style;
-
-/// A part of the text, and what takes its place.
-pub(super) type Patch = (Extent, Vec<u8>);
+use crate::textual::{Patch, patched};
 
 /// A new item, as a printer wrote it on one line.
 pub(super) struct Addition {
@@ -52,8 +50,11 @@ impl<'t> Draft<'t> {
         Self { text, style: outer.within(text, &block), block, fates, additions: Vec::new() }
     }
 
+    /// Removes an item, unless another takes its place already.
     pub(super) fn remove(&mut self, index: usize) {
-        self.fates[index] = Fate::Remove;
+        if let fate @ Fate::Keep = &mut self.fates[index] {
+            *fate = Fate::Remove;
+        }
     }
 
     pub(super) fn replace(&mut self, index: usize, addition: Addition) {
@@ -241,23 +242,13 @@ pub(super) fn is_spread(text: &[u8], value: &Extent) -> Option<bool> {
 
 /// `text` with the patches. Two words that would touch are kept apart.
 pub(super) fn apply(text: &[u8], mut patches: Vec<Patch>) -> Vec<u8> {
-    patches.sort_by_key(|(span, _)| (span.start, span.end));
-    let (mut out, mut done) = (Vec::with_capacity(text.len()), 0);
-    let mut put = |part: &[u8]| {
-        if out
-            .last()
-            .zip(part.first())
-            .is_some_and(|(a, b)| [*a, *b].map(outline::in_word) == [true; 2])
-        {
+    let mut out = Vec::with_capacity(text.len());
+    for (_, piece, _) in patched(text, &mut patches) {
+        let touching = out.last().zip(piece.first());
+        if touching.is_some_and(|(&a, &b)| outline::in_word(a) && outline::in_word(b)) {
             out.push(b' ');
         }
-        out.extend(part);
-    };
-    for (span, new) in patches {
-        put(&text[done..span.start.max(done)]);
-        put(&new);
-        done = done.max(span.end);
+        out.extend(piece);
     }
-    put(&text[done..]);
     out
 }

@@ -130,7 +130,8 @@ impl<'t> Rewriter<'t> {
     ) {
         if self.syntax.is_json() && field.get_enum_type().is_some() {
             let is_ignored = |place: &mut ItemIndex| {
-                !matches!(self.read_alone(scope, field, *place), Ok(Some(_)))
+                let value = &self.text[scope.item(*place).value.clone()];
+                value != b"null" && self.syntax.skips(field, value)
             };
             let ignored: Vec<_> = places.extract_if(.., is_ignored).collect();
             scope.remove(ignored.into_iter().filter(|_| intent.removes_ignored()));

@@ -8,7 +8,7 @@ use super::rewrite::{Rewriter, Versions};
 use super::scope::{ItemIndex, Scope};
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
-use crate::hash::{HashMap, RandomState};
+use crate::hash::{HashMap, HashSet, RandomState};
 use crate::reflect::{MessageOrBuilder, ValueRef};
 use crate::textual::Name;
 use crate::util::Step;
@@ -38,6 +38,10 @@ impl<'t> Rewriter<'t> {
         if is_text_any && (!mentions.any_contents.is_empty() || mentions.fields.is_empty()) {
             return self.expanded_any(scope, &mentions, versions, intent);
         }
+        // An edit inside an `Any` packs it again, which may reorder bytes that mean the same.
+        if is_text_any && !intent.removes_hidden() && self.has_same_contents(versions) {
+            return Ok(());
+        }
         let unmentioned = old.get_all_fields().chain(new.get_all_fields()).map(|(field, _)| field);
         let wanted =
             if let Intent::Set([Step::Field(field)]) = intent { Some(field) } else { None };
@@ -50,7 +54,8 @@ impl<'t> Rewriter<'t> {
             let intent = intent.in_field(field);
             // What is given by number is in the binary format, so it is all written afresh.
             if let Some(numbered) = mentions.numbered.get(&field.get_number()) {
-                if intent.is_none() && old.get(field) == new.get(field) {
+                let stays = !intent.removes_hidden() && !intent.removes_this();
+                if stays && old.get(field) == new.get(field) {
                     continue;
                 }
                 scope.remove(numbered.iter().chain(places).copied());
@@ -64,6 +69,14 @@ impl<'t> Rewriter<'t> {
                 mentions.fields.get(other_member)?.last().copied()
             });
             self.field(&mut scope, field, (places, other_member), versions, intent)?;
+        }
+        if intent.removes_hidden() {
+            let known: HashSet<_> = mentions.fields.keys().map(|it| it.get_number()).collect();
+            let unknown = old.get_unknown_fields();
+            for (number, places) in &mentions.numbered {
+                let has_effect = known.contains(number) || unknown.as_map().contains_key(number);
+                scope.remove(places.iter().copied().filter(|_| !has_effect));
+            }
         }
         self.unknown_fields(&mut scope, &mentions, versions)?;
         scope.finish(&mut self.patches);
@@ -107,8 +120,11 @@ impl<'t> Rewriter<'t> {
             }
         }
         for (oneof, places) in overridden {
-            let is_edited = |it| old.get(it) != new.get(it) || !intent.in_field(it).is_none();
-            if oneof.get_fields().iter().any(is_edited) {
+            // Once the member that overrides them is gone, they would count again.
+            let is_edited = |it| {
+                old.get(it).is_some() != new.get(it).is_some() || intent.in_field(it).removes_this()
+            };
+            if intent.removes_hidden() || oneof.get_fields().iter().any(is_edited) {
                 scope.remove(places);
             }
         }
@@ -135,9 +151,14 @@ impl<'t> Rewriter<'t> {
         self.field = Some(field.clone());
         let keeps_brackets =
             field.is_repeated() && matches!(intent, Intent::Clear([Step::Index(_) | Step::Key(_)]));
+        let is_sensitive = self.is_sensitive.as_mut().map_or(Ok(false), |judge| judge(field))?;
+        let intent = if is_sensitive { Intent::Redact { keeps_unknown: false } } else { intent };
         if new.is_none() && !intent.sets_this() && !keeps_brackets {
-            scope.remove(places.iter().copied().filter(|_| old.is_some() || intent.removes_this()));
-            return Ok(());
+            if old.is_some() || intent.removes_this() || is_sensitive {
+                scope.remove(places.iter().copied());
+                return Ok(());
+            }
+            return self.unset_field(scope, field, places, versions, intent);
         }
         let is_empty = new.is_none();
         let new = new.unwrap_or_else(|| field.get_default_value());
@@ -156,10 +177,41 @@ impl<'t> Rewriter<'t> {
             return self.repeated(scope, field, places, versions, intent);
         }
         let is_message = field.get_message_type().is_some();
+        // A zero without presence is in the text, though not in the message.
+        let is_zero = |place: ItemIndex| {
+            !field.has_presence()
+                && !self.syntax.skips(field, &self.text[scope.item(place).value.clone()])
+        };
+        let old = old.or_else(|| is_zero(last).then(|| field.get_default_value()));
         if !is_message && (old != Some(new) || intent.redacts()) {
             scope.remove(earlier.iter().copied());
         }
         self.value(&scope.values(places), (old, new), intent, scope.style(last))
+    }
+
+    /// Handles the mentions of a field that is unset before and after the edit. A redaction removes the
+    /// values among them that a later one overrides, and those that the parser skips.
+    fn unset_field(
+        &mut self,
+        scope: &mut Scope<'t>,
+        field: &FieldDescriptor,
+        places: &[ItemIndex],
+        versions: Versions<'_>,
+        intent: Intent<'_>,
+    ) -> Result<()> {
+        let Some((&last, earlier)) = places.split_last().filter(|_| intent.redacts()) else {
+            return Ok(());
+        };
+        let value = &self.text[scope.item(last).value.clone()];
+        match (value, field.is_repeated()) {
+            (b"null", _) => {}
+            (_, true) => return self.repeated(scope, field, &[last], versions, intent),
+            (_, false) => {
+                let is_skipped = intent.removes_ignored() && self.syntax.skips(field, value);
+                scope.remove(earlier.iter().copied().chain(is_skipped.then_some(last)));
+            }
+        }
+        Ok(())
     }
 
     /// Adds a field that the text lacks: in the place of `other_member`, or else at the end.

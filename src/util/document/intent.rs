@@ -38,6 +38,11 @@ impl Intent<'_> {
         matches!(self, Self::Redact { .. })
     }
 
+    /// Whether values that never reach the message are to go, such as those that later ones override.
+    pub(super) fn removes_hidden(self) -> bool {
+        matches!(self, Self::Keep(..) | Self::Redact { .. })
+    }
+
     /// Whether what the parser passes over here is to go.
     pub(super) fn removes_ignored(self) -> bool {
         matches!(self, Self::Keep(..) | Self::Redact { keeps_unknown: false })

@@ -1,8 +1,10 @@
-//! Edits text or JSON, and keeps every byte that the edit does not concern.
+//! Edits an encoded message, and keeps every byte that the edit does not concern.
 
+mod binary;
 mod draft;
 mod elements;
 mod fields;
+mod format;
 mod intent;
 mod outline;
 mod rewrite;
@@ -12,17 +14,20 @@ mod syntax;
 
 use std::fmt;
 
+use self::format::Format;
 use self::intent::Intent;
-use self::syntax::Format;
+use self::rewrite::Judge;
+use self::syntax::Syntax;
 
 use super::{Differencer, FieldPath, Redactor, field_mask};
 use crate::descriptor::Descriptor;
 use crate::dynamic::{DynamicBuilder, DynamicMessage};
 use crate::reflect::{Builder, IntoValue, MessageOrBuilder, ParseOptions};
+use crate::text::TypeRegistry;
 use crate::well_known::FieldMask;
 use crate::{Error, Result, json, text};
 
-/// A message in the text format or in JSON, which an edit changes only where it must.
+/// A message in the text format, JSON, YAML or the binary format, which an edit changes only where it must.
 ///
 /// Comments, order, blank lines, quotes, line endings and the spelling of names and numbers stay.
 /// What is new follows the layout around it. A field that is removed takes along the comment at the
@@ -46,7 +51,7 @@ use crate::{Error, Result, json, text};
 #[derive(Clone)]
 pub struct Document<'r> {
     text: Vec<u8>,
-    syntax: Format<'r>,
+    format: Format<'r>,
     message: DynamicMessage,
 }
 
@@ -57,7 +62,7 @@ impl<'r> Document<'r> {
         text: impl Into<Vec<u8>>,
         parser: text::Parser<'r>,
     ) -> Result<Self> {
-        Self::parse(message_type, text.into(), Format::Text(parser))
+        Self::parse(message_type, text.into(), Format::Textual(Syntax::Text(parser)))
     }
 
     /// Parses JSON. The parser's registries and options hold for every edit.
@@ -66,11 +71,40 @@ impl<'r> Document<'r> {
         json: impl Into<Vec<u8>>,
         parser: json::Parser<'r>,
     ) -> Result<Self> {
-        Self::parse(message_type, json.into(), Format::Json(parser))
+        Self::parse(
+            message_type,
+            json.into(),
+            Format::Textual(Syntax::Json { parser, is_for_yaml: false }),
+        )
     }
 
-    fn parse(message_type: &Descriptor, text: Vec<u8>, syntax: Format<'r>) -> Result<Self> {
-        Ok(Self { message: syntax.parse(message_type, &text)?, text, syntax })
+    /// Parses one YAML document, as [`yaml::parse_dynamic`](crate::yaml::parse_dynamic) does.
+    ///
+    /// An edit changes only the field that it names, also where an anchor shares that field's value:
+    /// an alias that must differ from its anchor is written out.
+    #[cfg(feature = "yaml")]
+    pub fn parse_yaml(
+        message_type: &Descriptor,
+        yaml: impl Into<Vec<u8>>,
+        parser: json::Parser<'r>,
+    ) -> Result<Self> {
+        Self::parse(message_type, yaml.into(), Format::Yaml(parser))
+    }
+
+    /// Parses the binary format. The fields that an edit does not concern keep their order and their
+    /// encoding, also inside an `Any` that holds one of the `types`.
+    pub fn parse_binary(
+        message_type: &Descriptor,
+        bytes: impl Into<Vec<u8>>,
+        options: impl Into<ParseOptions<'r>>,
+        types: &'r TypeRegistry,
+    ) -> Result<Self> {
+        let format = Format::Binary(options.into().allow_partial(true), types);
+        Self::parse(message_type, bytes.into(), format)
+    }
+
+    fn parse(message_type: &Descriptor, text: Vec<u8>, format: Format<'r>) -> Result<Self> {
+        Ok(Self { message: format.parse(message_type, &text)?, text, format })
     }
 
     /// The text as it stands. It is UTF-8 if it was at the start.
@@ -109,8 +143,10 @@ impl<'r> Document<'r> {
     /// [`Redactor::redact`]. It also removes what never reached the message to be judged: fields that
     /// the parser skips, and values that later ones override. Comments stay.
     pub fn redact(&mut self, redactor: &mut Redactor<'_>) -> Result<()> {
-        let keeps_unknown = redactor.keeps_unknown;
-        self.change(Intent::Redact { keeps_unknown }, |builder| redactor.redact(builder))
+        let mut builder = self.message.to_builder();
+        redactor.redact(&mut builder)?;
+        let intent = Intent::Redact { keeps_unknown: redactor.keeps_unknown };
+        self.update(&builder, intent, Some(&mut |field| redactor.removes(field)))
     }
 
     /// Makes any edit by reflection, and changes the text where the message then differs.
@@ -125,17 +161,31 @@ impl<'r> Document<'r> {
     ) -> Result<()> {
         let mut builder = self.message.to_builder();
         edit(&mut builder)?;
-        let (old, new) = (self.message.as_message_ref(), builder.as_message_ref());
-        let text = rewrite::rewrite(&self.text, self.syntax, [old, new], intent)?;
+        self.update(&builder, intent, None)
+    }
+
+    /// Patches the text so that it means `new`, and checks that it does.
+    fn update(
+        &mut self,
+        new: &DynamicBuilder,
+        intent: Intent<'_>,
+        is_sensitive: Judge<'_>,
+    ) -> Result<()> {
+        let (old, new) = (self.message.as_message_ref(), new.as_message_ref());
+        let (text, needs_check) =
+            self.format.rewrite(&self.text, [old, new], (intent, is_sensitive))?;
         ParseOptions::new().check_size(text.len())?;
         // A format has no place for some values, such as an unknown field in JSON.
         let refuse = |cause: &dyn fmt::Display| {
             Error::unsupported(format!("the edited message would not be read back: {cause}"))
         };
         let edited =
-            Self::parse(old.descriptor, text, self.syntax).map_err(|it| refuse(&it.message()))?;
-        let report = Differencer::with(self.syntax.registries()).compare(new, &edited.message)?;
-        report.differences().first().map_or(Ok(()), |difference| Err(refuse(difference)))?;
+            Self::parse(old.descriptor, text, self.format).map_err(|it| refuse(&it.message()))?;
+        if needs_check {
+            let report =
+                Differencer::with(self.format.registries()).compare(new, &edited.message)?;
+            report.differences().first().map_or(Ok(()), |difference| Err(refuse(difference)))?;
+        }
         *self = edited;
         Ok(())
     }

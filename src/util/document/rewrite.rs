@@ -1,49 +1,57 @@
 //! Works out the patches that turn the text of one value into that of another.
 
-use super::draft::{self, Patch};
+use super::draft;
 use super::intent::Intent;
 use super::outline::{self, Block, Extent};
 use super::scope::Scope;
 use super::style::Style;
-use super::syntax::Format;
+use super::syntax::Syntax;
 use crate::descriptor::FieldDescriptor;
 use crate::dynamic::DynamicMessage;
 use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
+use crate::textual::Patch;
 use crate::util::any::Opener;
 use crate::well_known::recognize::{WellKnown, any_parts, part};
-use crate::{Result, stack};
+use crate::{Result, json, stack};
 
 /// The message that the text has, and the one that it is to have.
 pub(super) type Versions<'m> = [MessageRef<'m>; 2];
 
+/// In a redaction, the test of whether a field is sensitive.
+pub(super) type Judge<'j> = Option<&'j mut dyn FnMut(&FieldDescriptor) -> Result<bool>>;
+
 pub(super) struct Rewriter<'t> {
     pub(super) text: &'t [u8],
-    pub(super) syntax: Format<'t>,
+    pub(super) syntax: Syntax<'t>,
     pub(super) patches: Vec<Patch>,
     opener: Opener<'t>,
+    /// Judges the fields that the text mentions and the message lacks.
+    pub(super) is_sensitive: Judge<'t>,
     /// Where the `"@type"` of the latest `Any` starts.
     pub(super) type_member: Option<usize>,
     /// The field that was entered last, which decides how JSON spells bytes.
     pub(super) field: Option<FieldDescriptor>,
 }
 
-pub(super) fn rewrite(
+/// The patches that turn `text` into the text of the new message.
+pub(super) fn patches(
     text: &[u8],
-    syntax: Format<'_>,
+    syntax: Syntax<'_>,
     [old, new]: Versions<'_>,
-    intent: Intent<'_>,
-) -> Result<Vec<u8>> {
+    (intent, is_sensitive): (Intent<'_>, Judge<'_>),
+) -> Result<Vec<Patch>> {
     let (opener, style) =
         (Opener::new(syntax.registries()), Style::of_file(text, syntax.is_json()));
-    let mut rewriter =
-        Rewriter { text, syntax, patches: Vec::new(), opener, type_member: None, field: None };
+    let (patches, type_member, field) = Default::default();
+    let is_sensitive = is_sensitive.map(|it| it as _);
+    let mut rewriter = Rewriter { text, syntax, patches, opener, is_sensitive, type_member, field };
     if syntax.is_json() {
         let (old, new) = (Some(ValueRef::Message(old)), ValueRef::Message(new));
         rewriter.value(&[outline::root_value(text)], (old, new), intent, &style)?;
     } else {
         rewriter.message(Scope::new(text, [Block::of_file(text)], &style), [old, new], intent)?;
     }
-    Ok(draft::apply(text, rewriter.patches))
+    Ok(rewriter.patches)
 }
 
 impl<'t> Rewriter<'t> {
@@ -128,13 +136,21 @@ impl<'t> Rewriter<'t> {
         versions: Versions<'_>,
         intent: Intent<'_>,
     ) -> Result<bool> {
-        let Some(contents) = self.open(versions) else { return Ok(false) };
-        let contents = contents.each_ref().map(MessageOrBuilder::as_message_ref);
         let named = |wanted: &str| {
             let mut places = scope.places().into_iter();
-            places.find(|&at| crate::json::read_key(scope.name(at)).is_some_and(|it| it == wanted))
+            places.find(|&at| json::read_key(scope.name(at)).is_some_and(|it| it == wanted))
         };
-        let (type_member, value) = (named("@type"), named("value"));
+        let (type_member, value, raw) = (named("@type"), named("value"), named(json::RAW_VALUE));
+        let [(old_url, old_bytes), (new_url, new_bytes)] = versions.map(any_parts);
+        if let Some(at) = raw.filter(|_| self.syntax.reads_raw_any() && old_url == new_url) {
+            self.field = None;
+            let bytes = (Some(ValueRef::Bytes(old_bytes)), ValueRef::Bytes(new_bytes));
+            let is_same = !intent.redacts() && self.has_same_contents(versions);
+            let spans = scope.values(if is_same { &[] } else { std::slice::from_ref(&at) });
+            return self.value(&spans, bytes, Intent::None, scope.style(at)).map(|()| true);
+        }
+        let Some(contents) = self.open(versions) else { return Ok(false) };
+        let contents = contents.each_ref().map(MessageOrBuilder::as_message_ref);
         if WellKnown::of(contents[0].descriptor).is_none() {
             self.type_member = type_member.map(|at| scope.item(at).start());
             return self.message(scope, contents, intent.in_any()).map(|()| true);
@@ -146,6 +162,11 @@ impl<'t> Rewriter<'t> {
         scope.remove(ignored.filter(|_| intent.removes_ignored()));
         scope.finish(&mut self.patches);
         Ok(true)
+    }
+
+    /// Whether two `Any`s hold equal messages, whatever the order of their bytes.
+    pub(super) fn has_same_contents(&mut self, versions: Versions<'_>) -> bool {
+        self.open(versions).is_some_and(|[old, new]| old == new)
     }
 
     /// The contents of two `Any`s, if they have the same type URL and can be read.

@@ -1,8 +1,9 @@
 //! The blocks in which the fields of one message stand.
 
-use super::draft::{Addition, Draft, Patch};
+use super::draft::{Addition, Draft};
 use super::outline::{Block, Extent, Item};
 use super::style::Style;
+use crate::textual::Patch;
 
 /// The index of a block in a scope, and of an item in that block.
 pub(super) type ItemIndex = (usize, usize);

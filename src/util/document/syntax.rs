@@ -11,20 +11,37 @@ use crate::{Result, json, text};
 const EXACT_IN_JSON: u64 = 1 << 53;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Format<'r> {
+pub(super) enum Syntax<'r> {
     Text(text::Parser<'r>),
-    Json(json::Parser<'r>),
+    Json {
+        parser: json::Parser<'r>,
+        /// Whether the JSON is the translation of YAML, in which people write integers without quotes.
+        is_for_yaml: bool,
+    },
 }
 
-impl<'r> Format<'r> {
+impl<'r> Syntax<'r> {
     pub(super) fn is_json(&self) -> bool {
-        matches!(self, Self::Json(_))
+        matches!(self, Self::Json { .. })
+    }
+
+    pub(super) fn reads_raw_any(&self) -> bool {
+        matches!(self, Self::Json { parser, .. } if parser.raw_any)
+    }
+
+    /// Whether the parser passes over this value of a singular field: JSON's null, or a name or a
+    /// number that its enum lacks.
+    pub(super) fn skips(&self, field: &FieldDescriptor, value: &[u8]) -> bool {
+        let Self::Json { parser, .. } = self else { return false };
+        value == b"null" || parser.skips_enum_value(field, value)
     }
 
     pub(super) fn registries(&self) -> Registries<'r> {
         match self {
             Self::Text(it) => Registries { types: it.types, extensions: it.extensions },
-            Self::Json(it) => Registries { types: it.types, extensions: it.extensions },
+            Self::Json { parser: it, .. } => {
+                Registries { types: it.types, extensions: it.extensions }
+            }
         }
     }
 
@@ -33,7 +50,7 @@ impl<'r> Format<'r> {
         let mut builder = DynamicBuilder::new(message_type);
         match self {
             Self::Text(parser) => parser.merge(text, &mut builder)?,
-            Self::Json(parser) => parser.merge(text, &mut builder)?,
+            Self::Json { parser, .. } => parser.merge(text, &mut builder)?,
         }
         Ok(builder.into_partial_message())
     }
@@ -41,7 +58,7 @@ impl<'r> Format<'r> {
     pub(super) fn look_up(&self, owner: &Descriptor, name: &[u8]) -> Name {
         match self {
             Self::Text(parser) => parser.look_up(owner, name),
-            Self::Json(parser) => parser.look_up(owner, name),
+            Self::Json { parser, .. } => parser.look_up(owner, name),
         }
     }
 
@@ -49,8 +66,8 @@ impl<'r> Format<'r> {
         let name = match self {
             _ if field.is_extension() => &format!("[{}]", field.printed_name()),
             Self::Text(_) => text::name_of(field),
-            Self::Json(_) if as_in_schema => field.get_name(),
-            Self::Json(_) => field.get_json_name(),
+            Self::Json { .. } if as_in_schema => field.get_name(),
+            Self::Json { .. } => field.get_json_name(),
         };
         if self.is_json() {
             self.print(None, ValueRef::String(name), false)
@@ -74,9 +91,11 @@ impl<'r> Format<'r> {
                 Ok(if value.as_message().is_some() { format!("{{{printed}}}") } else { printed }
                     .into())
             }
-            Self::Json(parser) => {
-                Ok(unescape_html(&parser.printer(has_proto_names).print_value(field, value)?)
-                    .into())
+            Self::Json { parser, is_for_yaml } => {
+                let printer = parser.printer(has_proto_names);
+                let printer =
+                    if *is_for_yaml { printer.printing_int64_as_numbers() } else { printer };
+                Ok(printer.print_value(field, value)?.into())
             }
         }
     }
@@ -92,9 +111,11 @@ impl<'r> Format<'r> {
             (ValueRef::U64(it), ..) if is_number(old) && it <= EXACT_IN_JSON => {
                 it.to_string().into()
             }
-            (ValueRef::I32(_) | ValueRef::U32(_), [b'"', ..], _) => {
-                [b"\"", &printed[..], b"\""].concat()
-            }
+            (
+                ValueRef::I32(_) | ValueRef::U32(_) | ValueRef::I64(_) | ValueRef::U64(_),
+                [b'"', ..],
+                new,
+            ) if is_number(new) => [b"\"", &printed[..], b"\""].concat(),
             (_, [b'\'', ..], [b'"', inside @ .., b'"']) if !inside.contains(&b'\'') => {
                 [b"'", inside, b"'"].concat()
             }
@@ -113,13 +134,4 @@ fn escape_controls(printed: &str) -> String {
         }
     }
     escaped
-}
-
-/// The JSON printer escapes these as Java does, which nobody does by hand.
-fn unescape_html(printed: &str) -> String {
-    const ESCAPES: [(&str, &str); 5] =
-        [("\\u003c", "<"), ("\\u003e", ">"), ("\\u0026", "&"), ("\\u003d", "="), ("\\u0027", "'")];
-    let plain =
-        |part: &str| ESCAPES.iter().fold(part.to_owned(), |it, (from, to)| it.replace(from, to));
-    printed.split("\\\\").map(plain).collect::<Vec<_>>().join("\\\\")
 }

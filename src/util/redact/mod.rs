@@ -78,6 +78,11 @@ impl<'r> Redactor<'r> {
         failure.and_then(|()| plan.apply(builder))
     }
 
+    /// Whether the field is one that this redactor removes.
+    pub(super) fn removes(&mut self, field: &FieldDescriptor) -> Result<bool> {
+        self.rules.is_sensitive(field)
+    }
+
     fn judge(&mut self, visit: &Visit<'_>) -> Result<Edit> {
         let field = visit.field();
         // The walker shows this field only for an `Any` that it cannot open.
