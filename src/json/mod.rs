@@ -38,10 +38,10 @@ pub(crate) mod write_fast;
 mod write_layout;
 mod write_well_known;
 
-#[cfg(feature = "query")]
-pub(crate) use hex::decode as decode_hex;
 #[cfg(feature = "yaml")]
 pub(crate) use escape::write_plainly as write_string;
+#[cfg(feature = "query")]
+pub(crate) use hex::decode as decode_hex;
 pub(crate) use lexer::Lexer;
 pub use parser::Parser;
 pub(crate) use parser::read_key;

@@ -75,5 +75,6 @@ impl WriteArgs {
             || self.deterministic
             || self.compact
             || self.unicode
+            || !(self.columns.is_empty() && self.table.is_empty())
     }
 }

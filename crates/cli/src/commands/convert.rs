@@ -29,7 +29,7 @@ struct Convert;
 
 impl Task for Convert {
     fn job<'s>(&'s self, _: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
-        Ok(Box::new(move |Decoded { message, header }, pieces| {
+        Ok(Box::new(move |Decoded { message, header, .. }, pieces| {
             pieces.record(|out| encoder.encode(&header, message.as_message_ref(), out))
         }))
     }

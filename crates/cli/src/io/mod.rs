@@ -14,7 +14,7 @@ mod output;
 pub mod server;
 mod watch;
 
-pub use compression::Compression;
+pub use compression::{Compression, Compressor};
 pub use encoding::{EMPTY, Encoding};
 pub use input::{
     ByteStream, Input, MAX_MESSAGE_SIZE, SAMPLE_SIZE, TOO_LARGE, file_size, is_same_file,

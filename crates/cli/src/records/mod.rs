@@ -8,4 +8,4 @@ mod write;
 #[cfg(feature = "grpc")]
 pub use read::Decoder;
 pub use read::{Decoded, Inputs, Raw, Records, split_header};
-pub use write::{EMPTY_LINE, Encoder, Rejects, Sink};
+pub use write::{Encoder, Sink};

@@ -125,7 +125,7 @@ fn a_long_stream_keeps_its_order() {
 fn yaml_is_replaced_only_if_nothing_is_lost() {
     let commented = "id: 1  # the first\n";
     let folder = Folder::new().with("a.yaml", commented).with("b.yml", "id: 1\n---\nid: 2\n");
-    folder.order("edit --set id=2 a.yaml -o a.yaml", "").refused(1, "comments");
+    folder.order("edit --proto-names --set id=2 a.yaml -o a.yaml", "").refused(1, "comments");
     assert_eq!(folder.read("a.yaml"), commented.as_bytes());
     folder.order("edit --set status=PAID b.yml -o b.yml", "").bytes();
     let edited = folder.order("get id,status b.yml", "").text();

@@ -12,6 +12,7 @@ mod edit;
 mod every_flag;
 mod files;
 mod get;
+mod in_place;
 mod inputs;
 mod inspect;
 mod json;

@@ -1,7 +1,6 @@
 //! `protomirror edit`
 
 mod edits;
-mod verbatim;
 
 use std::sync::Arc;
 
@@ -15,13 +14,13 @@ use crate::args::{FilterArgs, InputConfig, OutputConfig, Purpose, StreamArgs};
 use crate::failure::Outcome;
 use crate::io::{Format, Framing, Layout};
 use crate::records::pipeline::{self, Job, Task};
-use crate::records::{Decoded, Encoder, Inputs, Rejects, Sink};
+use crate::records::{Decoded, Encoder, Inputs};
 use crate::schema::Subject;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Edits apply in the order given, to every message. A VALUE is in the text format, but a string
-needs no quotes, and a time or a wrapper is typed as in JSON. Text and JSON keep their layout.
+needs no quotes, and a time or a wrapper is typed as in JSON. Every other byte stays as it is.
 
 Examples:
   protomirror edit --proto shop.proto -t Order order.binpb --set due=2024-05-01T00:00:00Z -o order.binpb
@@ -41,35 +40,20 @@ pub fn run(Args { edits, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
     input.read.partial = true;
     let (inputs, output) = (Inputs::open(input)?, Arc::new(output));
     let (config, layout) = (inputs.config.clone(), output.layout(inputs.joint_layout())?);
-    let Some(subject) =
-        inputs.subject().filter(|_| keeps_layout(&inputs, &output, layout)).cloned()
-    else {
-        return pipeline::run(inputs, output, Editor { script, config });
-    };
-    let (Subject { schema, root }, read) = (&*subject, &config.read);
-    let mut edits = script.parse(&subject, &config)?;
-    let (sink, rejects) = (Sink::open(&output, &inputs)?, Rejects::open(&output, &inputs)?);
-    verbatim::rewrite(inputs, sink, rejects, |text| {
-        let mut document = match layout.format {
-            Format::Json => Document::parse_json(root, text, read.json_parser(schema)),
-            _ => Document::parse_text(root, text, read.text_parser(schema)),
-        }?;
-        edits.iter_mut().try_for_each(|edit| edit.apply_to_document(&mut document))?;
-        check_required(document.message().as_message_ref(), &output)?;
-        Ok(document.as_bytes().to_vec())
-    })
+    let patched = Some(layout.format).filter(|_| keeps_layout(&inputs, &output, layout));
+    pipeline::run(inputs, output, Editor { script, config, patched })
 }
 
-/// Whether the input's own text can be patched, in place of printing each message afresh.
+/// Whether the input's own bytes can be patched, in place of writing each message afresh.
 fn keeps_layout(inputs: &Inputs, config: &OutputConfig, output: Layout) -> bool {
-    let is_text =
-        matches!(output.format, Format::Txtpb | Format::Json) && output.encoding.is_none();
-    // An element that is set aside would leave its comma behind.
-    let may_leave_comma = config.rejects.is_some() && output.framing == Framing::Array;
+    // One message after Confluent's header has two spellings as a layout.
+    let plain =
+        |it: Layout| if it.is_stream() { it } else { Layout { framing: Framing::None, ..it } };
+    let drops_unknown = output.format == Format::Binpb && config.read.ignore_unknown;
     inputs.config.files.len() == 1
-        && inputs.layout == output
-        && is_text
-        && !may_leave_comma
+        && plain(inputs.layout) == plain(output)
+        && !output.format.is_table()
+        && !drops_unknown
         && !config.write.has_style()
 }
 
@@ -77,20 +61,56 @@ fn check_required(message: MessageRef<'_>, config: &OutputConfig) -> protomirror
     if config.read.partial { Ok(()) } else { message.check_initialized() }
 }
 
-/// Edits each message, and prints it afresh.
+/// Applies the edits to each message.
 struct Editor {
     script: Script,
     config: Arc<InputConfig>,
+    /// The format of the records, if they are patched and not written afresh.
+    patched: Option<Format>,
 }
 
 impl Task for Editor {
     fn job<'s>(&'s self, subject: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
         let mut edits = self.script.parse(subject, &self.config)?;
-        Ok(Box::new(move |Decoded { message, header }, pieces| {
-            let mut builder = message.into_builder();
-            edits.iter_mut().try_for_each(|edit| edit.apply(&mut builder))?;
-            check_required(builder.as_message_ref(), encoder.config)?;
-            pieces.record(|out| encoder.encode(&header, builder.as_message_ref(), out))
+        Ok(Box::new(move |Decoded { message, header, bytes }, pieces| {
+            let Some(format) = self.patched else {
+                let mut builder = message.into_builder();
+                edits.iter_mut().try_for_each(|edit| edit.apply(&mut builder))?;
+                check_required(builder.as_message_ref(), encoder.config)?;
+                return pieces.record(|out| encoder.encode(&header, builder.as_message_ref(), out));
+            };
+            drop(message);
+            let mut document = self.document(subject, format, &bytes)?;
+            edits.iter_mut().try_for_each(|edit| edit.apply_to_document(&mut document))?;
+            check_required(document.message().as_message_ref(), encoder.config)?;
+            if document.as_bytes() != bytes {
+                pieces.record_of([&header, document.as_bytes()].concat());
+            }
+            Ok(())
         }))
+    }
+
+    fn patches_input(&self) -> bool {
+        self.patched.is_some()
+    }
+}
+
+impl Editor {
+    fn document<'s>(
+        &self,
+        Subject { schema, root }: &'s Subject,
+        format: Format,
+        bytes: &[u8],
+    ) -> protomirror::Result<Document<'s>> {
+        let read = &self.config.read;
+        match format {
+            Format::Txtpb => Document::parse_text(root, bytes, read.text_parser(schema)),
+            Format::Json => Document::parse_json(root, bytes, read.json_parser(schema)),
+            Format::Yaml => Document::parse_yaml(root, bytes, read.json_parser(schema)),
+            _ => {
+                let options = read.parse_options().registry(&schema.extensions);
+                Document::parse_binary(root, bytes, options, &schema.types)
+            }
+        }
     }
 }

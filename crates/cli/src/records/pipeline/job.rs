@@ -16,6 +16,12 @@ pub trait Task: Send + Sync + 'static {
     fn header(&self) -> Option<Vec<u8>> {
         None
     }
+
+    /// Whether the output is a copy of the one input. A job then adds a piece only for a message that
+    /// it has changed.
+    fn patches_input(&self) -> bool {
+        false
+    }
 }
 
 /// Adds one message's output to the pieces.

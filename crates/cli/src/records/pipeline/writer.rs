@@ -13,7 +13,7 @@ use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
 use crate::io::Format;
 use crate::records::read::Inputs;
-use crate::records::write::{Rejects, Sink, check_replaceable};
+use crate::records::write::{Patcher, Rejects, Sink, check_replaceable};
 use crate::schema::Subject;
 use crate::terminal;
 
@@ -22,20 +22,32 @@ use crate::terminal;
 const DOUBTED_RECORDS: usize = 100;
 const DOUBTED_BYTES: usize = 16 << 20;
 
-pub fn run(inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Outcome<()> {
+pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Outcome<()> {
     let (header, layout) = (task.header(), config.layout(inputs.joint_layout())?);
+    let patches_input = task.patches_input();
     let work = Work { task: Box::new(task), config: config.clone(), layout };
     // A path or a value that does not fit is reported before any input is read.
     let subject = inputs.subject().cloned();
     subject.as_deref().map(|it| work.prepare(it).map(drop)).transpose()?;
-    check_replaceable(&config, inputs.layout)?;
+    if !patches_input {
+        check_replaceable(&config, inputs.layout)?;
+    }
     // Under a wrong type, values and conditions would quietly see only defaults.
     let reads_values = matches!(config.purpose, Purpose::Values | Purpose::Rows);
     let checks_type = (reads_values || !config.filter.conditions.is_empty())
         && subject.is_some()
         && inputs.layout.format == Format::Binpb;
+    let mut sink = Sink::open(&config, &inputs)?;
+    let patcher = patches_input.then(|| Patcher::new(inputs.first_input()?, &mut sink));
+    // A table is written afresh, but only its rows can differ unless a flag chooses its columns.
+    let keeps_table = config.purpose == Purpose::Edit
+        && layout.format.is_table()
+        && layout == inputs.layout
+        && !config.write.has_style();
     let mut writer = Writer {
-        sink: Sink::open(&config, &inputs)?,
+        patcher: patcher.transpose()?,
+        is_unchanged: config.replaces_input && (patches_input || keeps_table),
+        sink,
         rejects: Rejects::open(&config, &inputs)?,
         header,
         doubted: checks_type.then(Vec::new),
@@ -56,11 +68,19 @@ pub fn run(inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Outcom
     count.or(writer.header).map(|line| writer.sink.write_line(&line)).transpose()?;
     // The rejects must be safe before an input is replaced.
     writer.rejects.map(Rejects::finish).transpose()?;
-    writer.sink.finish(subject.as_deref())
+    match writer.patcher {
+        // The file stays, since compressing or encoding the same data again would give other bytes.
+        _ if writer.is_unchanged => Ok(()),
+        Some(patcher) => patcher.finish(writer.sink),
+        None => writer.sink.finish(subject.as_deref()),
+    }
 }
 
 struct Writer {
     sink: Sink,
+    patcher: Option<Patcher>,
+    /// Whether the output is to replace the input, and has the same messages so far.
+    is_unchanged: bool,
     rejects: Option<Rejects>,
     /// The task's header, until it is written.
     header: Option<Vec<u8>>,
@@ -151,7 +171,16 @@ impl Writer {
                 Verdict::Failed(error) => Err(error),
                 Verdict::Fatal(failure) => return Err(*failure),
                 Verdict::Made(range, subject) => {
-                    self.write_pieces(&pieces, range, &subjects[subject])?
+                    let edited = range.clone().next().map(|it| pieces.get(it).0);
+                    self.is_unchanged =
+                        self.is_unchanged && edited.is_none_or(|it| it == chunk.record(index).0);
+                    match &mut self.patcher {
+                        Some(patcher) => {
+                            let (record, place) = chunk.record(index);
+                            patcher.write((&record, place), edited, &mut self.sink).map(Ok)?
+                        }
+                        None => self.write_pieces(&pieces, range, &subjects[subject])?,
+                    }
                 }
             };
             let Err(error) = written.map(|()| self.count += 1) else { continue };
@@ -160,6 +189,8 @@ impl Writer {
                 Some(rejects) => rejects.add(&chunk.origin, error, &record, place)?,
                 None => return Err(chunk.origin.failure(error, &record, place)),
             }
+            self.is_unchanged = false;
+            self.patcher.as_mut().map(|it| it.skip(&record, place, &mut self.sink)).transpose()?;
         }
         self.sink.flush()
     }

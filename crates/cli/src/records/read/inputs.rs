@@ -109,8 +109,17 @@ impl Inputs {
         }
     }
 
+    /// Opens the first input ahead of its records.
+    pub fn first_input(&mut self) -> Outcome<&mut Input> {
+        let input = match self.peeked.take() {
+            Some(input) => input,
+            None => self.open_file(self.pending.start)?.0,
+        };
+        Ok(self.peeked.insert(input))
+    }
+
     /// Opens the next input, of which there must be one.
-    pub fn next_input(&mut self) -> Outcome<(Input, Layout)> {
+    fn next_input(&mut self) -> Outcome<(Input, Layout)> {
         self.pending.start += 1;
         match self.peeked.take() {
             Some(input) => Ok((input, self.layout)),
@@ -129,7 +138,7 @@ impl Inputs {
     }
 
     /// Starts to cut `input` into its records.
-    pub fn records(&self, input: Input, layout: Layout) -> Outcome<(Arc<Origin>, Records)> {
+    fn records(&self, input: Input, layout: Layout) -> Outcome<(Arc<Origin>, Records)> {
         let (name, sample, config) =
             (input.name.clone(), input.sample.clone(), self.config.clone());
         let (records, types) = match &self.types {

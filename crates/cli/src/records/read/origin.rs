@@ -49,6 +49,8 @@ pub struct Decoded {
     pub message: DynamicMessage,
     /// Confluent's header, or nothing if the record had none.
     pub header: Bytes,
+    /// The bytes that the message was parsed from.
+    pub bytes: Bytes,
 }
 
 impl Origin {
@@ -61,8 +63,8 @@ impl Origin {
             Types::Registry(it) => Cow::Owned(it.subject(&header, &bytes, &self.config)?),
         };
         let decoder = Decoder { read: &self.config.read, schema: &subject.schema };
-        let message = decoder.decode(&subject.root, self.layout.format, bytes)?;
-        Ok((subject, Decoded { message, header }))
+        let message = decoder.decode(&subject.root, self.layout.format, bytes.clone())?;
+        Ok((subject, Decoded { message, header, bytes }))
     }
 
     /// The failure for a fault in the framing, or in reading.

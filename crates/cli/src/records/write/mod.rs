@@ -1,11 +1,13 @@
 //! Writes messages to an output, in any format and framing.
 
 mod encoder;
+mod patcher;
 mod rejects;
 mod sink;
 #[cfg(feature = "tables")]
 mod table;
 
 pub use encoder::Encoder;
+pub use patcher::Patcher;
 pub use rejects::Rejects;
-pub use sink::{EMPTY_LINE, Sink, check_replaceable};
+pub use sink::{Sink, check_replaceable};

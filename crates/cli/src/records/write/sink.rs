@@ -95,7 +95,7 @@ impl Sink {
         self.writer.get_mut()
     }
 
-    pub fn into_output(self) -> Output {
+    pub(super) fn into_output(self) -> Output {
         self.writer.into_inner()
     }
 
@@ -119,7 +119,7 @@ impl Sink {
     }
 
     /// `bytes` in base64 or hex, if the output encodes each line.
-    fn encoded<'b>(&self, bytes: &'b [u8]) -> std::borrow::Cow<'b, [u8]> {
+    pub(super) fn encoded<'b>(&self, bytes: &'b [u8]) -> std::borrow::Cow<'b, [u8]> {
         match self.layout.line_encoding() {
             Some(_) if bytes.is_empty() => EMPTY.into(),
             Some(encoding) => encoding.encode(bytes).into(),
