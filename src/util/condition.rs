@@ -257,10 +257,12 @@ fn is_compound(root: &Descriptor, field: &FieldDescriptor, operand: &str) -> boo
         OPERATORS.iter().chain(&["exists", "missing"]).any(is_test)
             && FieldPath::parse(root, path).is_ok()
     };
-    let mut separators = bare.match_indices([' ', '\t', '\n', ',', ';', '&', '|']);
+    let mut words =
+        bare.split(|it: char| it.is_whitespace() || it == '(').filter(|it| !it.is_empty());
+    let mut separators = bare.match_indices([' ', '\t', '\n', ',', ';', '&', '|', '(']);
     bare.contains("&&")
         || bare.contains("||")
-        || (bare.contains(char::is_whitespace) && bare.split_whitespace().any(joins))
+        || (bare.contains(char::is_whitespace) && words.any(joins))
         || separators.any(|(at, _)| starts_comparison(&bare[at + 1..]))
 }
 

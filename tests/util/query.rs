@@ -28,6 +28,7 @@ fn what_looks_like_several_comparisons_is_refused() {
     for condition in [
         "name == a and id > 0",
         "name == a OR b",
+        "name == a AND(id>0)",
         "name == it's and id > 0",
         "name==a&&id>0",
         "name == a || name == b",

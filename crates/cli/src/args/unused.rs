@@ -7,6 +7,7 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
 use super::read::ReadArgs;
+use super::write::TableOption::{Microseconds, TimesAsStructs, TruncateTimes};
 use super::write::WriteArgs;
 use crate::failure::{Failure, Outcome};
 use crate::io::Format::{self, Json, Txtpb, Yaml};
@@ -91,5 +92,11 @@ pub(super) fn check_write_flags(write: &WriteArgs, output: Option<Format>) -> Ou
             return Err(Failure::Usage(problem));
         }
     }
-    Ok(())
+    match [Microseconds, TimesAsStructs, TruncateTimes].map(|it| write.table.contains(&it)) {
+        [true, true, _] => {
+            Err(Failure::usage("--table takes microseconds or times-as-structs, not both"))
+        }
+        [false, _, true] => Err(Failure::usage("--table truncate-times needs microseconds")),
+        _ => Ok(()),
+    }
 }

@@ -54,7 +54,7 @@ pub struct WriteArgs {
 const JSON: &str = "JSON and YAML output";
 const TABLES: &str = "Parquet and Arrow output";
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum TableOption {
     Microseconds,
     TruncateTimes,

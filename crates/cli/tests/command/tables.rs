@@ -46,6 +46,8 @@ fn a_bad_row_is_named_or_set_aside() {
     assert!(!folder.path("a.parquet").exists());
     write("--rejects bad.jsonl").refused(0, "1 record rejected");
     assert_eq!(folder.run("convert a.parquet --count", "").text(), "1\n");
+    write("--table truncate-times").refused(2, "needs microseconds");
+    write("--table microseconds,times-as-structs").refused(2, "not both");
     write("--table microseconds").bytes();
     assert_eq!(folder.run("convert a.parquet --to json", "").text(), lines);
 }

@@ -147,10 +147,10 @@ fn assignment<'s>(
     config: &InputConfig,
 ) -> Outcome<Edit<'s>> {
     let (path, rest) = FieldPath::split_prefix(text);
-    let (path, Some(value)) = (schema.path(root, path)?, rest.trim_start().strip_prefix('='))
-    else {
-        return Err(Failure::usage(format_args!("expected PATH=VALUE, found no = after {path}")));
-    };
+    // The text may have a secret in it, so this error quotes none.
+    let value = rest.trim_start().strip_prefix('=');
+    let value = value.ok_or_else(|| Failure::usage("expected PATH=VALUE after --set or --add"))?;
+    let path = schema.path(root, path)?;
     let mut values =
         config.read.value_parser(schema).parse_at(&path, value).map_err(Failure::usage)?;
     match (flag, matches!(path.steps().last(), Some(Step::Field(it)) if it.is_repeated())) {
