@@ -274,7 +274,8 @@ fn unwrapped(value: ValueRef<'_>) -> ValueRef<'_> {
     inner.unwrap_or(value)
 }
 
-/// The order of two values of one field. A NaN has none, nor have unequal messages other than times.
+/// The order of two values of one field. A NaN has none, nor have unequal messages other than
+/// times.
 fn compare(left: ValueRef<'_>, right: ValueRef<'_>) -> Option<Ordering> {
     use ValueRef::*;
     match (unwrapped(left), unwrapped(right)) {

@@ -52,7 +52,8 @@ impl<'r> ValueParser<'r> {
         Self { text: text.allow_unknown_fields(false).singular_overwrite_policy(policy), json }
     }
 
-    /// The values that `text` gives `field`: exactly one, or for a repeated field those of a `[list]`.
+    /// The values that `text` gives `field`: exactly one, or for a repeated field those of a
+    /// `[list]`.
     ///
     /// The error quotes the text only if the field is a scalar and is not sensitive.
     pub fn parse(&self, field: &FieldDescriptor, text: &str) -> Result<Vec<Value>> {

@@ -10,6 +10,7 @@ use crate::terminal;
 
 pub type Outcome<T> = Result<T, Failure>;
 
+/// The reason for which a command stopped before its end.
 pub enum Failure {
     /// The data or the schema is bad, or cannot be read or written.
     Data(String),
@@ -64,7 +65,8 @@ impl Failure {
             Self::ClosedPipe => return 0,
             Self::Advised(failure, advise, time) => {
                 let status = failure.print();
-                // The search may compile a whole folder or wait for a pipe, and neither can be cancelled.
+                // The search may compile a whole folder or wait for a pipe, and neither can be
+                // cancelled.
                 let watchdog = thread::Builder::new().spawn(move || {
                     thread::sleep(time);
                     process::exit(status.into())
@@ -93,7 +95,8 @@ pub fn refusal(problem: impl Display) -> protomirror::Error {
     protomirror::Error::new(protomirror::ErrorKind::IllegalArgument, problem.to_string())
 }
 
-/// Locks `mutex` even if another thread has panicked, which is reported where its results are missed.
+/// Locks `mutex` even if another thread has panicked, which is reported where its results are
+/// missed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

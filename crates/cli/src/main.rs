@@ -1,7 +1,7 @@
 //! The `protomirror` command.
 //!
-//! Each module imports only those before it: `terminal`, `failure`, `io`, `schema`, `args`, `records`,
-//! `commands`.
+//! Each module imports only those before it: `terminal`, `failure`, `io`, `schema`, `args`,
+//! `records`, `commands`.
 #![forbid(unsafe_code)]
 
 mod args;

@@ -26,7 +26,8 @@ pub fn report(style: Style, label: &str, text: &str) {
     write_error_line(text);
 }
 
-/// Writes a line to standard error. It always escapes, since a log is often shown on a terminal later.
+/// Writes a line to standard error. It always escapes, since a log is often shown on a terminal
+/// later.
 pub fn write_error_line(text: &str) {
     let mut line = Vec::new();
     // If standard error is gone, there is nobody left to tell.

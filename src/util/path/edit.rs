@@ -166,7 +166,8 @@ impl Planner<'_> {
         Ok(plan)
     }
 
-    /// The change to `value`, from which `rest` of the path goes on, or `None` if it stays as it is.
+    /// The change to `value`, from which `rest` of the path goes on, or `None` if it stays as it
+    /// is.
     fn action(
         &mut self,
         value: ValueRef<'_>,

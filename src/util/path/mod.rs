@@ -133,8 +133,8 @@ impl FieldPath {
         })
     }
 
-    /// The prefix of the path that a log may show, or `None` if no field on it is sensitive. It ends
-    /// at the sensitive field, because a sensitive map's keys are secret too.
+    /// The prefix of the path that a log may show, or `None` if no field on it is sensitive. It
+    /// ends at the sensitive field, because a sensitive map's keys are secret too.
     pub(super) fn up_to_secret(&self) -> Option<Self> {
         let is_secret = |step: &Step| step.as_field().is_some_and(Redaction::hides);
         let mut end = self.steps.iter().position(is_secret)? + 1;

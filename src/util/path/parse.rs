@@ -86,8 +86,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Parses up to the next dot. Gives the message type in which the path can go on, or the error to
-    /// report if it does go on.
+    /// Parses up to the next dot. Gives the message type in which the path can go on, or the error
+    /// to report if it does go on.
     fn segment(&mut self, owner: &'a Descriptor) -> Outcome<Outcome<&'a Descriptor>> {
         let field = match self.rest.starts_with('(') {
             false => self.declared_field(owner)?,
@@ -192,8 +192,8 @@ fn parse_key(key_field: &FieldDescriptor, key: &str) -> Option<Value> {
     })
 }
 
-/// Splits `text`, which starts with `(` or `[`, into what the brackets enclose and what follows them.
-/// A quoted key may have a `]` in it.
+/// Splits `text`, which starts with `(` or `[`, into what the brackets enclose and what follows
+/// them. A quoted key may have a `]` in it.
 fn split_brackets(text: &str) -> Outcome<(&str, &str)> {
     let (opener, inside) = text.split_at(1);
     let skipped = quoted_len(inside).unwrap_or(0);

@@ -14,7 +14,8 @@ pub(in crate::util) enum StepRef<'a> {
     Any(&'a Descriptor),
 }
 
-/// The path from the root to the value that is being visited: its last step, and its parent's trail.
+/// The path from the root to the value that is being visited: its last step, and its parent's
+/// trail.
 #[derive(Clone, Copy)]
 pub(in crate::util) struct Trail<'a> {
     root: &'a Descriptor,

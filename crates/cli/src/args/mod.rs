@@ -1,7 +1,7 @@
 //! The flags that several commands share, and the configuration that they resolve to.
 //!
-//! Resolving reads no input. It settles each file's format and refuses every flag that those formats
-//! would leave without effect, so the layers above only obey.
+//! Resolving reads no input. It settles each file's format and refuses every flag that those
+//! formats would leave without effect, so the layers above only obey.
 
 mod config;
 mod read;

@@ -30,7 +30,8 @@ fn main() -> ExitCode {
         .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-/// A fault in the schema or the options goes in the response, for the caller to report.
+/// Generates the files that protoc asked for. A fault in the schema or the options goes in the
+/// response, for the caller to report.
 fn respond(request: CodeGeneratorRequest) -> CodeGeneratorResponse {
     let features =
         Feature::FEATURE_PROTO3_OPTIONAL as u64 | Feature::FEATURE_SUPPORTS_EDITIONS as u64;
@@ -56,7 +57,8 @@ const OPTIONS: &str = "extern_package=PACKAGE=RUST_PATH, shared=PATH, bytes=PATH
     views=PATH, grpc=PATH, grpc_views=PATH, or type_attribute, message_attribute, \
     enum_attribute or field_attribute with =PATH=ATTRIBUTE";
 
-/// Commas part the options, except inside the brackets of an attribute.
+/// Splits the plugin's parameter into options at its commas, except inside the brackets of an
+/// attribute.
 fn options(parameter: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0;
     let is_separator = move |c| {

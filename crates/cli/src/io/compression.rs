@@ -1,4 +1,4 @@
-//! Gzip, zlib and Zstandard, in and out.
+//! Detects, reads and writes gzip, zlib and Zstandard.
 
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
@@ -22,7 +22,8 @@ const OTHERS: [&str; 14] = [
 ];
 
 impl Compression {
-    /// The compression that a file's name promises. The error is the extension of a compression that we lack.
+    /// The compression that a file's name promises. The error is the extension of a compression
+    /// that we lack.
     pub fn named(path: &Path) -> Result<Option<Self>, &'static str> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str().unwrap_or_default() {
@@ -75,7 +76,8 @@ impl Compression {
     }
 }
 
-/// A decoder that reads on after the end of a zlib stream, so that what was appended to a file is not lost.
+/// A decoder that reads on after the end of a zlib stream, so that what was appended to a file is
+/// not lost.
 struct MultiZlibDecoder<R>(Option<ZlibDecoder<R>>);
 
 impl<R: BufRead> Read for MultiZlibDecoder<R> {

@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use super::interrupt::{Signals, before_signal};
 use crate::failure::lock;
 
-/// As many links as Linux follows.
+/// The most symbolic links to follow, as on Linux.
 const MAX_LINKS: usize = 40;
 
 pub enum Destination {
@@ -16,7 +16,8 @@ pub enum Destination {
         writer: Box<dyn Write + Send>,
         is_terminal: bool,
     },
-    /// The draft has no name until it is complete, so nothing is left of it if we are stopped.
+    /// A temporary file that will replace the one at `path`. It has no name until it is complete,
+    /// so a killed process leaves nothing behind.
     File {
         draft: File,
         path: PathBuf,
@@ -30,7 +31,8 @@ impl Destination {
         Self::Stream { is_terminal: writer.is_terminal(), writer: Box::new(writer) }
     }
 
-    /// Opens the file, pipe or device at `path`. A symbolic link stays one, and the file behind it is written, or made.
+    /// Opens the file, pipe or device at `path`. A symbolic link stays one, and the file behind it
+    /// is written, or made.
     pub fn open(path: &Path) -> io::Result<Self> {
         let mut path = std::path::absolute(path)?;
         for _ in 0..MAX_LINKS {

@@ -28,7 +28,8 @@ impl Encoding {
         decoder.feed(line, &mut bytes).and_then(|()| decoder.end_word(&mut bytes)).map(|()| bytes)
     }
 
-    /// A reader of the bytes that `text` encodes. Only a stream may be base64 in several padded pieces, as gRPC-Web sends it.
+    /// A reader of the bytes that `text` encodes. Only a stream may be base64 in several padded
+    /// pieces, as gRPC-Web sends it.
     pub fn decoding(self, text: impl BufRead, is_stream: bool) -> impl Read {
         Decoding { text, decoder: Decoder::new(self, is_stream), decoded: Cursor::default() }
     }

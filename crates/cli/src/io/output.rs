@@ -14,8 +14,8 @@ use super::layout::file_of;
 use crate::failure::{Failure, Outcome};
 use crate::terminal;
 
-/// An open output. Bytes that go through `Write` are data, so on a terminal their control characters
-/// are escaped.
+/// An open output. Bytes that go through `Write` are data, so on a terminal their control
+/// characters are escaped.
 pub struct Output {
     pub name: String,
     writer: BufWriter<Compressor<Destination>>,
@@ -33,7 +33,8 @@ impl Output {
         Self::open_with(path, None)
     }
 
-    /// Opens a file or standard output. A file whose name promises no compression gets `compression`.
+    /// Opens a file or standard output. A file whose name promises no compression gets
+    /// `compression`.
     pub fn open_with(path: Option<&Path>, compression: Option<Compression>) -> Outcome<Self> {
         let Some(path) = file_of(path) else {
             let has_colour = AutoStream::choice(&io::stdout()) != ColorChoice::Never;

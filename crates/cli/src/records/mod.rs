@@ -1,5 +1,5 @@
-//! Messages in and out: `read` decodes inputs, `write` encodes outputs, and `pipeline` runs a command's
-//! job between the two on all cores.
+//! Messages in and out: `read` decodes inputs, `write` encodes outputs, and `pipeline` runs a
+//! command's job between the two on all cores.
 
 pub mod pipeline;
 mod read;

@@ -118,7 +118,8 @@ struct Call {
     server: Server,
     schema: Arc<CallSchema>,
     verbose: bool,
-    /// Whether the schema came from the user's files, and so may have methods that the server lacks.
+    /// Whether the schema came from the user's files, and so may have methods that the server
+    /// lacks.
     has_own_schema: bool,
 }
 

@@ -97,7 +97,7 @@ impl Source {
         Ok((input.name.clone(), Records::new(input, self.layout.framing)))
     }
 
-    /// The request of a method that takes one. No input stands for the empty message.
+    /// Reads the request of a method that takes only one. No input stands for the empty message.
     fn only(&self) -> Outcome<DynamicMessage> {
         let (input_type, name) = (self.method.get_input_type(), self.method.get_name());
         let empty = || {

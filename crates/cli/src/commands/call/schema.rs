@@ -13,6 +13,7 @@ use crate::failure::{Failure, Outcome, lock};
 use crate::io::server::{Reflection, Server};
 use crate::schema::{Schema, SourceArgs, Wanted, position_of};
 
+/// The schema so far, which the thread that sends requests shares with the one that prints replies.
 pub struct CallSchema(Mutex<State>);
 
 struct State {
@@ -75,7 +76,7 @@ impl CallSchema {
         Ok(schema.types.find(name).is_some())
     }
 
-    /// The schema, with the type of each `Any` in `message` that the server knows.
+    /// Asks the server for the unknown type of each `Any` in `message`, and gives the grown schema.
     pub fn for_message(&self, message: MessageRef<'_>) -> Outcome<Arc<Schema>> {
         loop {
             let (schema, mut unknown) = (self.current(), HashSet::new());
@@ -96,7 +97,8 @@ impl CallSchema {
         }
     }
 
-    /// Finds the type of a status's detail. The standard ones need no schema. A failure to learn another must not hide the status.
+    /// Finds the type of a status's detail. The standard ones need no schema. A failure to learn
+    /// another must not hide the status.
     pub fn find_detail_type(&self, name: &str) -> Option<Descriptor> {
         let standard = rpc::error_details_proto::get_descriptor().all_message_types();
         let standard = standard.iter().find(|it| it.get_full_name() == name);

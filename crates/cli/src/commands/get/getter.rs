@@ -12,11 +12,13 @@ use crate::records::Encoder;
 use crate::records::pipeline::Pieces;
 use crate::schema::Subject;
 
+/// One of `get`'s paths, parsed for a type, with the printers for its values.
 pub struct Getter<'s> {
     pub path: FieldPath,
     /// The path's last field.
     field: FieldDescriptor,
-    /// For a string field, the path of its message. Only that has the bytes of one that is not UTF-8.
+    /// For a string field, the path of its message. Only that has the bytes of one that is not
+    /// UTF-8.
     owner: Option<FieldPath>,
     has_wildcard: bool,
     pub is_hex: bool,
@@ -47,7 +49,8 @@ impl<'s> Getter<'s> {
         })
     }
 
-    /// Prints each value on its own. An unset scalar gives its default, and an unset message nothing.
+    /// Prints each value on its own. An unset scalar gives its default, and an unset message
+    /// nothing.
     pub fn print(&self, message: MessageRef<'_>, pieces: &mut Pieces) -> Result<()> {
         let mut is_found = self.has_wildcard;
         self.for_each(message, &mut |value, is_set| {
@@ -86,7 +89,8 @@ impl<'s> Getter<'s> {
         Ok(())
     }
 
-    /// The JSON for a row: an array for a path with `[*]`, and `null` for what is unset or not there.
+    /// The JSON for a row: an array for a path with `[*]`, and `null` for what is unset or not
+    /// there.
     pub fn cell(&self, message: MessageRef<'_>) -> Result<String> {
         let (mut values, shows_defaults) = (Vec::new(), self.encoder.config.write.defaults);
         self.for_each(message, &mut |value, is_set| {
@@ -104,7 +108,8 @@ impl<'s> Getter<'s> {
         })
     }
 
-    /// Visits each value, and says whether it is set. A string that is not UTF-8 comes as its bytes.
+    /// Visits each value, and says whether it is set. A string that is not UTF-8 comes as its
+    /// bytes.
     fn for_each(
         &self,
         message: MessageRef<'_>,

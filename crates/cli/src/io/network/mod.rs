@@ -44,7 +44,8 @@ pub struct Tls {
 }
 
 impl NetworkArgs {
-    /// Reads the files for TLS. It gives `None` for a plain connection, which is refused if the flags ask for TLS.
+    /// Reads the files for TLS. It gives `None` for a plain connection, which is refused if the
+    /// flags ask for TLS.
     pub fn tls(&self, is_https: bool) -> Outcome<Option<Tls>> {
         if !is_https {
             return match self.cacert.is_some() || self.cert.is_some() {

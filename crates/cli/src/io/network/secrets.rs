@@ -17,11 +17,12 @@ impl Secrets {
         Self(secrets.map(str::trim).filter(|it| it.len() > 3).map(str::to_owned).collect())
     }
 
+    /// Replaces each of the credentials in `text`.
     pub fn hide(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
     }
 
-    /// A header that was received, as it may be shown.
+    /// Formats a header from the server, with any credential hidden.
     pub fn show(&self, name: &str, value: &str) -> String {
         format!("{name}: {}", if is_credential(name) { REDACTED.into() } else { self.hide(value) })
     }

@@ -1,7 +1,7 @@
 //! Opens a connection, and says what to do if it cannot.
 //!
-//! tonic counts a connection as open before the server has said a word. We wait for its first bytes,
-//! which also tell a server of another protocol.
+//! tonic counts a connection as open before the server has said a word. We wait for its first
+//! bytes, which also tell a server of another protocol.
 
 use std::io;
 use std::time::Duration;

@@ -27,6 +27,7 @@ pub fn wait<T>(work: impl Future<Output = T>) -> T {
     RUNTIME.block_on(work)
 }
 
+/// An open connection, with the headers that go with each call.
 #[derive(Clone)]
 pub struct Server {
     pub url: String,

@@ -10,6 +10,7 @@ use protomirror_grpc::{Code, Status};
 use super::{Server, wait};
 use crate::failure::{Failure, Outcome};
 
+/// A blocking client of a server's reflection service, which collects the files that it is sent.
 pub struct Reflection {
     server: Server,
     client: ReflectionClient,

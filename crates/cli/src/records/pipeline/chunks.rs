@@ -63,7 +63,8 @@ fn spawn(run: impl FnOnce() + Send + 'static) {
     thread.spawn(run).expect("the system has a thread to spare");
 }
 
-/// The chunk that is being filled. It is sent before each read, so that no record waits for a later one.
+/// The chunk that is being filled. It is sent before each read, so that no record waits for a later
+/// one.
 struct Chunker {
     origin: Option<Arc<Origin>>,
     bytes: Vec<u8>,

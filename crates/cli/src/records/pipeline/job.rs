@@ -17,8 +17,8 @@ pub trait Task: Send + Sync + 'static {
         None
     }
 
-    /// Whether the output is a copy of the one input. A job then adds a piece only for a message that
-    /// it has changed.
+    /// Whether the output is a copy of the one input. A job then adds a piece only for a message
+    /// that it has changed.
     fn patches_input(&self) -> bool {
         false
     }

@@ -63,6 +63,7 @@ pub struct Batch {
     pub is_last: bool,
 }
 
+/// The result of the job on one record.
 pub enum Verdict {
     /// The record gave these pieces, and has the type at this index in the batch.
     Made(Range<usize>, usize),

@@ -17,11 +17,12 @@ use crate::records::write::{Patcher, Rejects, Sink, check_replaceable};
 use crate::schema::Subject;
 use crate::terminal;
 
-/// A record of a newer schema may have only unknown fields. So a type is refused only once this many
-/// records, or bytes, have followed such a one and none has fitted.
+/// A record of a newer schema may have only unknown fields. So a type is refused only once this
+/// many records, or bytes, have followed such a one and none has fitted.
 const DOUBTED_RECORDS: usize = 100;
 const DOUBTED_BYTES: usize = 16 << 20;
 
+/// Runs `task` on every record of `inputs` that passes the filter, and completes the output.
 pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Outcome<()> {
     let (header, layout) = (task.header(), config.layout(inputs.joint_layout())?);
     let patches_input = task.patches_input();
@@ -76,6 +77,7 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
     }
 }
 
+/// The main thread's end of the pipeline, which takes the workers' batches in order.
 struct Writer {
     sink: Sink,
     patcher: Option<Patcher>,

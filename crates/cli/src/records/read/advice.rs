@@ -19,7 +19,8 @@ use crate::failure::Failure;
 use crate::io::{Encoding, Format, Framing, Input, Layout, SAMPLE_SIZE, name_of};
 use crate::schema::{Schema, Subject, Wanted};
 
-/// The time for advice. It is doubled when `--type` is missing, since the ranking is then the answer.
+/// The time for advice. It is doubled when `--type` is missing, since the ranking is then the
+/// answer.
 const TIME: Duration = Duration::from_secs(1);
 /// The most binary data that is tried, and the most that its messages may take once parsed. Text
 /// takes up to 40 times its size, so it is held to `SAMPLE_SIZE`.
@@ -114,7 +115,8 @@ impl Advisor {
     }
 }
 
-/// The failure for a missing `--type`. If there is an `input`, the advice ranks the types that fit it.
+/// The failure for a missing `--type`. If there is an `input`, the advice ranks the types that fit
+/// it.
 pub fn missing_type(input: Option<Input>, layout: Layout, config: Arc<InputConfig>) -> Failure {
     let problem = "name the message's type with --type NAME; `protomirror describe` lists them";
     let advise = move || {

@@ -20,6 +20,7 @@ use crate::schema::Subject;
 /// How far to look for a second message. A larger first one is not worth reading twice.
 const LOOK_AHEAD: u64 = 16 << 20;
 
+/// A reader of the records of several inputs, each of which is opened when its turn comes.
 pub struct Inputs {
     pub config: Arc<InputConfig>,
     /// `None` if no type is named, or if each table has its own.
@@ -37,7 +38,8 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Loads the schema, and looks at the start of the first input if only that can tell its framing.
+    /// Loads the schema, and looks at the start of the first input if only that can tell its
+    /// framing.
     pub fn open(config: InputConfig) -> Outcome<Self> {
         let (types, files) = (load_types(&config)?, 0..config.files.len());
         Self::of_files(config.into(), types, files)

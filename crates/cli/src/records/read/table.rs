@@ -14,7 +14,8 @@ use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Input};
 use crate::schema::{Schema, Subject};
 
-/// Opens a table. `given` is the type from the command line; without it, the file must record its own.
+/// Opens a table. `given` is the type from the command line; without it, the file must record its
+/// own.
 pub fn open(
     mut input: Input,
     format: Format,

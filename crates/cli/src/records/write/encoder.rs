@@ -48,8 +48,8 @@ impl<'s> Encoder<'s> {
         Self { config, layout, schema, text, json }
     }
 
-    /// Appends `message` to `out`, after Confluent's `header` if the output keeps that. A table takes
-    /// the binary format, and a cell of CSV takes JSON.
+    /// Appends `message` to `out`, after Confluent's `header` if the output keeps that. A table
+    /// takes the binary format, and a cell of CSV takes JSON.
     pub fn encode(&self, header: &[u8], message: MessageRef<'_>, out: &mut Vec<u8>) -> Result<()> {
         out.extend(if self.layout.has_header { header } else { &[] });
         match self.layout.format {

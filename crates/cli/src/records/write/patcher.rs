@@ -44,7 +44,8 @@ impl Patcher {
         Ok(patcher)
     }
 
-    /// Copies the input up to the end of `record`, with the `edited` message in its place if there is one.
+    /// Copies the input up to the end of `record`, with the `edited` message in its place if there
+    /// is one.
     pub fn write(
         &mut self,
         (record, place): (&[u8], Place),

@@ -1,7 +1,8 @@
 //! Sets bad records aside for `--rejects`, unchanged.
 //!
 //! The good records may have gone down a pipe already, so the bad ones must outlast whatever ends
-//! the run. Each is written through at once, and the file is completed on a failure or a signal too.
+//! the run. Each is written through at once, and the file is completed on a failure or a signal
+//! too.
 
 use std::sync::{Arc, Mutex};
 
@@ -14,6 +15,7 @@ use crate::io::{Format, Framing, Layout, Output, Signals, before_signal};
 use crate::records::read::{Inputs, Origin, Place};
 use crate::terminal;
 
+/// The file of rejects, and the counts for the report at the end.
 pub struct Rejects {
     /// `None` once the file is complete. The thread that handles signals shares it.
     sink: Arc<Mutex<Option<Sink>>>,
@@ -25,8 +27,8 @@ pub struct Rejects {
 }
 
 impl Rejects {
-    /// Opens the file of `--rejects`, if there is one. An old file stays until a record is set aside,
-    /// or the run succeeds.
+    /// Opens the file of `--rejects`, if there is one. An old file stays until a record is set
+    /// aside, or the run succeeds.
     pub fn open(config: &OutputConfig, inputs: &Inputs) -> Outcome<Option<Self>> {
         let Some(path) = &config.rejects else { return Ok(None) };
         let mut layout = inputs.joint_layout();
@@ -101,7 +103,8 @@ impl Rejects {
         Ok(())
     }
 
-    /// A closed pipe of rejects leaves the output unfinished, so unlike the output's it is an error.
+    /// A closed pipe of rejects leaves the output unfinished, so unlike the output's it is an
+    /// error.
     fn lost(&self, failure: Failure) -> Failure {
         match failure {
             Failure::ClosedPipe => {

@@ -35,7 +35,8 @@ enum Separator {
 }
 
 impl Sink {
-    /// Opens the output for the records of `inputs`. A file that was the input keeps its compression.
+    /// Opens the output for the records of `inputs`. A file that was the input keeps its
+    /// compression.
     pub fn open(config: &Arc<OutputConfig>, inputs: &Inputs) -> Outcome<Self> {
         let (input, path) = (inputs.joint_layout(), config.path.as_deref());
         let layout = config.layout(input)?;

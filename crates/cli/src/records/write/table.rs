@@ -60,7 +60,8 @@ impl Table {
                 self.started.insert(started)
             }
         };
-        // Another version of the type has the same numbers, and its new fields are kept as unknown ones.
+        // Another version of the type has the same numbers, and its new fields are kept as unknown
+        // ones.
         let (expected, found) = (root.get_full_name(), subject.root.get_full_name());
         if expected != found {
             return Ok(Err(refusal(format!("the table holds {expected}, but this is a {found}"))));
