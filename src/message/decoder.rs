@@ -41,7 +41,7 @@ impl<'a> Decoder<'a> {
             base: 0,
             options,
             depth: 0,
-            memory_left: options.memory_for(input.len()),
+            memory_left: options.memory_limit_for(input.len()),
             window: None,
             shared: None,
             may_lack_required: false,
@@ -106,7 +106,7 @@ impl<'a> Decoder<'a> {
 
     #[cold]
     fn past_memory_limit(&self, body: &[u8]) -> Error {
-        let limit = self.options.memory_for(self.input.len());
+        let limit = self.options.memory_limit_for(self.input.len());
         let problem = format!("the message needs more than the memory limit of {limit} bytes");
         self.at(body, Error::invalid_input(problem).with_refusal(Refusal::MemoryLimit))
     }

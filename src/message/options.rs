@@ -73,8 +73,10 @@ impl<'r> ParseOptions<'r> {
         Self::new().recursion_limit(u32::MAX).allow_partial(true)
     }
 
+    /// The [memory limit](Self::memory_limit) in force for a message of `input_len` bytes. Code that
+    /// decodes messages into a form of its own can hold itself to the same limit.
     #[inline]
-    pub(super) fn memory_for(&self, input_len: usize) -> usize {
+    pub fn memory_limit_for(&self, input_len: usize) -> usize {
         self.memory_limit.unwrap_or(input_len.saturating_mul(128).saturating_add(128 << 20))
     }
 

@@ -1,23 +1,23 @@
-//! Between the messages of one type and their table.
+//! The public entry point, which converts between the messages of one type and their table.
 
 use std::fmt;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BinaryArray, RecordBatch, StructArray};
-use arrow_schema::{DataType, Schema, SchemaRef};
+use arrow_schema::{DataType, SchemaRef};
 use protomirror::descriptor::Descriptor;
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
-use protomirror::reflect::{ExtensionRegistry, ParseOptions};
-use protomirror::text::TypeRegistry;
 use protomirror::{Error, Result};
 
-use crate::batch_builder::Rows;
-use crate::plan::{self, StructPlan};
-use crate::{BatchBuilder, Options, encode, misfit};
+use crate::encode;
+use crate::error::misfit;
+use crate::options::Options;
+use crate::plan::TablePlan;
+use crate::rows::{Batches, Rows, batch_of};
 
-/// So many rows tell how large the columns will be.
+/// After this many rows, the columns' final sizes are estimated and their buffers reserved.
 const SAMPLED_ROWS: u64 = 256;
 
 /// Converts between the messages of one type and their table.
@@ -26,52 +26,32 @@ const SAMPLED_ROWS: u64 = 256;
 /// counted from 1, as its [`record`](Error::record).
 #[derive(Clone)]
 pub struct Converter {
-    pub(crate) inner: Arc<Inner>,
-}
-
-pub(crate) struct Inner {
-    pub(crate) options: Options,
-    pub(crate) extensions: ExtensionRegistry,
-    pub(crate) types: TypeRegistry,
-    pub(crate) plan: StructPlan,
-    schema: SchemaRef,
-}
-
-impl Inner {
-    pub(crate) fn parsing(&self) -> ParseOptions<'_> {
-        self.options.parsing(&self.extensions)
-    }
+    pub(crate) plan: Arc<TablePlan>,
 }
 
 impl Converter {
-    /// It fails only if a path in [`Options::columns`] does not fit the type.
+    /// Plans the table of `message_type`. It fails only if a path in [`Options::columns`] does not
+    /// fit the type.
     pub fn new(message_type: &Descriptor, options: Options) -> Result<Self> {
-        let (mut extensions, mut types) = (ExtensionRegistry::new(), TypeRegistry::new());
-        for file in &options.files {
-            extensions.add_file(file);
-            types.add_file(file);
-        }
-        types.add(message_type);
-        let plan = plan::build(message_type, &options, &extensions)?;
-        let schema = Schema::new(plan.arrow_fields.clone()).into();
-        Ok(Self { inner: Arc::new(Inner { options, extensions, types, plan, schema }) })
+        Ok(Self { plan: Arc::new(TablePlan::new(message_type, options)?) })
     }
 
     /// The type of the messages.
     pub fn message_type(&self) -> &Descriptor {
-        &self.inner.plan.message_type
+        &self.plan.root.message_type
     }
 
     /// The table's schema.
     pub fn schema(&self) -> &SchemaRef {
-        &self.inner.schema
+        &self.plan.schema
     }
 
-    /// One batch from any array of binary values, each an encoded message. A null is a row of nulls.
+    /// Converts an array of encoded messages, of any binary type, to one batch. A null becomes a
+    /// row of nulls.
     ///
     /// It fails at the first bad row, or if a column would pass 2 GiB.
     pub fn to_batch(&self, encoded: &dyn Array) -> Result<RecordBatch> {
-        self.batch_of(self.to_structs(encoded, Err)?)
+        batch_of(&self.plan, self.to_structs(encoded, Err)?)
     }
 
     /// Like [`to_batch`](Self::to_batch), but a bad row is a row of nulls, and has its error listed.
@@ -81,32 +61,34 @@ impl Converter {
             errors.push(error);
             Ok(())
         });
-        Ok((self.batch_of(structs?)?, errors))
+        Ok((batch_of(&self.plan, structs?)?, errors))
     }
 
     /// Like [`to_batch`](Self::to_batch), but for input of any size, which it splits as a
-    /// [`BatchBuilder`] does.
+    /// [`BatchBuilder`](crate::BatchBuilder) does.
     pub fn to_batches(&self, encoded: &dyn Array) -> Result<Vec<RecordBatch>> {
-        let mut builder = BatchBuilder::new(self);
+        let mut batches = Batches::new(&self.plan);
         for_each_row(encoded, |index, row| match row {
-            Some(bytes) => builder.push_encoded(bytes).map_err(|it| it.with_record(index)),
+            Some(bytes) => batches.push(&self.plan, bytes).map_err(|it| it.with_record(index)),
             None => {
-                builder.push_null();
+                batches.rows.push_null(&self.plan);
                 Ok(())
             }
         })?;
-        builder.finish()
+        batches.finish(&self.plan)
     }
 
-    /// One struct for each encoded message, as an engine's function returns them.
+    /// Converts an array of encoded messages to an array of structs, as a query engine's function
+    /// returns one.
     ///
-    /// `on_bad_row` gets each bad row's error. If it gives `Ok` the row is null; pass `Err` to fail.
+    /// `on_bad_row` gets each bad row's error. If it gives `Ok` the row is null; pass `Err` to
+    /// fail.
     pub fn to_structs(
         &self,
         encoded: &dyn Array,
         mut on_bad_row: impl FnMut(Error) -> Result<()>,
     ) -> Result<StructArray> {
-        let (mut rows, mut bytes_read) = (Rows::new(self), 0);
+        let (mut rows, mut bytes_read) = (Rows::new(&self.plan), 0);
         for_each_row(encoded, |index, row| {
             bytes_read += row.map_or(0, <[u8]>::len);
             if index == SAMPLED_ROWS {
@@ -114,9 +96,9 @@ impl Converter {
                 let by_bytes = encoded.get_buffer_memory_size() as f64 / bytes_read as f64;
                 rows.root.reserve(1.1 * by_rows.min(by_bytes));
             }
-            match row.map(|bytes| rows.push(self, bytes)) {
+            match row.map(|bytes| rows.push(&self.plan, bytes)) {
                 Some(Ok(())) => return Ok(()),
-                // A full batch is no fault of the row.
+                // A column has run out of offsets, which is not this row's fault.
                 Some(Err(error))
                     if error.kind() == protomirror::ErrorKind::UnsupportedOperation =>
                 {
@@ -125,20 +107,20 @@ impl Converter {
                 Some(Err(error)) => on_bad_row(error.with_record(index))?,
                 None => {}
             }
-            rows.push_null(self);
+            rows.push_null(&self.plan);
             Ok(())
         })?;
-        rows.finish(self)
+        rows.finish(&self.plan)
     }
 
-    /// The message of each row.
+    /// Converts each row of a batch to a message.
     ///
     /// Columns are matched by name, so the batch may come from another tool or from other options.
     pub fn to_messages(&self, batch: &RecordBatch) -> Result<Vec<DynamicMessage>> {
-        encode::messages(&self.inner, batch, 0, |messages| messages.collect())?
+        encode::messages(&self.plan, batch, 0, |messages| messages.collect())?
     }
 
-    /// [`to_messages`](Self::to_messages), in the binary format.
+    /// Like [`to_messages`](Self::to_messages), but gives the messages in the binary format.
     pub fn to_encoded(&self, batch: &RecordBatch) -> Result<BinaryArray> {
         let (mut data, mut offsets) = (Vec::new(), vec![0]);
         for message in self.to_messages(batch)? {
@@ -146,11 +128,6 @@ impl Converter {
             offsets.push(data.len().try_into().map_err(|_| misfit("the messages pass 2 GiB"))?);
         }
         Ok(BinaryArray::new(arrow_buffer::OffsetBuffer::new(offsets.into()), data.into(), None))
-    }
-
-    pub(crate) fn batch_of(&self, structs: StructArray) -> Result<RecordBatch> {
-        let batch = RecordBatch::try_new(self.schema().clone(), structs.into_parts().1);
-        batch.map_err(|error| misfit(error.to_string()))
     }
 }
 
@@ -160,7 +137,7 @@ impl fmt::Debug for Converter {
     }
 }
 
-/// Rows are numbered from 1.
+/// Calls `take` with each value of a binary array and its row number, counted from 1.
 fn for_each_row(
     encoded: &dyn Array,
     mut take: impl FnMut(u64, Option<&[u8]>) -> Result<()>,

@@ -1,10 +1,9 @@
-//! How messages become columns.
+//! The options of a conversion.
 
 use arrow_schema::TimeUnit;
 use protomirror::descriptor::FileDescriptor;
-use protomirror::reflect::{ExtensionRegistry, ParseOptions};
 
-/// How messages become columns. The defaults lose nothing.
+/// The choices of column types and of what to leave out. The defaults lose nothing.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Options {
@@ -63,13 +62,13 @@ macro_rules! switches {
 }
 
 impl Options {
-    /// The defaults.
+    /// The default options.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Knows the extensions and types of these files: the generated `file_descriptors()`, or a pool's
-    /// `get_files()`. Each extension gets a column, and an `Any` may hold any of the types.
+    /// Adds the extensions and types of these files: the generated `file_descriptors()`, or a
+    /// pool's `get_files()`. Each extension gets a column, and an `Any` may hold any of the types.
     pub fn with_files<'f>(mut self, files: impl IntoIterator<Item = &'f FileDescriptor>) -> Self {
         self.files.extend(files.into_iter().cloned());
         self
@@ -81,8 +80,8 @@ impl Options {
         self
     }
 
-    /// How often a type may be a struct on the way from the root to a column: once by default. Past
-    /// that it is a binary column.
+    /// Sets how often one type may be a struct on the way from the root to a column: once by
+    /// default. Deeper occurrences are binary columns of encoded messages.
     pub fn recursion_depth(self, times: usize) -> Self {
         Self { recursion_depth: times, ..self }
     }
@@ -99,11 +98,11 @@ impl Options {
     }
 
     switches! {
-        /// Takes messages that lack required fields.
+        /// Accepts messages that lack required fields.
         allow_partial: allows_partial,
         /// Makes an `Any` a string of JSON. One of an unknown type is then a bad row.
         any_as_json: has_any_as_json,
-        /// Makes an enum its number, not its name.
+        /// Stores an enum value's number, not its name.
         enums_as_ints: has_enums_as_ints,
         /// Leaves timestamps and durations as their seconds and nanos, which hold any value.
         times_as_structs: has_times_as_structs,
@@ -114,22 +113,19 @@ impl Options {
         /// Makes a `uint32` an `Int64` and a `uint64` a `Decimal128(20, 0)`, for engines without
         /// unsigned types.
         upcast_unsigned: upcasts_unsigned,
-        /// Drops what is finer than the [time unit](Self::time_unit), which would be a bad row.
+        /// Truncates a time to the [time unit](Self::time_unit). Otherwise a finer time makes its
+        /// row a bad one.
         truncate_times: truncates_times,
-        /// Leaves out the binary columns of what is past the [depth](Self::recursion_depth).
+        /// Leaves out the binary columns of messages below the [recursion
+        /// depth](Self::recursion_depth).
         drop_recursive_fields: drops_recursive_fields,
         /// Leaves out the fields whose type has no fields.
         drop_empty_messages: drops_empty_messages,
         /// Leaves out the columns `_unknown_fields`, and with them the extensions that are not known.
         drop_unknown_fields: drops_unknown_fields,
-        /// Makes a number that an open enum has no name for null.
+        /// Stores null for a number that an open enum has no name for.
         drop_unknown_enum_numbers: drops_unknown_enum_numbers,
         /// In reading a table, passes over the columns that match no field.
         ignore_unknown_columns: ignores_unknown_columns,
-    }
-
-    pub(crate) fn parsing<'r>(&self, extensions: &'r ExtensionRegistry) -> ParseOptions<'r> {
-        let options = ParseOptions::from(extensions).recursion_limit(self.recursion_limit);
-        options.allow_partial(self.allows_partial)
     }
 }

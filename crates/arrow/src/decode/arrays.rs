@@ -1,4 +1,4 @@
-//! From filled columns to Arrow's arrays.
+//! Turns filled columns into Arrow's arrays, which take over their buffers.
 
 use std::sync::Arc;
 
@@ -15,12 +15,13 @@ use arrow_array::{
 use arrow_buffer::{ArrowNativeType, BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
 use arrow_schema::{ArrowError, DataType, TimeUnit};
 
-use super::{Column, values};
+use super::column::Column;
+use super::scalars;
 use crate::plan::{ColumnPlan, Kind, Nulls, Shape, StructPlan, ValuePlan};
 
 type Result<T> = std::result::Result<T, ArrowError>;
 
-/// The rows that are not marked are null.
+/// The array of the root struct. A row into which no message was decoded is null.
 pub(crate) fn struct_array(
     plan: &StructPlan,
     mut column: Column,
@@ -30,7 +31,8 @@ pub(crate) fn struct_array(
     structure(plan, column, len, nulls)
 }
 
-/// The children are null wherever the struct is, since some engines look only at them.
+/// The array of a struct. Its children are null wherever it is, since some engines look only at
+/// them.
 fn structure(
     plan: &StructPlan,
     column: Column,
@@ -52,6 +54,8 @@ fn structure(
     StructArray::try_new(plan.arrow_fields.clone(), arrays, nulls)
 }
 
+/// The array of a field: a list, a map or single values. `outer` has the nulls of the struct around
+/// it.
 fn field(
     plan: &ColumnPlan,
     mut column: Column,
@@ -74,6 +78,7 @@ fn field(
     })
 }
 
+/// The array of a singular field's values, or of a list's elements, or of a map's keys or values.
 fn value(
     plan: &ValuePlan,
     mut column: Column,
@@ -84,7 +89,7 @@ fn value(
     match (&plan.kind, &plan.data_type) {
         (Kind::Struct(inner), _) => return Ok(Arc::new(structure(inner, column, len, nulls)?)),
         (Kind::Enum(names), DataType::Utf8) if plan.nulls == Nulls::Never => {
-            values::pad_names(names, &mut column, len)
+            scalars::pad_names(names, &mut column, len)
                 .map_err(|_| ArrowError::OffsetOverflowError(len))?;
         }
         _ => {}
@@ -129,7 +134,7 @@ fn value(
     })
 }
 
-/// `bits` have the size of a `T`.
+/// An array of the primitive type `T` over `bits`, whose elements must have its size.
 fn numbers<T: ArrowPrimitiveType>(
     mut bits: Vec<impl ArrowNativeType>,
     len: usize,
@@ -146,6 +151,7 @@ fn offsets(column: &mut Column, len: usize) -> OffsetBuffer<i32> {
     OffsetBuffer::new(std::mem::take(&mut column.offsets).into())
 }
 
+/// The column's null buffer: its marks as `rule` interprets them, joined with the `outer` nulls.
 fn nulls(
     column: &mut Column,
     rule: Nulls,

@@ -5,19 +5,23 @@
 
 use arrow_schema::DataType;
 
-use super::Stop;
+use super::stop::Stop;
 
-/// Its plan says which of the buffers are in use.
+/// The buffers of one column. The column's Arrow type decides which of them are in use.
 #[derive(Default)]
 pub(crate) struct Column {
     /// One past the last row that has a value.
     pub(super) len: usize,
-    /// A bit for each row that is marked.
+    /// A bit for each row. It means that the row is not null, except in a column whose plan is
+    /// `Nulls::Never`: there it means that the value was dropped, and is null after all.
     pub(super) marks: Vec<u8>,
+    /// The values of a column of 32 bits, or of bools.
     pub(super) narrow: Vec<u32>,
+    /// The values of a column of 64 bits.
     pub(super) wide: Vec<u64>,
     /// Where each row ends in `data`, or for a list or a map in `children`. A zero comes first.
     pub(super) offsets: Vec<i32>,
+    /// The bytes of a string or binary column.
     pub(super) data: Vec<u8>,
     /// A struct's fields, a list's elements, or a map's keys and values.
     pub(super) children: Vec<Column>,
@@ -56,7 +60,7 @@ impl Column {
         put(&mut self.wide, row, bits);
     }
 
-    /// Adds to the bytes of `row`, which is the last that has any.
+    /// Appends to the bytes of `row`. No later row may have any yet.
     #[inline]
     pub(super) fn append_bytes(&mut self, row: usize, bytes: &[u8]) -> Result<(), Stop> {
         self.end_row(row, self.data.len() + bytes.len())?;
@@ -64,7 +68,7 @@ impl Column {
         Ok(())
     }
 
-    /// Lets `row` reach up to `end`, however far it did before.
+    /// Sets the end offset of `row`, which may have had an earlier one.
     #[inline]
     pub(super) fn end_row(&mut self, row: usize, end: usize) -> Result<(), Stop> {
         let end = i32::try_from(end).map_err(|_| Stop::Full)?;
@@ -76,17 +80,17 @@ impl Column {
         Ok(())
     }
 
-    /// Leaves the offsets of exactly `rows` rows.
+    /// Pads or cuts the offsets to those of exactly `rows` rows. Added rows are empty.
     pub(super) fn pad_offsets(&mut self, rows: usize) {
         self.offsets.resize(rows + 1, self.offsets.last().copied().unwrap_or(0));
     }
 
-    /// Where a row that has a value lies in `data` or `children`.
+    /// The part of `data` or `children` that belongs to `row`, which must have a value.
     pub(super) fn range(&self, row: usize) -> std::ops::Range<usize> {
         self.offsets[row] as usize..self.offsets[row + 1] as usize
     }
 
-    /// Lets each buffer grow to `factor` times its length without being moved, if there is the memory.
+    /// Reserves room for each buffer to grow to `factor` times its length, if the memory is there.
     pub(crate) fn reserve(&mut self, factor: f64) {
         fn reserve<T>(buffer: &mut Vec<T>, factor: f64) {
             _ = buffer.try_reserve_exact((buffer.len() as f64 * (factor - 1.0)) as usize);
@@ -98,7 +102,7 @@ impl Column {
         self.children.iter_mut().for_each(|child| child.reserve(factor));
     }
 
-    /// Drops all from `row` on.
+    /// Drops row `row` and all later ones.
     pub(crate) fn truncate(&mut self, row: usize) {
         self.len = self.len.min(row);
         self.narrow.truncate(row);
@@ -114,6 +118,7 @@ impl Column {
     }
 }
 
+/// Stores `value` at index `row`, after zeros for the rows that had none.
 #[inline]
 fn put<T: Copy + Default>(values: &mut Vec<T>, row: usize, value: T) {
     if values.len() != row {

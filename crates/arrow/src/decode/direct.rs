@@ -1,11 +1,13 @@
-//! The fields that take no rule, in a loop that cannot fail and so keeps its state in registers.
+//! The fast path for plain singular fields: a loop that cannot fail, and so keeps its state in
+//! registers.
 
-use protomirror::wire::WireType;
+use protomirror::wire::slice;
 
-use super::{Column, is_utf8, wire};
+use super::column::Column;
+use super::value::is_utf8;
 use crate::plan::{Direct, Form, StructPlan};
 
-/// Reads the leading fields that have a [`Direct`], and gives the rest.
+/// Decodes the leading fields that have a [`Direct`] route, and gives the input after them.
 pub(super) fn fields<'i>(
     plan: &StructPlan,
     columns: &mut [Column],
@@ -18,6 +20,8 @@ pub(super) fn fields<'i>(
     input
 }
 
+/// Decodes one such field. Gives `None`, and stores nothing, for any other or for a second
+/// occurrence.
 #[inline]
 fn field<'i>(
     plan: &StructPlan,
@@ -25,16 +29,16 @@ fn field<'i>(
     row: usize,
     mut input: &'i [u8],
 ) -> Option<&'i [u8]> {
-    let Direct { column, has_presence, form } = plan.routes.direct(wire::tag(&mut input)?)?;
+    let Direct { column, has_presence, form } = plan.routes.direct(slice::tag(&mut input)?)?;
     let column = columns.get_mut(usize::from(column)).filter(|it| it.len <= row)?;
     match form {
-        Form::Bool => column.put_narrow(row, (wire::varint(&mut input)? != 0).into()),
-        Form::Varint32 => column.put_narrow(row, wire::varint(&mut input)? as u32),
-        Form::Varint64 => column.put_wide(row, wire::varint(&mut input)?),
-        Form::Fixed32 => column.put_narrow(row, u32::from_le_bytes(wire::fixed(&mut input)?)),
-        Form::Fixed64 => column.put_wide(row, u64::from_le_bytes(wire::fixed(&mut input)?)),
+        Form::Bool => column.put_narrow(row, (slice::varint(&mut input)? != 0).into()),
+        Form::Varint32 => column.put_narrow(row, slice::varint(&mut input)? as u32),
+        Form::Varint64 => column.put_wide(row, slice::varint(&mut input)?),
+        Form::Fixed32 => column.put_narrow(row, slice::fixed32(&mut input)?),
+        Form::Fixed64 => column.put_wide(row, slice::fixed64(&mut input)?),
         Form::Bytes | Form::String => {
-            let bytes = wire::value(&mut input, WireType::LengthDelimited)?.bytes;
+            let bytes = slice::delimited(&mut input)?;
             (form == Form::Bytes || is_utf8(bytes))
                 .then(|| column.append_bytes(row, bytes))?
                 .ok()?;

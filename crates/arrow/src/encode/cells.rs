@@ -1,4 +1,5 @@
-//! Reads any of Arrow's ways to store a kind of value, so that a table may come from any tool.
+//! Reads the cells of any Arrow array in one form, whatever its width or encoding, so that a table
+//! may come from any tool.
 
 use std::ops::Range;
 
@@ -7,6 +8,7 @@ use arrow_array::types::*;
 use arrow_array::{Array, OffsetSizeTrait, StructArray};
 use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 
+/// One value of an array that is not null.
 #[derive(Clone)]
 pub(super) enum Cell<'a> {
     Bool(bool),
@@ -15,17 +17,17 @@ pub(super) enum Cell<'a> {
     F64(f64),
     Text(&'a str),
     Bytes(&'a [u8]),
-    /// In nanoseconds.
+    /// A timestamp or a duration, in nanoseconds.
     Time(i128),
     /// An interval of months, which has no fixed length.
     Months,
-    /// A row of the struct.
+    /// A struct, as the index of its row in its children.
     Row(usize),
-    /// The rows of a list's elements, or of a map's entries.
+    /// A list or a map, as the range of its elements or entries.
     Rows(Range<usize>),
 }
 
-/// What a column holds.
+/// The kind of value in an array, whatever its width or encoding.
 #[derive(Clone, Copy)]
 pub(super) enum Class<'a> {
     Null,
@@ -41,9 +43,10 @@ pub(super) enum Class<'a> {
     Other,
 }
 
+/// An array's class, and a reader of its cells.
 pub(super) struct Cells<'a> {
     pub(super) class: Class<'a>,
-    /// `None` is a null.
+    /// Gives the cell at a row, or `None` for a null.
     pub(super) get: Box<dyn Fn(usize) -> Option<Cell<'a>> + 'a>,
 }
 
@@ -131,6 +134,7 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// The cells of `array`, which `cell` reads at the rows that are not null.
     fn with(array: &'a dyn Array, class: Class<'a>, cell: impl Fn(usize) -> Cell<'a> + 'a) -> Self {
         let nulls = array.nulls();
         let get = move |row| nulls.is_none_or(|it| it.is_valid(row)).then(|| cell(row));
@@ -157,6 +161,7 @@ impl<'a> Cells<'a> {
     }
 }
 
+/// A decimal as an integer if its scale is zero, and otherwise as the nearest double.
 fn decimal(digits: i128, scale: i8) -> Cell<'static> {
     match scale {
         0 => Cell::Integer(digits),

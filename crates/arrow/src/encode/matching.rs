@@ -3,33 +3,38 @@
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::Fields;
 use protomirror::descriptor::{Descriptor, FieldDescriptor};
+use protomirror::well_known::WellKnown;
 use protomirror::{Error, Result};
 
 use super::cells::{Cells, Class};
 use super::scalars;
-use crate::converter::Inner;
-use crate::misfit;
-use crate::plan::{Special, unknown_column_name};
+use crate::error::misfit;
+use crate::plan::{TablePlan, special_type, unknown_column_name};
 
+/// The columns from which one message type is read.
 pub(super) struct StructSource<'a> {
     pub(super) fields: Vec<FieldSource<'a>>,
+    /// The column of encoded unknown fields.
     pub(super) unknown: Option<Cells<'a>>,
 }
 
+/// The column from which one field is read.
 pub(super) struct FieldSource<'a> {
     pub(super) name: &'a str,
     pub(super) field: FieldDescriptor,
-    /// Of a list or a map: which rows of `values` are a row's.
+    /// For a list or a map, each row's range of `keys` and `values`.
     pub(super) rows: Option<Cells<'a>>,
     pub(super) keys: Option<Cells<'a>>,
     pub(super) values: Cells<'a>,
-    /// If the values are structs.
+    /// The columns inside `values`, if those are structs.
     pub(super) inner: Option<StructSource<'a>>,
-    pub(super) special: Option<Special>,
+    /// The well-known type of the values, if it can be stored as something other than a struct.
+    pub(super) special: Option<WellKnown>,
 }
 
+/// Matches a struct's children, or a batch's columns, with the fields of `message_type`.
 pub(super) fn structure<'a>(
-    converter: &Inner,
+    plan: &TablePlan,
     message_type: &Descriptor,
     (names, arrays): (&'a Fields, &'a [ArrayRef]),
 ) -> Result<StructSource<'a>> {
@@ -38,7 +43,7 @@ pub(super) fn structure<'a>(
         (unknown_column_name(message_type), std::collections::HashSet::new());
     for (name, array) in names.iter().map(|it| it.name().as_str()).zip(arrays) {
         let refuse = |problem: String| misfit(problem).within(name.escape_debug().to_string());
-        match find_field(converter, message_type, name) {
+        match find_field(plan, message_type, name) {
             _ if name == unknown_name => match Cells::new(array) {
                 cells @ Cells { class: Class::Bytes | Class::Null, .. } => {
                     source.unknown = Some(cells)
@@ -53,10 +58,10 @@ pub(super) fn structure<'a>(
             Some(field) if !seen.insert(field.get_number()) => {
                 return Err(refuse(format!("two columns are for {}", field.get_full_name())));
             }
-            Some(field) => source
-                .fields
-                .push(column(converter, name, field, array).map_err(|it| it.within(name))?),
-            None if converter.options.ignores_unknown_columns => {}
+            Some(field) => {
+                source.fields.push(column(plan, name, field, array).map_err(|it| it.within(name))?)
+            }
+            None if plan.options.ignores_unknown_columns => {}
             None => {
                 return Err(refuse(format!(
                     "the column matches no field of {}",
@@ -68,15 +73,16 @@ pub(super) fn structure<'a>(
     Ok(source)
 }
 
-/// Some engines fold the case of names, so that is the last resort.
+/// The field that a column is for: by name, by JSON name, or at last without regard to case, which
+/// some engines fold.
 fn find_field<'d>(
-    converter: &'d Inner,
+    plan: &'d TablePlan,
     message_type: &'d Descriptor,
     name: &str,
 ) -> Option<&'d FieldDescriptor> {
     if let Some(full_name) = name.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
-        let number = converter.extensions.find_extension_by_name(full_name)?.get_number();
-        let found = converter.extensions.find_extension_by_number(message_type, number);
+        let number = plan.extensions.find_extension_by_name(full_name)?.get_number();
+        let found = plan.extensions.find_extension_by_number(message_type, number);
         return found.filter(|it| it.get_full_name() == full_name);
     }
     let folded = || {
@@ -90,8 +96,9 @@ fn find_field<'d>(
         .or_else(folded)
 }
 
+/// Checks that `array` can hold the values of `field`, and prepares to read them.
 fn column<'a>(
-    converter: &Inner,
+    plan: &TablePlan,
     name: &'a str,
     field: &FieldDescriptor,
     array: &'a ArrayRef,
@@ -118,29 +125,30 @@ fn column<'a>(
     let value_field = field.get_map_value_field().unwrap_or(field);
     let inner = match (value_field.get_message_type(), values.class) {
         (Some(message_type), Class::Struct(structs)) => {
-            Some(structure(converter, message_type, (structs.fields(), structs.columns()))?)
+            Some(structure(plan, message_type, (structs.fields(), structs.columns()))?)
         }
         (_, Class::Null) => None,
         (Some(message_type), class) if stands_for(class, message_type) => None,
         (None, class) if scalars::fits(value_field, class) => None,
         _ => return Err(refuse()),
     };
-    let special = value_field.get_message_type().and_then(Special::of);
+    let special = value_field.get_message_type().and_then(special_type);
     Ok(FieldSource { name, field: field.clone(), rows, keys, values, inner, special })
 }
 
-/// Whether values that are not structs can be messages of this type.
+/// Whether values of this class, which are not structs, can stand for messages of this type.
 fn stands_for(class: Class<'_>, message_type: &Descriptor) -> bool {
-    match (Special::of(message_type), class) {
-        (Some(Special::Wrapper), _) => scalars::fits(&message_type.get_fields()[0], class),
-        (Some(Special::Timestamp), Class::Timestamp)
-        | (Some(Special::Duration), Class::Duration)
-        | (Some(Special::Any), Class::Text)
+    match (special_type(message_type), class) {
+        (Some(WellKnown::Wrapper), _) => scalars::fits(&message_type.get_fields()[0], class),
+        (Some(WellKnown::Timestamp), Class::Timestamp)
+        | (Some(WellKnown::Duration), Class::Duration)
+        | (Some(WellKnown::Any), Class::Text)
         | (_, Class::Bytes) => true,
         _ => false,
     }
 }
 
+/// The error for a column whose type cannot hold the values of `field`.
 fn does_not_fit(field: &FieldDescriptor, array: &dyn Array) -> Error {
     let value = field.get_map_value_field().unwrap_or(field);
     let name = (value.get_message_type().map(Descriptor::get_full_name))
@@ -153,8 +161,8 @@ fn does_not_fit(field: &FieldDescriptor, array: &dyn Array) -> Error {
     };
     // Parquet has no type for durations, so most tools write them back as plain integers.
     let is_time = matches!(
-        value.get_message_type().and_then(Special::of),
-        Some(Special::Timestamp | Special::Duration)
+        value.get_message_type().and_then(special_type),
+        Some(WellKnown::Timestamp | WellKnown::Duration)
     );
     let advice = match is_time && array.data_type().is_integer() {
         true => "; an integer has no unit, so cast it, or write the table with times as structs",

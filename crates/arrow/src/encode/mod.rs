@@ -1,4 +1,4 @@
-//! From rows to messages, through the builders, which apply protobuf's rules.
+//! Converts rows to messages. It goes through builders, which apply protobuf's rules.
 
 mod cells;
 mod matching;
@@ -7,34 +7,31 @@ mod scalars;
 use arrow_array::RecordBatch;
 use cells::Cell;
 use matching::{FieldSource, StructSource};
-use protomirror::descriptor::FieldDescriptor;
+use protomirror::descriptor::Descriptor;
 use protomirror::dynamic::{DynamicBuilder, DynamicMessage};
 use protomirror::prelude::*;
 use protomirror::reflect::ValueRef;
-use protomirror::well_known::{durations, timestamps};
+use protomirror::well_known::{WellKnown, durations, timestamps};
 use protomirror::{Result, json};
 
-use crate::converter::Inner;
-use crate::misfit;
-use crate::plan::{Special, may_be_inexact};
+use crate::error::misfit;
+use crate::plan::{TablePlan, may_be_inexact};
 
-/// Lends `take` the result for each row, or fails if a column does not fit. `before` rows came earlier.
+/// Passes `take` an iterator over the batch's messages, or fails if a column does not fit its
+/// field. Errors number their rows as if `before` rows came earlier.
 pub(crate) fn messages<T>(
-    converter: &Inner,
+    plan: &TablePlan,
     batch: &RecordBatch,
     before: u64,
     take: impl FnOnce(&mut dyn Iterator<Item = Result<DynamicMessage>>) -> T,
 ) -> Result<T> {
-    let message_type = &converter.plan.message_type;
-    let source = matching::structure(
-        converter,
-        message_type,
-        (batch.schema_ref().fields(), batch.columns()),
-    )?;
+    let message_type = &plan.root.message_type;
+    let source =
+        matching::structure(plan, message_type, (batch.schema_ref().fields(), batch.columns()))?;
     let message = |row| {
         let mut builder = DynamicBuilder::new(message_type);
-        Encoder(converter).structure(&source, row, &mut builder)?;
-        match converter.options.allows_partial {
+        Encoder(plan).structure(&source, row, &mut builder)?;
+        match plan.options.allows_partial {
             true => Ok(builder.into_partial_message()),
             false => builder.into_message(),
         }
@@ -43,10 +40,11 @@ pub(crate) fn messages<T>(
     Ok(take(&mut (0..batch.num_rows()).map(numbered)))
 }
 
+/// Copies the cells of one row into a builder.
 #[derive(Clone, Copy)]
-struct Encoder<'c>(&'c Inner);
+struct Encoder<'c>(&'c TablePlan);
 
-/// Where in its field a value goes.
+/// Where a value goes: into a singular field, at the end of a list, or under a map's key.
 #[derive(Clone, Copy)]
 enum Place<'a> {
     Only,
@@ -55,6 +53,7 @@ enum Place<'a> {
 }
 
 impl Encoder<'_> {
+    /// Sets the fields of `builder` from row `row`, and then merges the unknown fields.
     fn structure(
         self,
         source: &StructSource<'_>,
@@ -75,6 +74,7 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    /// Sets one field, with all the elements or entries that it has in row `row`.
     fn field(self, source: &FieldSource<'_>, row: usize, builder: &mut dyn Builder) -> Result<()> {
         let field = &source.field;
         let rows = match source.rows.as_ref().unwrap_or(&source.values).get.as_ref()(row) {
@@ -105,6 +105,7 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    /// Stores one cell at `place` in the field.
     fn value(
         self,
         source: &FieldSource<'_>,
@@ -130,7 +131,7 @@ impl Encoder<'_> {
         };
         match (cell, &source.inner, source.special) {
             (&Cell::Row(row), Some(inner), _) => self.structure(inner, row, child),
-            (_, _, Some(Special::Wrapper)) => {
+            (_, _, Some(WellKnown::Wrapper)) => {
                 let inner = &message_type.get_fields()[0];
                 child.set_field(inner, scalars::value(inner, cell)?).map(drop)
             }
@@ -141,25 +142,28 @@ impl Encoder<'_> {
                 let parser = json::parser().using_type_registry(&self.0.types);
                 parser.using_extension_registry(&self.0.extensions).merge(text, child)
             }
-            (&Cell::Time(nanos), _, special) => {
-                set_time(child, message_type.get_fields(), nanos, special)
-            }
+            (&Cell::Time(nanos), _, special) => set_time(child, message_type, nanos, special),
             _ => Err(misfit("an interval of months has no fixed length")),
         }
     }
 }
 
+/// Sets the seconds and nanos of a `Timestamp` or a `Duration`, and checks its range.
 fn set_time(
     time: &mut dyn Builder,
-    fields: &[FieldDescriptor],
+    time_type: &Descriptor,
     nanos: i128,
-    special: Option<Special>,
+    special: Option<WellKnown>,
 ) -> Result<()> {
     const SECOND: i128 = 1_000_000_000;
-    let is_timestamp = special == Some(Special::Timestamp);
+    let is_timestamp = special == Some(WellKnown::Timestamp);
     let seconds = if is_timestamp { nanos.div_euclid(SECOND) } else { nanos / SECOND };
-    time.set_field(&fields[0], seconds as i64)?
-        .set_field(&fields[1], (nanos - seconds * SECOND) as i32)?;
+    for field in time_type.get_fields() {
+        match field.get_number() {
+            1 => time.set_field(field, seconds as i64)?,
+            _ => time.set_field(field, (nanos - seconds * SECOND) as i32)?,
+        };
+    }
     let is_valid =
         if is_timestamp { timestamps::is_valid(&*time) } else { durations::is_valid(&*time) };
     if is_valid { Ok(()) } else { Err(misfit("the time is outside protobuf's range")) }

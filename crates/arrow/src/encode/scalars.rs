@@ -1,14 +1,14 @@
-//! From a cell to the value of a field. No error quotes the value, which may be a secret.
+//! Converts a cell to a scalar field's value. No error quotes the value, which may be a secret.
 
 use protomirror::Result;
 use protomirror::descriptor::{FieldDescriptor, FieldType};
 use protomirror::reflect::ValueRef;
 
 use super::cells::{Cell, Class};
-use crate::misfit;
+use crate::error::misfit;
 
-/// Whether a field that is no message can take values of this class. pandas stores integers among
-/// nulls as floats, so either kind of number will do.
+/// Whether a scalar or enum field can take values of this class. Integers and floats are
+/// interchangeable, since pandas stores integers among nulls as floats.
 pub(super) fn fits(field: &FieldDescriptor, class: Class<'_>) -> bool {
     match field.get_type() {
         FieldType::Bool => matches!(class, Class::Bool),
@@ -18,6 +18,7 @@ pub(super) fn fits(field: &FieldDescriptor, class: Class<'_>) -> bool {
     }
 }
 
+/// The cell as a value of `field`. It fails if the value is out of the field's range.
 pub(super) fn value<'a>(field: &'a FieldDescriptor, cell: &Cell<'a>) -> Result<ValueRef<'a>> {
     convert(field, cell).ok_or_else(|| {
         misfit(match (field.get_enum_type(), field.get_type()) {
@@ -41,7 +42,7 @@ fn convert<'a>(field: &'a FieldDescriptor, cell: &Cell<'a>) -> Option<ValueRef<'
         (Uint32 | Fixed32, _) => ValueRef::U32(integer(cell)?),
         (Uint64 | Fixed64, _) => ValueRef::U64(integer(cell)?),
         (Float, &Cell::F32(value)) => ValueRef::F32(value),
-        // It is rounded, as a decimal in JSON is.
+        // A double is rounded to a float, as a number in JSON is.
         (Float, &Cell::F64(value)) => {
             ValueRef::F32(Some(value as f32).filter(|it| it.is_finite() == value.is_finite())?)
         }
@@ -62,6 +63,7 @@ fn convert<'a>(field: &'a FieldDescriptor, cell: &Cell<'a>) -> Option<ValueRef<'
     })
 }
 
+/// The cell as an integer of type `T`, if it is a whole number in that range.
 fn integer<T: TryFrom<i128>>(cell: &Cell<'_>) -> Option<T> {
     let whole = |value: f64| (value.fract() == 0.0).then_some(value as i128);
     match *cell {

@@ -6,19 +6,20 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use protomirror::descriptor::proto::FileDescriptorSet;
 use protomirror::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
 use protomirror::prelude::*;
+use protomirror::well_known::WellKnown;
 use protomirror::{Error, ErrorKind, Result};
 
-use crate::Converter;
-use crate::plan::Special;
+use crate::converter::Converter;
 
 const VERSION_KEY: &str = "protomirror.version";
 const TYPE_KEY: &str = "protomirror.message_type";
 const SET_KEY: &str = "protomirror.descriptor_set";
 const VERSION: &str = "1";
 
+/// The keys and values that record the converter's message type and its schema.
 pub(super) fn write(converter: &Converter) -> [(String, String); 3] {
     let root = converter.message_type();
-    let others = if is_open(root) { &converter.inner.options.files[..] } else { &[] };
+    let others = if is_open(root) { &converter.plan.options.files[..] } else { &[] };
     let set = with_imports([root.get_file()].into_iter().chain(others));
     [
         (VERSION_KEY, VERSION.to_owned()),
@@ -28,7 +29,7 @@ pub(super) fn write(converter: &Converter) -> [(String, String); 3] {
     .map(|(key, value)| (key.to_owned(), value))
 }
 
-/// `None` if the file records no schema.
+/// The pool and the message type that `metadata` records, or `None` if it records none.
 pub(super) fn read(
     metadata: &HashMap<String, String>,
 ) -> Result<Option<(DescriptorPool, Descriptor)>> {
@@ -55,11 +56,12 @@ pub(super) fn read(
     Ok(Some((pool, root.ok_or_else(|| fail(format!("it has no type {name:?}")))?)))
 }
 
-/// Whether a message may hold something from a file that `root` does not import.
+/// Whether a `root` message can hold an extension or an `Any`, and so a type that its file does not
+/// import.
 fn is_open(root: &Descriptor) -> bool {
     let (mut seen, mut pending) = (HashSet::from([root]), vec![root]);
     while let Some(next) = pending.pop() {
-        if next.is_extendable() || Special::of(next) == Some(Special::Any) {
+        if next.is_extendable() || WellKnown::of(next) == Some(WellKnown::Any) {
             return true;
         }
         let held = next.get_fields().iter().filter_map(|it| it.get_message_type());
@@ -68,7 +70,7 @@ fn is_open(root: &Descriptor) -> bool {
     false
 }
 
-/// Each file after its imports, and without its comments.
+/// The set of `files` and all their imports, each after its own imports and without source info.
 fn with_imports<'f>(
     files: impl DoubleEndedIterator<Item = &'f FileDescriptor>,
 ) -> FileDescriptorSet {

@@ -1,6 +1,5 @@
-//! Reads a file, of ours or of another tool.
+//! Reads a Parquet or Arrow file, whichever tool wrote it.
 
-use std::cell::Cell;
 use std::collections::VecDeque;
 use std::fmt;
 use std::fs::File;
@@ -15,21 +14,26 @@ use protomirror::descriptor::{Descriptor, DescriptorPool};
 use protomirror::dynamic::DynamicMessage;
 use protomirror::{Error, ErrorKind, Result};
 
-use super::{Format, from_arrow, metadata};
-use crate::{Converter, encode};
+use super::format::{Format, from_arrow};
+use super::metadata;
+use crate::converter::Converter;
+use crate::encode;
 
-/// About how much of a file is turned into messages at a time.
+/// A file is converted to messages in batches of about this many bytes, and at most this many rows.
 const BATCH_BYTES: i64 = 4 << 20;
 const BATCH_ROWS: i64 = 1024;
 
-/// The record batches of a file. After an error there are no more.
+/// An iterator over the record batches of a file. After an error it gives no more.
+///
+/// Arrow's own readers panic on some damaged files. This turns such a panic into an error, though
+/// the process's panic hook still runs.
 pub struct Reader {
     schema: SchemaRef,
     batches: Option<Box<dyn RecordBatchReader + Send>>,
 }
 
 impl Reader {
-    /// Reads the file's schema.
+    /// Opens a file, and reads its schema.
     pub fn new(file: File, format: Format) -> Result<Self> {
         guarded(|| match format {
             Format::Parquet => Self::parquet(file),
@@ -78,7 +82,8 @@ impl Reader {
         )
     }
 
-    /// The message of each row. It fails if a column does not fit the converter's type.
+    /// Converts the rows to messages as they are read. It fails if a column does not fit the
+    /// converter's type.
     pub fn messages(self, converter: &Converter) -> Result<Messages> {
         let rows = RecordBatch::new_empty(self.schema.clone());
         converter.to_messages(&rows)?;
@@ -109,14 +114,16 @@ impl fmt::Debug for Reader {
     }
 }
 
-/// The messages of a file. After a row that does not fit, reading can go on.
+/// An iterator over the messages of a file. After a row that does not fit, reading can go on.
 #[derive(Debug)]
 pub struct Messages {
     reader: Reader,
     converter: Converter,
-    /// What is left of the current batch, which another tool may have made very large.
+    /// The rows of the current batch that are still to be converted. Another tool may have written
+    /// very large batches.
     rows: RecordBatch,
     ready: VecDeque<Result<DynamicMessage>>,
+    /// How many rows have been converted.
     count: u64,
 }
 
@@ -129,7 +136,7 @@ impl Messages {
         let len = self.rows.num_rows().min(BATCH_ROWS as usize);
         let some = self.rows.slice(0, len);
         self.rows = self.rows.slice(len, self.rows.num_rows() - len);
-        encode::messages(&self.converter.inner, &some, self.count, |it| self.ready.extend(it))?;
+        encode::messages(&self.converter.plan, &some, self.count, |it| self.ready.extend(it))?;
         self.count += len as u64;
         Ok(())
     }
@@ -148,21 +155,9 @@ impl Iterator for Messages {
     }
 }
 
-thread_local! {
-    static IS_READING: Cell<bool> = const { Cell::new(false) };
-}
-
-/// Whether this thread is in one of Arrow's readers. They panic on some damaged files, and a [`Reader`]
-/// makes an error of that, so a panic hook need not report it.
-pub fn is_reading() -> bool {
-    IS_READING.get()
-}
-
+/// Runs one of Arrow's readers, and turns its panic into an error.
 fn guarded<T>(read: impl FnOnce() -> Result<T>) -> Result<T> {
-    IS_READING.set(true);
-    let result = catch_unwind(AssertUnwindSafe(read));
-    IS_READING.set(false);
-    result.unwrap_or_else(|panic| {
+    catch_unwind(AssertUnwindSafe(read)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str);
         Err(damaged(
             message.or(panic.downcast_ref::<&str>().copied()).unwrap_or("its reader failed"),

@@ -1,4 +1,4 @@
-//! Writes a file.
+//! Writes messages to a Parquet or Arrow file.
 
 use std::fmt;
 use std::io::Write;
@@ -12,10 +12,13 @@ use parquet::file::properties::WriterProperties;
 use protomirror::Result;
 use protomirror::prelude::*;
 
-use super::{Format, from_arrow, metadata};
-use crate::{BatchBuilder, Converter};
+use super::format::{Format, from_arrow};
+use super::metadata;
+use crate::batch_builder::BatchBuilder;
+use crate::converter::Converter;
+use crate::error::misfit;
 
-/// Parquet holds a row group in memory until it ends.
+/// A Parquet row group ends at about this size, since the writer holds it in memory until then.
 const ROW_GROUP_BYTES: usize = 32 << 20;
 
 /// Writes messages as the rows of a file. Only [`finish`](Self::finish) makes it whole.
@@ -26,6 +29,7 @@ pub struct Writer<W: Write + Send> {
     sink: Sink<W>,
 }
 
+/// The library's writer for each format.
 enum Sink<W: Write + Send> {
     Parquet(Box<ArrowWriter<W>>),
     Ipc(Box<FileWriter<W>>),
@@ -71,7 +75,7 @@ impl<W: Write + Send> Writer<W> {
     /// Adds a batch that has the converter's schema.
     pub fn write_batch(&mut self, batch: &RecordBatch) -> Result<()> {
         if batch.schema_ref().fields() != self.rows.converter().schema().fields() {
-            return Err(crate::misfit("the batch does not have the converter's schema"));
+            return Err(misfit("the batch does not have the converter's schema"));
         }
         self.sink.write(self.rows.finish()?)?;
         self.sink.write(vec![batch.clone()])

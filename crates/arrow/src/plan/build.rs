@@ -1,4 +1,4 @@
-//! From a descriptor to its plan.
+//! Builds the plan of a table from a message type's descriptor.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,22 +9,25 @@ use protomirror::descriptor::{
     Descriptor, EnumDescriptor, FieldDescriptor, FieldType, wire_type_of,
 };
 use protomirror::reflect::{ExtensionRegistry, ValueRef};
+use protomirror::well_known::WellKnown;
 use protomirror::wire::WireType;
 
+use super::columns::{ColumnPlan, Kind, Nulls, Shape, StructPlan, ValuePlan};
+use super::enum_names::EnumNames;
+use super::routes::{Direct, Form, Route, Routes, Target};
 use super::selection::Selection;
-use super::{
-    ColumnPlan, Direct, EnumNames, Form, Kind, Nulls, Route, Routes, Shape, Special, StructPlan,
-    Target, ValuePlan, column_name, unknown_column_name,
-};
-use crate::Options;
+use super::special::{column_name, special_type, unknown_column_name};
+use crate::options::Options;
 
-/// Types that hold each other give a tree of exponential size. So structs nest only as deep as keeps
-/// the table to this many columns, and what lies deeper stays in the binary format.
+/// The most columns in a table. Types that hold each other would give exponentially many, so
+/// structs nest only as deep as this allows, and deeper messages stay in the binary format.
 const MAX_COLUMNS: usize = 4096;
 
-/// Arrow's readers refuse a schema that nests much deeper, as each level may be a map.
+/// How deep structs may nest. Each level may be a map, and Arrow's readers refuse a much deeper
+/// schema.
 const MAX_DEPTH: usize = 16;
 
+/// The plan of `root`, with structs as deep as [`MAX_COLUMNS`] allows.
 pub(crate) fn build(
     root: &Descriptor,
     options: &Options,
@@ -43,12 +46,14 @@ pub(crate) fn build(
     }
 }
 
+/// The state of one attempt at a plan, with structs nested up to `max_depth`.
 struct Planner<'a> {
     options: &'a Options,
     extensions: &'a ExtensionRegistry,
-    /// The structs around the one at hand.
+    /// The message types from the root to the one being planned.
     outer: Vec<Descriptor>,
     enums: HashMap<EnumDescriptor, Arc<EnumNames>>,
+    /// How many columns have been planned so far.
     columns: usize,
     max_depth: usize,
 }
@@ -87,7 +92,8 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Those of a MessageSet are framed as no field is, so they stay with its unknown fields.
+    /// The extensions that get columns. A MessageSet's have a framing of their own, and stay among
+    /// its unknown fields.
     fn extensions_of(&self, message_type: &Descriptor) -> Vec<&'a FieldDescriptor> {
         let mut found =
             self.extensions.get_all_extensions_by_extended_type(message_type.get_full_name());
@@ -99,7 +105,7 @@ impl<'a> Planner<'a> {
         found
     }
 
-    /// `None` if the options drop the field.
+    /// The plan of a field's column, or `None` if the options drop the field.
     fn column(&mut self, field: &FieldDescriptor, selection: &Selection) -> Option<ColumnPlan> {
         self.columns += 1;
         let mut value = self.value(field.get_map_value_field().unwrap_or(field), selection)?;
@@ -154,6 +160,7 @@ impl<'a> Planner<'a> {
         })
     }
 
+    /// The conversion and the Arrow type of a message value, or `None` if the options drop it.
     fn message(
         &mut self,
         message_type: &Descriptor,
@@ -164,17 +171,17 @@ impl<'a> Planner<'a> {
         let repeats = self.outer.iter().filter(|it| *it == message_type).count();
         let is_too_deep = repeats >= options.recursion_depth.max(1)
             || self.outer.len() > self.max_depth
-            // This attempt has failed, and need not go on.
+            // This attempt has too many columns already, and will be discarded.
             || self.columns > MAX_COLUMNS;
-        Some(match Special::of(message_type).filter(|_| selection.is_all()) {
-            Some(Special::Timestamp) if has_times => {
+        Some(match special_type(message_type).filter(|_| selection.is_all()) {
+            Some(WellKnown::Timestamp) if has_times => {
                 (Kind::Timestamp, DataType::Timestamp(unit, Some("UTC".into())))
             }
-            Some(Special::Duration) if has_times => (Kind::Duration, DataType::Duration(unit)),
-            Some(Special::Any) if options.has_any_as_json => {
+            Some(WellKnown::Duration) if has_times => (Kind::Duration, DataType::Duration(unit)),
+            Some(WellKnown::Any) if options.has_any_as_json => {
                 (Kind::AnyAsJson(message_type.clone()), DataType::Utf8)
             }
-            Some(Special::Wrapper) if !options.has_wrappers_as_structs => {
+            Some(WellKnown::Wrapper) if !options.has_wrappers_as_structs => {
                 let inner = self.value(&message_type.get_fields()[0], selection)?;
                 let data_type = inner.data_type.clone();
                 (Kind::Wrapper(inner.into()), data_type)
@@ -204,6 +211,7 @@ fn is_message_set(message_type: &Descriptor) -> bool {
     message_type.get_options().get_message_set_wire_format()
 }
 
+/// The conversion and the Arrow type of a field that is neither a message nor an enum.
 fn scalar(field: &FieldDescriptor, upcasts_unsigned: bool) -> (Kind, DataType) {
     use FieldType::*;
     match field.get_type() {
@@ -223,6 +231,7 @@ fn scalar(field: &FieldDescriptor, upcasts_unsigned: bool) -> (Kind, DataType) {
     }
 }
 
+/// The fast path's route for the column at `index`, if it can have one.
 fn direct(plan: &ColumnPlan, index: usize) -> Option<Direct> {
     let ValuePlan { kind, wire_type, nulls, .. } = &plan.value;
     let form = match (kind, wire_type) {
@@ -240,7 +249,8 @@ fn direct(plan: &ColumnPlan, index: usize) -> Option<Direct> {
     Some(Direct { column: index.try_into().ok()?, has_presence: *nulls == Nulls::IfUnset, form })
 }
 
-/// A list of numbers may come packed or not. Any other wire type makes a field an unknown one.
+/// Adds the routes of a field's tags. A list of numbers has two, since it may be packed or not.
+/// With any other wire type the field is an unknown one.
 fn add_routes(
     routes: &mut Routes,
     field: &FieldDescriptor,

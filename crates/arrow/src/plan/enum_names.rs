@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use protomirror::descriptor::EnumDescriptor;
 
+/// Finds an enum value's name by its number, without hashing for the usual numbers.
 pub(crate) struct EnumNames {
-    /// From zero up to the first number that has no name.
+    /// The names of the numbers from zero up to the first gap.
     dense: Vec<Box<str>>,
     others: HashMap<i32, Box<str>>,
 }

@@ -1,4 +1,4 @@
-//! The fields that the paths of a projection choose.
+//! The fields that [`Options::columns`](crate::Options::columns) chooses.
 
 use std::collections::HashMap;
 
@@ -8,8 +8,10 @@ use protomirror::reflect::ExtensionRegistry;
 use protomirror::text::TypeRegistry;
 use protomirror::util::{FieldPath, Step};
 
-use crate::misfit;
+use crate::error::misfit;
 
+/// The chosen part of a message: all of it, or some fields by number, each with its own chosen
+/// part.
 pub(super) enum Selection {
     All,
     Only(HashMap<u32, Selection>),
@@ -50,7 +52,7 @@ impl Selection {
         }
     }
 
-    /// What is chosen inside `field`, if it is chosen at all.
+    /// The chosen part of `field`, or `None` if the field is left out.
     pub(super) fn of(&self, field: &FieldDescriptor) -> Option<&Self> {
         match self {
             Self::All => Some(self),

@@ -1,38 +1,21 @@
-//! What both directions must agree on: the names of columns, and the types that are not structs.
+//! The conventions that writing and reading share: column names, and the types that are not
+//! structs.
 
 use protomirror::descriptor::{Descriptor, FieldDescriptor, FieldType};
-use protomirror::well_known;
+use protomirror::well_known::WellKnown;
 
-/// A well-known type that has a column of its own kind.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Special {
-    Timestamp,
-    Duration,
-    Wrapper,
-    Any,
+/// The well-known type that `message_type` is, if it is one whose column need not be a struct: a
+/// time, a wrapper or an `Any`.
+///
+/// A copy of such a type in proto2 stays a struct, since one value cannot show which fields are set.
+pub(crate) fn special_type(message_type: &Descriptor) -> Option<WellKnown> {
+    use WellKnown::{Any, Duration, Timestamp, Wrapper};
+    WellKnown::of(message_type)
+        .filter(|it| matches!(it, Timestamp | Duration | Wrapper | Any))
+        .filter(|_| !message_type.get_fields().iter().any(FieldDescriptor::has_presence))
 }
 
-impl Special {
-    /// A type counts only if it has the fields of the real one, and not just its name.
-    pub(crate) fn of(message_type: &Descriptor) -> Option<Self> {
-        let (special, file) = match message_type.get_full_name().strip_prefix("google.protobuf.")? {
-            "Timestamp" => (Self::Timestamp, "timestamp"),
-            "Duration" => (Self::Duration, "duration"),
-            "Any" => (Self::Any, "any"),
-            _ => (Self::Wrapper, "wrappers"),
-        };
-        let file = well_known::find_file(&format!("google/protobuf/{file}.proto"))?;
-        let real = file.find_message_type_by_name(message_type.get_name())?;
-        let outline = |it: &FieldDescriptor| {
-            (it.get_number(), it.get_type(), it.is_repeated(), it.has_presence())
-        };
-        let is_same =
-            real.get_fields().iter().map(outline).eq(message_type.get_fields().iter().map(outline));
-        is_same.then_some(special)
-    }
-}
-
-/// An extension goes by the name that JSON gives it.
+/// The name of a field's column. An extension's is its full name in brackets, as in JSON.
 pub(crate) fn column_name(field: &FieldDescriptor) -> String {
     match field.is_extension() {
         true => format!("[{}]", field.get_full_name()),
@@ -40,6 +23,7 @@ pub(crate) fn column_name(field: &FieldDescriptor) -> String {
     }
 }
 
+/// The name of the column of unknown fields, lengthened if a field has it.
 pub(crate) fn unknown_column_name(message_type: &Descriptor) -> String {
     let mut name = "_unknown_fields".to_owned();
     while message_type.find_field_by_name(&name).is_some() {
@@ -48,12 +32,13 @@ pub(crate) fn unknown_column_name(message_type: &Descriptor) -> String {
     name
 }
 
-/// Whether the field can have a value that its column shows only in part: a string that is not UTF-8,
-/// or a wrapper or a time with unknown fields. The whole field is then among the unknown ones too.
+/// Whether the field can have a value that its column holds only in part: a string that is not
+/// UTF-8, or a wrapper or a time with unknown fields. The whole field is then copied to the unknown
+/// ones.
 pub(crate) fn may_be_inexact(field: &FieldDescriptor) -> bool {
     let value = field.get_map_value_field().unwrap_or(field);
     match value.get_message_type() {
-        Some(message_type) => Special::of(message_type).is_some(),
+        Some(message_type) => special_type(message_type).is_some(),
         None => value.get_type() == FieldType::String && !value.needs_utf8_check(),
     }
 }

@@ -4,6 +4,8 @@ mod advice;
 mod decoder;
 mod inputs;
 mod origin;
+#[cfg(feature = "tables")]
+mod panics;
 mod records;
 #[cfg(feature = "registry")]
 mod registry;

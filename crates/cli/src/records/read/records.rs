@@ -115,7 +115,9 @@ impl Records {
             }),
             #[cfg(feature = "tables")]
             Self::Table(messages, count) => {
-                let Some(message) = messages.next().transpose()? else { return Ok(None) };
+                let Some(message) = super::panics::quietly(|| messages.next()).transpose()? else {
+                    return Ok(None);
+                };
                 let mut bytes = Vec::new();
                 protomirror::reflect::MessageExt::write_to(&message, &mut bytes)?;
                 *count += 1;

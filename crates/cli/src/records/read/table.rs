@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Seek};
-use std::panic;
 use std::sync::Arc;
 
 use protomirror_arrow::file::Reader;
 use protomirror_arrow::{Converter, Options};
 
+use super::panics::quietly;
 use super::records::Records;
 use crate::args::InputConfig;
 use crate::failure::{Failure, Outcome};
@@ -28,9 +28,8 @@ pub fn open(
         Some(path) => File::open(path),
         None => spool(&mut input),
     };
-    hide_panics_of_readers();
-    let reader =
-        Reader::new(file.map_err(|it| fail(it.into()))?, format.of_table()).map_err(fail)?;
+    let file = file.map_err(|it| fail(it.into()))?;
+    let reader = quietly(|| Reader::new(file, format.of_table())).map_err(fail)?;
     let subject = match given {
         Some(subject) => subject.clone(),
         None => {
@@ -61,17 +60,4 @@ fn spool(input: &mut Input) -> io::Result<File> {
     let mut file = tempfile::tempfile()?;
     io::copy(&mut input.bytes, &mut file)?;
     file.rewind().map(|()| file)
-}
-
-/// Silences the panics that Arrow has on damaged files, since the reader turns them into errors.
-fn hide_panics_of_readers() {
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    ONCE.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |panic| {
-            if !protomirror_arrow::file::is_reading() {
-                usual(panic);
-            }
-        }));
-    });
 }

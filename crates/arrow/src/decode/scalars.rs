@@ -1,4 +1,5 @@
-//! One value, into its row of a column.
+//! Stores one value that is not a struct: a scalar, an enum, a time, a wrapper or an encoded
+//! message.
 
 use arrow_schema::{DataType, TimeUnit};
 use protomirror::bytes::Bytes;
@@ -8,19 +9,21 @@ use protomirror::json;
 use protomirror::well_known::{Duration, Timestamp, durations, timestamps};
 use protomirror::wire::{CodedInputStream, WireType};
 
-use super::wire::{self, Value};
-use super::{Column, Decoder, Step, Stop, is_utf8};
-use crate::misfit;
+use super::column::Column;
+use super::state::Decoder;
+use super::stop::{Step, Stop};
+use super::value::{self, Value, is_utf8};
+use crate::error::misfit;
 use crate::plan::{EnumNames, Kind, Nulls, ValuePlan};
 
+/// Whether the field takes `value`. Only a closed enum refuses some.
 #[inline]
 pub(super) fn is_known(plan: &ValuePlan, value: Value<'_>) -> bool {
     plan.closed.as_ref().is_none_or(|names| names.get(value.bits as i32).is_some())
 }
 
 impl Decoder<'_> {
-    /// A column whose values are never null marks those that are dropped. Any other marks those that
-    /// are not null.
+    /// Stores `value` in row `row` of `column`, and sets its bit in [`Column::marks`] as needed.
     #[inline]
     pub(super) fn value(
         &mut self,
@@ -59,7 +62,8 @@ impl Decoder<'_> {
         Ok(())
     }
 
-    /// Says whether the value is dropped.
+    /// Stores an enum value's name or number. Gives `true` if the options drop it, which makes it
+    /// null.
     fn enumeration(
         &self,
         (names, plan): (&EnumNames, &ValuePlan),
@@ -79,9 +83,11 @@ impl Decoder<'_> {
                 None => column.append_bytes(row, number.to_string().as_bytes())?,
             }
         }
-        Ok(name.is_none() && self.converter.options.drops_unknown_enum_numbers)
+        Ok(name.is_none() && self.plan.options.drops_unknown_enum_numbers)
     }
 
+    /// Stores the kinds of value that [`value`](Self::value) leaves out to keep its inlined code
+    /// small.
     fn uncommon(
         &mut self,
         plan: &ValuePlan,
@@ -95,14 +101,14 @@ impl Decoder<'_> {
                 column.append_bytes(row, String::from_utf8_lossy(bytes).as_bytes())
             }
             Kind::Encoded(message_type) => {
-                if !self.is_normal {
+                if !self.is_normalized {
                     self.parse(message_type, bytes)?;
                 }
                 column.append_bytes(row, bytes)
             }
             Kind::AnyAsJson(any_type) => {
-                let printer = json::printer().using_type_registry(&self.converter.types);
-                let printer = printer.using_extension_registry(&self.converter.extensions);
+                let printer = json::printer().using_type_registry(&self.plan.types);
+                let printer = printer.using_extension_registry(&self.plan.extensions);
                 let any = self.parse(any_type, bytes)?;
                 let text = printer.omitting_insignificant_whitespace().print(any);
                 column.append_bytes(row, text.map_err(Stop::Failed)?.as_bytes())
@@ -122,9 +128,10 @@ impl Decoder<'_> {
         }
     }
 
+    /// Parses a nested message with the runtime, within what is left of the recursion limit.
     fn parse(&mut self, message_type: &Descriptor, bytes: &[u8]) -> Step<DynamicMessage> {
         self.nested(|this| {
-            let options = this.converter.parsing().recursion_limit(this.levels);
+            let options = this.plan.parsing().recursion_limit(this.levels);
             let parsed = DynamicMessage::parse_from_with(
                 message_type,
                 Bytes::copy_from_slice(bytes),
@@ -134,7 +141,8 @@ impl Decoder<'_> {
         })
     }
 
-    /// The fields of a wrapper or a time that have these tags.
+    /// Reads the fields with these `tags` from a wrapper or a time. Any other field makes the value
+    /// inexact.
     fn parts<'a, const N: usize>(
         &mut self,
         mut input: &'a [u8],
@@ -143,7 +151,8 @@ impl Decoder<'_> {
         self.nested(|this| {
             let mut parts = [None; N];
             while !input.is_empty() {
-                let (tag, value) = wire::field(&mut input, this.levels).ok_or(Stop::Declined)?;
+                let (tag, value) =
+                    value::read_field(&mut input, this.levels).ok_or(Stop::Declined)?;
                 match tags.iter().position(|&it| it == tag) {
                     Some(index) => this.require(parts[index].replace(value).is_none())?,
                     None => this.is_inexact = true,
@@ -153,8 +162,9 @@ impl Decoder<'_> {
         })
     }
 
+    /// A timestamp or duration as a count of the options' time unit.
     fn time(&self, plan: &ValuePlan, seconds: i64, nanos: i32) -> protomirror::Result<i64> {
-        let options = &self.converter.options;
+        let options = &self.plan.options;
         let is_valid = match plan.kind {
             Kind::Timestamp => {
                 timestamps::is_valid(Timestamp { seconds, nanos, ..Default::default() })
@@ -183,12 +193,14 @@ impl Decoder<'_> {
     }
 }
 
-/// Gives the rows before `row`, in which an enum without presence was not set, its name for zero.
+/// Fills the rows before `row` in which an enum without presence was unset with the name of its
+/// zero.
 pub(super) fn pad_names(names: &EnumNames, column: &mut Column, row: usize) -> Step {
     let name = names.get(0).unwrap_or("0").as_bytes();
     (column.offsets.len() - 1..row).try_for_each(|row| column.append_bytes(row, name))
 }
 
+/// Whether `value` is zero or empty, after truncation to its field's width.
 fn is_default(plan: &ValuePlan, value: Value<'_>) -> bool {
     match plan.kind {
         Kind::Bool | Kind::Bits64 | Kind::Zigzag64 => value.bits == 0,
