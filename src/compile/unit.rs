@@ -9,15 +9,21 @@ use super::parse::ParsedFile;
 use super::source_rules;
 use crate::Problem;
 use crate::descriptor::build::scope::Scope;
+use crate::descriptor::build::{Report, Rules};
 use crate::descriptor::proto::{
-    DescriptorProto, Edition, FieldDescriptorProto, FileDescriptorProto,
+    DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
 };
 use crate::descriptor::symbols::{FileSet, SymbolTable};
-use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, FileDescriptor, build};
+use crate::descriptor::validate::check_value_json_names;
+use crate::descriptor::{
+    Descriptor, EnumDescriptor, FieldDescriptor, FieldType, FileDescriptor, build,
+};
 
+/// One compiled file.
 pub(super) struct Unit {
-    /// For the files that import this one. It has no custom options.
+    /// The descriptor that the importing files link to. It lacks the custom options.
     pub(super) descriptor: FileDescriptor,
+    /// The compiler's output for the file, with all of its options.
     pub(super) proto: FileDescriptorProto,
 }
 
@@ -45,12 +51,11 @@ pub(super) fn compile_unit(
     let scope = &mut scope_with(descriptor.symbols());
     problems.extend(interpreter.interpret_custom(&mut proto, scope, &descriptor));
     problems.extend(source_rules::check(&descriptor).err().unwrap_or_default());
-    // An enum value's JSON name is a custom option, so the first build could not check it.
-    if problems.is_empty()
-        && descriptor.get_edition() as i32 >= Edition::EDITION_2026 as i32
-        && !descriptor.all_enum_types().is_empty()
-    {
-        problems.extend(build::build(proto.clone(), files).err().unwrap_or_default());
+    if problems.is_empty() {
+        let report = &mut Report::new(descriptor.to_proto(), Rules::Protoc);
+        let enums = (&proto.enum_type[..], descriptor.get_enum_types());
+        check_json_names(enums, (&proto.message_type, descriptor.get_message_types()), report);
+        problems.extend(report.finish().err().unwrap_or_default());
     }
     if !problems.is_empty() {
         return Err(problems);
@@ -60,7 +65,23 @@ pub(super) fn compile_unit(
     Ok(Unit { descriptor, proto })
 }
 
-/// Writes into the proto what building it found out: full type names, kinds and JSON names.
+/// Checks the custom JSON names in the enums of one scope and of the messages in it. Those names are
+/// custom options, which the protos have but the built descriptors lack.
+fn check_json_names(
+    enums: (&[EnumDescriptorProto], &[EnumDescriptor]),
+    messages: (&[DescriptorProto], &[Descriptor]),
+    report: &mut Report,
+) {
+    for (proto, enum_type) in enums.0.iter().zip(enums.1) {
+        check_value_json_names(enum_type, proto, report);
+    }
+    for (proto, message) in messages.0.iter().zip(messages.1) {
+        let enums = (&proto.enum_type[..], message.get_enum_types());
+        check_json_names(enums, (&proto.nested_type, message.get_nested_types()), report);
+    }
+}
+
+/// Writes what linking has resolved into the proto: full type names, field types and JSON names.
 fn qualify_file(proto: &mut FileDescriptorProto, file: &FileDescriptor) {
     qualify_messages(&mut proto.message_type, file.get_message_types());
     qualify_fields(&mut proto.extension, file.get_extensions());

@@ -7,6 +7,7 @@ mod spelling;
 
 #[cfg(feature = "compile")]
 pub(crate) use fields::map_entry_name;
+pub(crate) use spelling::check_value_json_names;
 
 use super::build::Report;
 use super::proto::file_options::OptimizeMode;
@@ -81,7 +82,7 @@ fn check_enum(enum_type: &EnumDescriptor, report: &mut Report) {
         }
     }
     spelling::check_value_names(enum_type, report);
-    spelling::check_value_json_names(enum_type, report);
+    check_value_json_names(enum_type, enum_type.to_proto(), report);
 }
 
 fn check_service(service: &ServiceDescriptor, report: &mut Report) {

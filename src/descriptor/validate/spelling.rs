@@ -1,7 +1,9 @@
 //! Names that differ in the schema, but would clash in JSON or in generated code.
 
 use crate::descriptor::build::Report;
+use crate::descriptor::features::custom_json_name;
 use crate::descriptor::field::{camel_case, default_json_name};
+use crate::descriptor::proto::{Edition, EnumDescriptorProto};
 use crate::descriptor::source::tag;
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, Syntax};
 use crate::hash::HashMap;
@@ -66,18 +68,28 @@ pub(super) fn check_value_names(enum_type: &EnumDescriptor, report: &mut Report)
     }
 }
 
-/// The rules on the names that the option `(pb.enumvalue.json).string` gives.
-pub(super) fn check_value_json_names(enum_type: &EnumDescriptor, report: &mut Report) {
-    for value in enum_type.get_values() {
+/// Checks the names that the option `(pb.enumvalue.json).string` gives. `proto` has the enum's
+/// options, which the compiler completes only after it has built `enum_type`.
+pub(crate) fn check_value_json_names(
+    enum_type: &EnumDescriptor,
+    proto: &EnumDescriptorProto,
+    report: &mut Report,
+) {
+    if (enum_type.get_file().get_edition() as i32) < Edition::EDITION_2026 as i32 {
+        return;
+    }
+    let names: Vec<_> = proto.value.iter().map(custom_json_name).collect();
+    let (mut by_number, mut by_json_name) = (HashMap::default(), HashMap::default());
+    for (value, custom) in enum_type.get_values().iter().zip(&names) {
         let mut refuse = |text: String| report.add(value, &[tag::NAME], text);
-        let (number, custom) = (value.get_number(), value.custom_json_name());
-        if let Some(first) = enum_type.find_value_by_number(number)
-            && first.custom_json_name() != custom
-        {
+        let number = value.get_number();
+        let (first, first_custom) = *by_number.entry(number).or_insert((value, custom));
+        if first_custom != custom {
             refuse(format!("An alias must have the same custom JSON name as \"{first}\"."));
         }
-        let Some(name) = custom else { continue };
-        let holders = [enum_type.find_value_by_name(name), enum_type.find_value_by_json_name(name)];
+        let Some(name) = custom.as_deref() else { continue };
+        let holders =
+            [enum_type.find_value_by_name(name), Some(*by_json_name.entry(name).or_insert(value))];
         if let Some(other) = holders.into_iter().flatten().find(|it| it.get_number() != number) {
             refuse(format!("The JSON name {name:?} is taken by \"{other}\"."));
         } else if name.contains('\0') {
