@@ -1,4 +1,4 @@
-//! The schemas that can be imported without being on an include path.
+//! The source of the `google/protobuf` files, which can be imported without an include path.
 
 macro_rules! schemas {
     ($($name:literal)*) => {

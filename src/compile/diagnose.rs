@@ -1,4 +1,4 @@
-//! Points each problem at its place in the source.
+//! Gives each problem its line, column and excerpt of source.
 
 use super::parse::{Detail, Position, parse};
 use crate::Problem;
@@ -42,7 +42,8 @@ pub(super) fn diagnose(name: &str, source: &[u8], mut problems: Vec<Problem>) ->
     problems.into_iter().map(quote).collect()
 }
 
-/// Control characters become spaces, so that the caret lines up and a terminal is left alone.
+/// Source as an excerpt shows it. Control characters become spaces, so that the caret lines up and
+/// no escape sequence reaches a terminal.
 fn printable(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).replace('\u{feff}', "").replace(char::is_control, " ")
 }

@@ -12,9 +12,10 @@ use crate::descriptor::source::tag;
 use crate::descriptor::symbols::FileSet;
 use crate::hash::HashMap;
 
+/// How far the loader has got with a file.
 #[derive(Clone, Copy)]
 enum State {
-    /// Waiting for its imports, at this depth of the stack.
+    /// The file is waiting for its imports, at this depth of the stack.
     Open(usize),
     Done,
     Failed,
@@ -29,7 +30,8 @@ struct Frame<'a> {
 }
 
 impl Frame<'_> {
-    /// The name of an import, and the path of its statement.
+    /// The name of the file's import at `index`, and the source-info path of its statement. Option
+    /// imports are counted after the others.
     fn import(&self, index: usize) -> Option<(&str, [i32; 2])> {
         let proto = &self.parsed.proto;
         let (names, list, index) = match index.checked_sub(proto.dependency.len()) {
@@ -40,12 +42,13 @@ impl Frame<'_> {
     }
 }
 
+/// Compiles files depth first, each once, and collects their problems.
 pub(super) struct Loader<'a> {
     compiler: &'a Compiler,
     states: HashMap<String, State>,
     stack: Vec<Frame<'a>>,
     pub(super) files: FileSet,
-    /// In step with `files`.
+    /// The proto of each file in `files`, in the same order.
     pub(super) outputs: Vec<CompiledFile>,
     pub(super) files_read: Vec<PathBuf>,
     pub(super) problems: Vec<Problem>,
@@ -108,6 +111,7 @@ impl<'a> Loader<'a> {
         self.stack.push(Frame { source, parsed, next_import: 0, problems: Vec::new() });
     }
 
+    /// The error for an import of the file at `depth` of the stack by a file above it.
     fn describe_cycle(&self, depth: usize) -> String {
         const SHOWN: usize = 8;
         let cycle = &self.stack[depth..];
@@ -116,10 +120,11 @@ impl<'a> Loader<'a> {
         format!("The imports form a cycle: {} -> {}.", names.join(" -> "), names[0])
     }
 
+    /// Compiles a file whose imports have all been tried.
     fn close(&mut self, frame: Frame) {
         let name = frame.parsed.proto.name().to_owned();
         let mut imports = (0..).map_while(|index| frame.import(index));
-        // Without its imports a file would only repeat their problems, as names that are missing.
+        // If an import failed, compiling this file would only add errors about its missing names.
         if !imports.all(|(import, _)| matches!(self.states.get(import), Some(State::Done))) {
             return self.fail(name, &frame.source, frame.problems);
         }

@@ -122,8 +122,9 @@ impl Compiler {
         self
     }
 
-    /// Adds a file, by its name as in an import, that is compiled after the inputs if it can be. Its
-    /// problems are no error. It is in the [pool](Compilation::to_pool), for an `Any` or an extension.
+    /// Adds a file, by its name as in an import, that is compiled after the inputs. If it has
+    /// problems it is left out. Otherwise it joins the [pool](Compilation::to_pool), where it can
+    /// supply an extension or the type in an `Any`.
     pub fn optional_input(&mut self, name: impl Into<String>) -> &mut Self {
         self.optional_inputs.push(name.into());
         self
@@ -162,10 +163,10 @@ impl Compiler {
     }
 }
 
-/// What a [`Compiler`] made of its inputs.
+/// The files that a [`Compiler`] has compiled, as a pool or as a descriptor set.
 #[derive(Clone, Debug)]
 pub struct Compilation {
-    /// Every file, imports first.
+    /// Every compiled file, each after its imports.
     outputs: Vec<CompiledFile>,
     input_names: Vec<String>,
     files_read: Vec<PathBuf>,
@@ -173,6 +174,7 @@ pub struct Compilation {
     retains_options: bool,
 }
 
+/// One compiled file's proto, and whether its source was built in.
 #[derive(Clone, Debug)]
 struct CompiledFile {
     proto: FileDescriptorProto,
@@ -208,7 +210,7 @@ impl Compilation {
         Ok(pool)
     }
 
-    /// What `protoc -o` writes: each file after those that it imports.
+    /// The descriptor set that `protoc -o` writes, with each file after those that it imports.
     pub fn into_file_descriptor_set(self) -> FileDescriptorSet {
         let order = self.output_order();
         let mut protos: Vec<_> = self.outputs.into_iter().map(|it| Some(it.proto)).collect();
@@ -216,7 +218,8 @@ impl Compilation {
         FileDescriptorSet { file, ..Default::default() }
     }
 
-    /// A depth-first walk from the inputs, through the files that belong in the set.
+    /// The positions in `outputs` of the set's files, in protoc's order: depth first from the
+    /// inputs.
     fn output_order(&self) -> Vec<usize> {
         let inputs: HashSet<&str> = self.input_names.iter().map(String::as_str).collect();
         let names = self.outputs.iter().map(|output| output.proto.name()).zip(0..);

@@ -20,7 +20,7 @@ pub(super) fn set_string<M: Message>(
     merged.expect("descriptor.proto is proto2, whose strings take any bytes");
 }
 
-/// The wire form of a field `number` that holds `bytes`.
+/// Encodes `bytes` as the length-delimited field `number`.
 pub(super) fn encode_field(number: u32, bytes: &[u8]) -> Vec<u8> {
     let mut carrier = Empty::new();
     carrier.special_fields.mut_unknown_fields().add_length_delimited(number, bytes.to_vec());

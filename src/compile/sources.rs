@@ -12,7 +12,8 @@ use super::builtin;
 use crate::descriptor::proto::FileDescriptorProto;
 use crate::wire::{MAX_MESSAGE_SIZE, frame};
 
-/// A folder whose files are imported under `prefix`, or one file that is imported as `prefix`.
+/// An include path: a folder whose files are imported under `prefix`, or one file that is imported
+/// as `prefix`.
 #[derive(Clone, Debug)]
 pub(super) struct Root {
     pub(super) prefix: String,
@@ -38,6 +39,7 @@ impl Root {
     }
 }
 
+/// Every place in which the compiler looks for a file.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sources {
     pub(super) in_memory: BTreeMap<String, Vec<u8>>,
@@ -45,19 +47,21 @@ pub(super) struct Sources {
     pub(super) roots: Vec<Root>,
 }
 
+/// Where a file's text was found.
 pub(super) enum Origin {
     Memory,
     Disk(PathBuf),
     Builtin,
 }
 
+/// A file's text, and where it was found.
 pub(super) struct Source<'a> {
     pub(super) text: Cow<'a, [u8]>,
     pub(super) origin: Origin,
 }
 
 impl Sources {
-    /// The current folder stands in if nothing else was given.
+    /// The include paths. With no paths and no files in memory, the current folder is the only one.
     fn roots(&self) -> Cow<'_, [Root]> {
         if self.roots.is_empty() && self.in_memory.is_empty() && self.compiled.is_empty() {
             return vec![Root { prefix: String::new(), path: ".".into() }].into();
@@ -84,7 +88,8 @@ impl Sources {
         Ok(())
     }
 
-    /// Looks in memory, then under each root, then among the built-in schemas.
+    /// Reads the file that is imported as `name`: from memory, else from each include path in turn,
+    /// else from the built-in schemas.
     pub(super) fn read(&self, name: &str) -> Result<Source<'_>, String> {
         if let Some(text) = self.in_memory.get(name) {
             return Ok(Source { text: text.into(), origin: Origin::Memory });
@@ -124,7 +129,7 @@ impl Sources {
         };
         let found = match under_root(as_written) {
             None if self.read(&as_given).is_ok() => return Ok(as_given),
-            // protoc gives up here, on an absolute input under a relative root, say.
+            // protoc refuses an absolute input under a relative root. Real paths still match.
             None => under_root(|path| path.canonicalize().ok()),
             found => found,
         };

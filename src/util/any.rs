@@ -1,4 +1,4 @@
-//! Looks inside an `Any`.
+//! Parses the payload of an `Any`, for the tools that look inside one.
 
 use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
@@ -15,14 +15,14 @@ pub(super) const TYPE_URL: u32 = 1;
 /// The number of an `Any`'s `value`.
 pub(super) const VALUE: u32 = 2;
 
-/// What is needed to open an `Any`.
+/// The registries that give the type of an `Any`'s payload and the extensions in it.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Registries<'r> {
     pub(super) types: Option<&'r TypeRegistry>,
     pub(super) extensions: Option<&'r ExtensionRegistry>,
 }
 
-/// Opens the `Any`s of one message.
+/// Parses the payloads of the `Any`s in one message.
 pub(super) struct Opener<'r> {
     registries: Registries<'r>,
     payload: AnyBytes,
@@ -33,12 +33,12 @@ impl<'r> Opener<'r> {
         Self { registries, payload: AnyBytes::default() }
     }
 
-    /// The type that `message` holds, if it is an `Any` and the type is known.
+    /// The type of the payload, if `message` is an `Any` and the registry has that type.
     pub(super) fn content_type(&self, message: MessageRef<'_>) -> Option<&'r Descriptor> {
         self.registries.types?.find(type_name(&message)?)
     }
 
-    /// The contents of `any`, which lies inside `outer` others.
+    /// Parses the payload of `any`, which is nested in `outer` other `Any`s.
     pub(super) fn open(
         &mut self,
         any: MessageRef<'_>,

@@ -9,14 +9,15 @@ use crate::dynamic::DynamicMessage;
 use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageRef, UnknownFieldSet, Value};
 use crate::{Result, stack};
 
-/// The edits to one message. Those of one field are next to each other, by ascending index.
+/// The edits to one message. The edits of one field are adjacent, in the order of their indexes.
 #[derive(Default)]
 pub(super) struct Plan {
     edits: Vec<(FieldDescriptor, Target, Action)>,
+    /// Whether the message's own unknown fields are removed.
     pub(super) discards_unknown: bool,
 }
 
-/// A part of a field.
+/// The part of a field that an edit applies to.
 pub(super) enum Target {
     Whole,
     /// An element of a list, or an entry that is to be removed from a map.
@@ -24,11 +25,12 @@ pub(super) enum Target {
     Key(Value),
 }
 
+/// What an edit does to its target.
 pub(super) enum Action {
     Remove,
     Replace(Value),
     Append(Value),
-    /// Edits the message there, which is made if there is none.
+    /// Applies a plan to the child message, which is created if it is unset.
     Enter(Plan),
 }
 
@@ -41,8 +43,10 @@ impl Plan {
         self.edits.push((field.clone(), place, action));
     }
 
-    /// Turns a plan for the contents of `any` into one for `any` itself. With no edits, that keeps
-    /// its bytes, unless they are stale.
+    /// Turns a plan for the payload `content` into one that replaces the bytes of `any`.
+    ///
+    /// With no edits the bytes stay as they are, unless `is_stale` says that they hold more than
+    /// `content` does, such as a value that a later one overrode.
     pub(super) fn repack(
         self,
         any: MessageRef<'_>,
@@ -70,9 +74,11 @@ impl Plan {
         Ok(plan)
     }
 
+    /// Makes the edits.
     pub(super) fn apply(mut self, builder: &mut dyn Builder) -> Result<()> {
         let mut edits = std::mem::take(&mut self.edits).into_iter().peekable();
-        // Removals wait for the end of their field, so that indexes hold and it takes one pass.
+        // A field's elements are removed together after its other edits. Indexes then stay valid,
+        // and the list is compacted only once.
         let mut removed = Vec::new();
         while let Some((field, place, action)) = edits.next() {
             match (place, action) {
@@ -91,6 +97,7 @@ impl Plan {
     }
 }
 
+/// Plans nest as deep as messages do, so dropping one must guard the stack.
 impl Drop for Plan {
     fn drop(&mut self) {
         if !self.edits.is_empty() {

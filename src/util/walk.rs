@@ -68,7 +68,7 @@ pub enum Edit {
     Replace(Value),
 }
 
-/// One value that a [`Walker`] has come to.
+/// One value that a [`Walker`] visits, with its field and its path.
 pub struct Visit<'a> {
     trail: &'a Trail<'a>,
     field: &'a FieldDescriptor,
@@ -91,7 +91,7 @@ impl<'a> Visit<'a> {
         if let StepRef::Key(key) = self.trail.steps_back().next()? { Some(key) } else { None }
     }
 
-    /// The way from the root to the value, as it was before any edit. It is built on demand.
+    /// The path from the root to the value, as it was before any edit. It is built on demand.
     pub fn path(&self) -> FieldPath {
         self.trail.to_path()
     }
@@ -108,7 +108,7 @@ impl fmt::Debug for Visit<'_> {
 }
 
 impl<'r> Walker<'r> {
-    /// A walker that takes an `Any` for a message like any other.
+    /// A walker that does not look inside an `Any`, and visits its `type_url` and `value` instead.
     pub fn new() -> Self {
         Self::default()
     }
@@ -121,7 +121,7 @@ impl<'r> Walker<'r> {
         registries.extensions,
     }
 
-    /// Shows each value to `visitor`.
+    /// Calls `visitor` with each value.
     pub fn walk(
         &self,
         message: impl MessageOrBuilder,
@@ -135,7 +135,7 @@ impl<'r> Walker<'r> {
         self.plan(message.as_message_ref(), Unknown::Keep, &mut visitor).map(drop)
     }
 
-    /// Shows each value to `visitor`, and then makes the edits that it asked for. An `Any` is
+    /// Calls `visitor` with each value, and then makes the edits that it asked for. An `Any` is
     /// packed again only if its contents change. If a replacement does not fit, nothing changes.
     pub fn edit(
         &self,
@@ -159,6 +159,7 @@ impl<'r> Walker<'r> {
             .apply(builder)
     }
 
+    /// Walks `message`, and gives the edits that `visitor` and `unknown` ask for.
     pub(super) fn plan(
         &self,
         message: MessageRef<'_>,
@@ -177,18 +178,22 @@ pub fn discard_unknown_fields(builder: &mut dyn Builder) -> Result<()> {
     Walker::new().discard_unknown_fields(builder)
 }
 
+/// What a walk does about unknown fields.
 pub(super) enum Unknown<'w> {
     Keep,
     Discard,
-    /// Shows every value, and packs each `Any` afresh: its bytes may hold values that were replaced.
+    /// Discards them unless `keeps` is set. It also visits every value and packs each `Any` again,
+    /// since its bytes may hold values that later ones overrode.
     Redact {
         keeps: bool,
     },
+    /// Stops at the first message that has any, and stores its path.
     Find(&'w mut Option<FieldPath>),
 }
 
+/// The state of one walk.
 struct Walk<'v, 'w, 'r> {
-    /// Gives `None` to stop.
+    /// Decides the edit for each value, or gives `None` to end the walk.
     visitor: &'v mut dyn FnMut(&Visit<'_>) -> Option<Edit>,
     opener: Opener<'r>,
     unknown: Unknown<'w>,
@@ -196,6 +201,7 @@ struct Walk<'v, 'w, 'r> {
 }
 
 impl Walk<'_, '_, '_> {
+    /// Visits the fields of `message`, or of its payload if it is an `Any` of a known type.
     fn message(&mut self, message: MessageRef<'_>, trail: &Trail<'_>) -> Result<Plan> {
         let has_unknown = !matches!(self.unknown, Unknown::Keep | Unknown::Redact { keeps: true })
             && !message.get_unknown_bytes().is_empty();
@@ -252,6 +258,7 @@ impl Walk<'_, '_, '_> {
         Ok(plan)
     }
 
+    /// Visits the elements of a list or the values of a map.
     fn elements<'a>(
         &mut self,
         field: &FieldDescriptor,
@@ -272,6 +279,7 @@ impl Walk<'_, '_, '_> {
         Ok(())
     }
 
+    /// Visits one value, and the fields inside it. Gives the edit to make, if there is one.
     fn value(&mut self, visit: Visit<'_>) -> Result<Option<Action>> {
         Ok(match ((self.visitor)(&visit), visit.value) {
             (None, _) => {

@@ -9,7 +9,8 @@ use crate::descriptor::{Descriptor, FieldDescriptor, GenericDescriptor};
 use crate::dynamic::DynamicMessage;
 use crate::text::{Parser, Resolver, SingularOverwritePolicy};
 
-/// Parses `text`, which follows an opening brace at `brace`.
+/// Parses an option's value in braces. `text` is what follows the opening brace, which is at
+/// `brace`.
 pub(super) fn parse(
     text: &[u8],
     brace: Position,
@@ -34,7 +35,8 @@ fn place(error: &Error, brace: Position) -> Position {
     }
 }
 
-/// Resolves the names in square brackets as the schema's own names are.
+/// Finds the extensions and types that a value names in square brackets, by the scope rules of
+/// .proto source.
 struct InScope<'r, 'n, 'a>(RefCell<&'r mut Names<'n, 'a>>);
 
 impl Resolver for InScope<'_, '_, '_> {
@@ -42,7 +44,7 @@ impl Resolver for InScope<'_, '_, '_> {
         let scope = extended.get_full_name().rsplit_once('.').map_or("", |(scope, _)| scope);
         match self.0.borrow_mut().element(name, scope).ok().filter(|_| !name.starts_with('.'))?? {
             GenericDescriptor::Field(field) => Some(field.clone()),
-            // An item of a MessageSet also goes by the name of its type.
+            // A MessageSet's extension may also be named by its message type.
             GenericDescriptor::Message(item) if extended.is_message_set() => {
                 let holds_item = |field: &&FieldDescriptor| {
                     field.get_containing_type() == extended

@@ -1,5 +1,5 @@
-//! Gives options their meaning: each setting is applied to a dynamic options message, which is then
-//! checked, stripped of what is for source only, and stored in the proto.
+//! Interprets options. Each `name = value` setting is applied to a dynamic options message, which
+//! is then checked, stripped of the options with source retention, and stored in the proto.
 
 mod aggregate;
 mod review;
@@ -18,12 +18,14 @@ use crate::hash::{HashMap, HashSet};
 use crate::reflect::{Builder, BuilderExt, MessageOrBuilder, MessageOrBuilderExt};
 use crate::{Error, Problem};
 
-/// How many parts an option's name may have: as deep as a message may be parsed.
+/// The most parts in an option's name. More would nest its message past a parser's recursion limit.
 const MAX_NAME_PARTS: usize = 99;
 
 /// The place and cause of a bad setting.
 type Fault = (Position, String);
 
+/// Interprets all the options of one file: the standard ones first, and the custom ones once the
+/// file is built.
 pub(super) struct Interpreter<'a> {
     groups: Vec<Group>,
     source_info: Option<SourceCodeInfo>,
@@ -33,23 +35,23 @@ pub(super) struct Interpreter<'a> {
     retain_options: bool,
 }
 
-/// The settings of one element.
+/// The settings of one element, and the options message that is built from them.
 struct Group {
     settings: Vec<Setting>,
     options: Option<Box<dyn Builder>>,
-    /// How often each path of field numbers has been set.
+    /// How often each option, as a path of field numbers, has been set.
     counts: HashMap<Vec<i32>, i32>,
 }
 
-/// What the names in an element's settings refer to.
+/// Resolves the names of extensions and types in an element's settings.
 struct Names<'n, 'a> {
     scope: &'n mut Scope<'a>,
-    /// The file itself, once it is built.
+    /// The file being compiled, once it has been built.
     file: Option<&'n FileDescriptor>,
 }
 
 impl<'n, 'a: 'n> Names<'n, 'a> {
-    /// What `name` means within `scope`: `None` for a package.
+    /// The element that `name` refers to from `scope`, or `None` if it names a package.
     fn element(
         &mut self,
         name: &str,
@@ -147,7 +149,8 @@ impl<'a> Interpreter<'a> {
         Some(info)
     }
 
-    /// Runs `step` on each group, and drops those on which it fails.
+    /// Runs `step` on each group of settings. A group on which it fails gives a problem, and is
+    /// dropped.
     fn each_group(
         &mut self,
         proto: &mut FileDescriptorProto,
@@ -202,7 +205,8 @@ impl<'a> Interpreter<'a> {
         Ok(options)
     }
 
-    /// A `descriptor.proto` among the files takes precedence, since their extensions extend it.
+    /// The options message called `full_name`. If the schema imports a `descriptor.proto`, that
+    /// one's type is used, since the custom options extend it.
     fn options_type(&self, full_name: &str) -> &'a Descriptor {
         let find = || self.files.find(full_name)?.as_message();
         let standard = || {
@@ -217,7 +221,7 @@ impl Group {
         (self.settings[0].name_at, error.to_string())
     }
 
-    /// The setting that names `field`, or else the first.
+    /// The position of the setting that names `field`, or else of the first setting.
     fn place_of(&self, field: &FieldDescriptor) -> Position {
         let is_it = |part: &NamePart| part.name.rsplit('.').next() == Some(field.get_name());
         let setting = self.settings.iter().find(|setting| setting.name.iter().any(is_it));
@@ -225,7 +229,7 @@ impl Group {
     }
 }
 
-/// The fields that `name` passes through, starting in `root`.
+/// Resolves each part of an option's name to a field, starting in the options message `root`.
 fn resolve(
     name: &[NamePart],
     root: &Descriptor,

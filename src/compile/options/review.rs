@@ -8,12 +8,13 @@ use crate::descriptor::proto::Edition;
 use crate::descriptor::proto::field_options::OptionTargetType;
 use crate::reflect::{MessageRef, ValueRef};
 
+/// What [`review`] has learnt about an element's options.
 #[derive(Default)]
 pub(super) struct Findings {
     pub(super) has_source_options: bool,
 }
 
-/// Checks every field that is set in `options`, at any depth. An error names the one at fault.
+/// Checks every field that is set in `options`, at any depth. The error has the field at fault.
 pub(super) fn review(
     options: MessageRef,
     target: OptionTargetType,

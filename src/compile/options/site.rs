@@ -10,10 +10,10 @@ use crate::descriptor::proto::{
 use crate::descriptor::source::tag;
 use crate::reflect::{GeneratedMessage, MessageRef};
 
-/// An element that can have options.
+/// An element of a file's proto that can have options, such as a message or a field.
 pub(super) struct Site<'p> {
     pub(super) target: Target,
-    /// The full name of the type of its options.
+    /// The full name of the element's options message, such as `google.protobuf.FieldOptions`.
     pub(super) options_type: &'static str,
     /// The scope around the element, in which the names of its options are resolved.
     pub(super) scope: String,
@@ -46,7 +46,8 @@ macro_rules! site {
 }
 
 impl<'p> Site<'p> {
-    /// The owner of the options at `path`, which the parser of `file` gave.
+    /// The element whose options are at the source-info `path`, which must come from parsing
+    /// `file`.
     pub(super) fn find(file: &'p mut FileDescriptorProto, path: &[i32]) -> Self {
         let scope = file.package().to_owned();
         match *path {
@@ -117,7 +118,7 @@ impl<'p> Site<'p> {
         site!(TARGET_TYPE_FIELD, "FieldOptions", scope, field.name, field.options)
     }
 
-    /// The element's full name, or nothing for the file.
+    /// The element's full name, or `None` for the file itself.
     pub(super) fn full_name(&self) -> Option<String> {
         Some(join(self.scope.clone(), self.name?))
     }

@@ -2,17 +2,18 @@
 
 use super::lexer::{Comment, Kind, Token, is_space};
 
-/// The comments between two tokens.
+/// The comments between two tokens, sorted by the declaration that each belongs to.
 #[derive(Default)]
 pub(super) struct Gap {
-    /// Of the declaration that the first token ends.
+    /// The trailing comment of the declaration that the first token ends.
     pub(super) trailing: Vec<u8>,
     pub(super) detached: Vec<Vec<u8>>,
-    /// Of the declaration that the second token starts.
+    /// The leading comment of the declaration that the second token starts.
     pub(super) leading: Vec<u8>,
 }
 
-/// Shares out `comments`, which lie between a token on `previous_line`, if any, and `next`.
+/// Sorts the `comments` between two tokens. The first token, if there is one, ends on
+/// `previous_line`, and the second is `next`.
 pub(super) fn attribute(comments: &[Comment], previous_line: Option<u32>, next: Token) -> Gap {
     let mut gap = Gap::default();
     let (Some(first), Some(last)) = (comments.first(), comments.last()) else { return gap };
@@ -23,7 +24,7 @@ pub(super) fn attribute(comments: &[Comment], previous_line: Option<u32>, next: 
         && first.is_block
         && next.kind != Kind::End
     {
-        // Squeezed between two declarations, it belongs to neither.
+        // A comment that shares its lines with both declarations belongs to neither.
         gap.detached.push(text(comments));
         return gap;
     }

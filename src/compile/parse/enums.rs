@@ -1,4 +1,4 @@
-//! Enums.
+//! Parses enums and their values.
 
 use super::parser::{Parsed, Parser, next_index};
 use crate::descriptor::proto::{EnumDescriptorProto, EnumValueDescriptorProto, SymbolVisibility};
@@ -42,7 +42,8 @@ impl Parser<'_> {
         })
     }
 
-    /// A descriptor may have an `allow_alias` that does nothing, but source may not.
+    /// Refuses an `allow_alias` option that has no effect, as protoc does in source but not in a
+    /// descriptor.
     fn check_allow_alias(&mut self, proto: &EnumDescriptorProto, first_setting: usize) {
         let setting = self.own_setting(first_setting, tag::enum_type::OPTIONS, "allow_alias");
         let Some((at, is_true)) = setting.map(|it| (it.name_at, it.is_true())) else { return };

@@ -1,4 +1,4 @@
-//! Fields, with their defaults and the types that groups and maps declare.
+//! Parses fields, with their defaults and the message types that groups and maps declare.
 
 use super::lexer::{Position, Token};
 use super::literal;
@@ -10,7 +10,8 @@ use crate::descriptor::proto::{DescriptorProto, Edition, FieldDescriptorProto};
 use crate::descriptor::source::tag;
 use crate::descriptor::validate::map_entry_name;
 
-/// The messages of the enclosing message or file, and the tag under which that lists them.
+/// The list to which a group or a map adds its message type: that of the enclosing message or file.
+/// `list` is its field number, for source-info paths.
 pub(super) struct Types<'m> {
     pub(super) messages: &'m mut Vec<DescriptorProto>,
     pub(super) list: i32,
@@ -26,7 +27,7 @@ impl Types<'_> {
 type EntryField = (FieldDescriptorProto, Position, Position);
 
 impl Parser<'_> {
-    /// Completes `field`, which has its extendee or oneof already.
+    /// Parses a field's declaration into `field`, whose extendee or oneof the caller has set.
     pub(super) fn field(
         &mut self,
         field: &mut FieldDescriptorProto,
@@ -75,7 +76,7 @@ impl Parser<'_> {
         self.locate(&[tag::field::LABEL], keyword.start, keyword.end);
     }
 
-    /// Reads the type and settles the label. Gives the key and value if the field is a map.
+    /// Parses a field's type, and settles its label. For a map, gives the key and value fields.
     fn field_type(&mut self, field: &mut FieldDescriptorProto) -> Parsed<Option<[EntryField; 2]>> {
         let start = self.token.start;
         let starts_with_map = self.eat("map");
@@ -149,7 +150,7 @@ impl Parser<'_> {
         Ok(fields)
     }
 
-    /// Declares the entry type, whose fields take on the map's features.
+    /// Declares a map's entry type. Its key and value inherit the map field's features.
     fn map_entry(
         &mut self,
         field: &mut FieldDescriptorProto,
@@ -204,7 +205,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Runs `parse` with the field's own path: `default` and `json_name` only look like options.
+    /// Runs `parse` with the field's own source-info path. `default` and `json_name` are written
+    /// among the options, but are stored in the field.
     fn beside_options(&mut self, parse: impl FnOnce(&mut Self) -> Parsed) -> Parsed {
         let options = self.path.pop();
         let result = parse(self);
@@ -240,7 +242,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Reads a default, and spells it as a descriptor does.
+    /// Parses a default value, and gives it as `FieldDescriptorProto.default_value` spells it.
     fn default_text(&mut self, field_type: Option<FieldType>) -> Parsed<String> {
         use FieldType::*;
         let mut integer = |min: i64, max: u64| {

@@ -1,4 +1,4 @@
-//! The statements at the top of a file, and services.
+//! Parses the statements at the top level of a file, and services.
 
 use super::field::Types;
 use super::lexer::Kind;
@@ -114,7 +114,7 @@ impl Parser<'_> {
         })
     }
 
-    /// The name that a declaration gives to its element.
+    /// Parses the name in a declaration, and records its location. `what` describes it in an error.
     pub(super) fn name(&mut self, what: &str) -> Parsed<Option<String>> {
         self.located(&[tag::NAME], |parser, _| Ok(Some(parser.identifier(what)?.to_owned())))
     }
@@ -159,7 +159,7 @@ impl Parser<'_> {
         })
     }
 
-    /// `(Type)` or `(stream Type)`.
+    /// Parses a method's `(Type)` or `(stream Type)`.
     fn payload(
         &mut self,
         stream_tag: i32,

@@ -20,6 +20,7 @@ impl Position {
     }
 }
 
+/// The kind of a token. A `Symbol` is any one byte of punctuation.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Kind {
     Identifier,
@@ -31,6 +32,7 @@ pub(super) enum Kind {
     End,
 }
 
+/// A token, with its text as it is written: a string keeps its quotes and escapes.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Token<'a> {
     pub(super) kind: Kind,
@@ -39,25 +41,27 @@ pub(super) struct Token<'a> {
     pub(super) end: Position,
 }
 
+/// A `//` comment of one line, or a block comment.
 #[derive(Clone, Copy)]
 pub(super) struct Comment<'a> {
-    /// Without the markers, but with the line end of a `//` comment.
+    /// The comment's text, without the markers but with the line end of a `//` comment.
     pub(super) text: &'a [u8],
     pub(super) is_block: bool,
     pub(super) first_line: u32,
     pub(super) last_line: u32,
 }
 
+/// Reads tokens one at a time. It records errors and goes on.
 pub(super) struct Lexer<'a> {
     rest: &'a [u8],
     position: Position,
     /// The comments between the last two tokens.
     pub(super) comments: Vec<Comment<'a>>,
-    /// The parser adds its own, so that all stay in order.
+    /// The errors so far. The parser adds its own here, so that all are in the order of the source.
     pub(super) errors: Vec<(Position, String)>,
 }
 
-/// Past this many errors in a file the rest are noise, and the file is taken to end.
+/// After this many errors the lexer treats the file as ended, since further ones would be noise.
 const MAX_ERRORS: usize = 100;
 
 pub(super) fn is_space(byte: u8) -> bool {
@@ -148,7 +152,7 @@ impl<'a> Lexer<'a> {
         let line = self.position.line;
         self.take(2);
         let text = match memchr::memchr2(b'\n', 0, self.rest) {
-            // Most of a schema is such comments, so their columns are not counted.
+            // Line comments are most of a schema's bytes, so this skips counting their columns.
             Some(end) if self.rest[end] == b'\n' => {
                 self.position = self.position.after(b'\n');
                 self.rest.split_off(..=end).unwrap_or_default()

@@ -1,4 +1,4 @@
-//! The values of literals, and the text in which a descriptor holds defaults.
+//! Decodes string literals, and spells default values as a descriptor holds them.
 
 use std::fmt::{LowerExp, Write};
 use std::str::FromStr;
@@ -31,7 +31,7 @@ pub(super) fn append_string(token: &[u8], value: &mut Vec<u8>) {
             Some(Escape::Byte(byte)) => value.push(byte),
             Some(Escape::CodePoint(code)) => match char::from_u32(code) {
                 Some(character) => value.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-                // As protoc does: a surrogate is encoded all the same, and the rest is kept as text.
+                // As in protoc, a lone surrogate is encoded, and a code past Unicode stays an escape.
                 None if code <= 0xffff => {
                     value.extend([0xed, 0x80 | (code >> 6) as u8 & 0x3f, 0x80 | code as u8 & 0x3f]);
                 }
@@ -60,11 +60,12 @@ pub(super) fn double_text(value: f64) -> String {
 }
 
 pub(super) fn float_text(value: f32) -> String {
-    // protoc takes C's underflow warning for a failure to read the short form back.
+    // protoc gives a subnormal nine digits, because C reports underflow when it reads six back.
     round_trip_text(value, if value.is_subnormal() { 9 } else { 6 }, 9)
 }
 
-/// `value` with `few` significant digits if those give it back, and else with `many`.
+/// Formats `value` with `few` significant digits if that parses back to it, and otherwise with
+/// `many`.
 fn round_trip_text<F>(value: F, few: usize, many: usize) -> String
 where
     F: LowerExp + FromStr + PartialEq + Copy,
@@ -77,7 +78,7 @@ where
     }
 }
 
-/// What C's `%.*g` prints.
+/// Formats `value` as C's `%.*g` does.
 fn general_format(value: impl LowerExp, precision: usize) -> String {
     let scientific = format!("{value:.*e}", precision - 1);
     let Some((mantissa, exponent)) = scientific.split_once('e') else {

@@ -1,4 +1,4 @@
-//! Messages, oneofs and `extend` blocks.
+//! Parses messages, oneofs and `extend` blocks.
 
 use super::field::Types;
 use super::parser::{LocationId, Parsed, Parser, next_index};
@@ -141,7 +141,7 @@ impl Parser<'_> {
         })
     }
 
-    /// A block that must not be empty.
+    /// Parses a block in braces, and refuses an empty one.
     fn filled_block(
         &mut self,
         id: LocationId,
@@ -159,7 +159,8 @@ impl Parser<'_> {
     }
 }
 
-/// Gives each proto3 `optional` field a oneof, named after it so as to clash with nothing.
+/// Gives each proto3 `optional` field its synthetic oneof, under a name that the message does not
+/// use.
 fn add_synthetic_oneofs(message: &mut DescriptorProto) {
     if !message.field.iter().any(|field| field.proto3_optional()) {
         return;

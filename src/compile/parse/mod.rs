@@ -1,4 +1,5 @@
-//! From the text of one file to its proto, with type names and options still as written.
+//! Parses the text of one file into its proto. Type names are not resolved yet, nor options
+//! interpreted.
 
 mod comments;
 mod enums;
@@ -25,14 +26,15 @@ use crate::descriptor::proto::{FileDescriptorProto, SourceCodeInfo};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Detail {
     Bare,
-    /// What protoc records.
+    /// The locations and comments that protoc records.
     SourceInfo,
-    /// Also places for the entry types of maps, at which to report their problems.
+    /// Those, and locations for the entry types of maps, at which their problems are reported.
     Diagnostic,
 }
 
+/// The result of parsing one file.
 pub(super) struct ParsedFile {
-    /// Without options, apart from `map_entry`.
+    /// The file's declarations. Their options are in `settings`, apart from `map_entry`.
     pub(super) proto: FileDescriptorProto,
     pub(super) settings: Vec<Setting>,
     pub(super) source_info: Option<SourceCodeInfo>,

@@ -1,10 +1,11 @@
-//! Options as written. What they mean is decided later, when their declarations are known.
+//! Parses options as they are written. `compile::options` interprets them once their declarations
+//! are known.
 
 use super::lexer::{Kind, Position};
 use super::literal;
 use super::parser::{LocationId, Parsed, Parser};
 
-/// One `name = value`.
+/// One option as it is written: `name = value`.
 #[derive(Clone)]
 pub(crate) struct Setting {
     /// The path in source info of the options message that this goes into.
@@ -13,17 +14,20 @@ pub(crate) struct Setting {
     pub(crate) value: Value,
     pub(crate) name_at: Position,
     pub(crate) value_at: Position,
-    /// The position in source info of its location, whose path is still that of the owner.
+    /// The index of the setting's location in source info. That location has the owner's path until
+    /// the name is resolved.
     pub(crate) location: Option<usize>,
 }
 
+/// One part of an option's dotted name.
 #[derive(Clone)]
 pub(crate) struct NamePart {
     pub(crate) name: String,
-    /// Whether it is in parentheses.
+    /// Whether the part is in parentheses, and so names an extension.
     pub(crate) is_extension: bool,
 }
 
+/// An option's value as it is written, before its type is known.
 #[derive(Clone)]
 pub(crate) enum Value {
     Identifier(String),
@@ -33,7 +37,7 @@ pub(crate) enum Value {
     },
     Float(f64),
     String(Vec<u8>),
-    /// Text format, without its braces and comments. It starts just after the brace.
+    /// A message in the text format, from just after its opening brace and without comments.
     Aggregate(Vec<u8>),
 }
 
@@ -63,7 +67,7 @@ impl Parser<'_> {
         self.settings[first..].iter().find(|it| it.starts_with(name) && is_own(it))
     }
 
-    /// `option name = value;`
+    /// Parses `option name = value;`.
     pub(super) fn option_statement(&mut self, tag: i32) -> Parsed {
         self.located(&[tag], |parser, _| {
             parser.located(&[], |parser, id| {
@@ -74,7 +78,7 @@ impl Parser<'_> {
         })
     }
 
-    /// `[item, item]`, if there is a bracket.
+    /// Parses `[item, item]`, if the current token is an opening bracket.
     pub(super) fn option_list(
         &mut self,
         tag: i32,
@@ -128,7 +132,7 @@ impl Parser<'_> {
                 Ok(Value::Identifier(self.identifier("a value")?.into()))
             }
             Kind::String if !is_negative => Ok(Value::String(self.bytes("a value")?)),
-            // protoc lets a minus sign before the brace pass.
+            // Like protoc, this ignores a minus sign before the brace.
             Kind::Symbol if self.at("{") => self.aggregate(),
             Kind::Symbol | Kind::End => self.expected("a value"),
             kind => match literal::integer(self.word()).filter(|&it| it <= max) {
@@ -144,7 +148,8 @@ impl Parser<'_> {
         }
     }
 
-    /// Copies the tokens between two braces, laid out so that positions in the copy lead back.
+    /// Copies the tokens between two braces. Each keeps its line and column, so that an error in
+    /// the copy has its place in the source.
     fn aggregate(&mut self) -> Parsed<Value> {
         let mut cursor = self.advance().end;
         let mut text = Vec::new();

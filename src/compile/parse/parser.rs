@@ -1,4 +1,5 @@
-//! The parser's state, and its steps: tokens, names, literals, blocks and source locations.
+//! The parser's state, and the primitives that parse tokens, names, literals and blocks and record
+//! source locations.
 
 use std::mem;
 
@@ -9,15 +10,16 @@ use crate::compile::raw_string::set_string;
 use crate::descriptor::proto::Edition;
 use crate::descriptor::proto::source_code_info::Location;
 
-/// A statement could not be parsed. The error is recorded already.
+/// The error of a statement that could not be parsed. Its message is already in `Lexer::errors`.
 pub(super) struct Failed;
 
 pub(super) type Parsed<T = ()> = Result<T, Failed>;
 
-/// The position of a location in source info.
+/// The index of a location in source info.
 #[derive(Clone, Copy)]
 pub(super) struct LocationId(pub(super) usize);
 
+/// A recursive-descent parser for one file, with one token of lookahead.
 pub(super) struct Parser<'a> {
     pub(super) lexer: Lexer<'a>,
     pub(super) token: Token<'a>,
@@ -28,7 +30,7 @@ pub(super) struct Parser<'a> {
     pub(super) settings: Vec<Setting>,
     /// The path in source info of what is being parsed.
     pub(super) path: Vec<i32>,
-    /// `None` unless source info is wanted.
+    /// The locations recorded so far, or `None` if source info is not wanted.
     pub(super) locations: Option<Vec<Location>>,
     pub(super) locates_map_entries: bool,
     pub(super) allows_map_entries: bool,
@@ -115,7 +117,7 @@ impl<'a> Parser<'a> {
         Ok(word)
     }
 
-    /// Identifiers joined by dots.
+    /// Parses identifiers that are joined by dots.
     pub(super) fn dotted_name(&mut self, what: &str) -> Parsed<String> {
         let mut name = self.identifier(what)?.to_owned();
         while self.eat(".") {
@@ -124,7 +126,7 @@ impl<'a> Parser<'a> {
         Ok(name)
     }
 
-    /// A dotted name that may start with a dot.
+    /// Parses a reference to a type: a dotted name that may start with a dot.
     pub(super) fn reference(&mut self, what: &str) -> Parsed<String> {
         if self.eat(".") {
             Ok(format!(".{}", self.dotted_name(what)?))
@@ -133,7 +135,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// An integer from `min` to `max`, with a sign only if `min` is negative.
+    /// Parses an integer from `min` to `max`. It may have a sign only if `min` is negative.
     pub(super) fn integer(&mut self, what: &str, min: i128, max: i128) -> Parsed<i128> {
         let sign = if min < 0 && self.eat("-") { -1 } else { 1 };
         if self.token.kind != Kind::Integer {
@@ -152,7 +154,7 @@ impl<'a> Parser<'a> {
         self.integer(what, min.into(), max.into()).map(|value| value as i32)
     }
 
-    /// A number without a sign, `inf` or `nan`.
+    /// Parses a number without a sign, or `inf` or `nan`.
     pub(super) fn float(&mut self) -> Parsed<f64> {
         let word = self.word();
         let value = match self.token.kind {
@@ -168,7 +170,7 @@ impl<'a> Parser<'a> {
         Ok(value.unwrap_or_default())
     }
 
-    /// One string, or several in a row.
+    /// Parses one string literal, or several in a row, which are joined.
     pub(super) fn bytes(&mut self, what: &str) -> Parsed<Vec<u8>> {
         if self.token.kind != Kind::String {
             return self.expected(what);
@@ -193,7 +195,7 @@ impl<'a> Parser<'a> {
         self.located_from(self.token.start, steps, parse)
     }
 
-    /// The same for a span that began at `start`.
+    /// Like [`Self::located`], for a span that began at `start`.
     pub(super) fn located_from<T>(
         &mut self,
         start: Position,
@@ -219,8 +221,8 @@ impl<'a> Parser<'a> {
         LocationId(locations.len() - 1)
     }
 
-    /// Runs `parse` with the path of the enclosing message or file, for what a declaration adds
-    /// there: a oneof its fields, a field its group or map entry.
+    /// Runs `parse` with the source-info path of the enclosing message or file. A oneof's fields
+    /// and a field's group or map entry are stored there, though they are declared further in.
     pub(super) fn in_scope<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
         let inner = self.path.split_off(2 * self.depth);
         let result = parse(self);
@@ -228,7 +230,8 @@ impl<'a> Parser<'a> {
         result
     }
 
-    /// Reads the `;` or `{` that ends the head of a declaration, and gives that its comments.
+    /// Parses the `;` or `{` that ends the head of a declaration, and attaches the comments around
+    /// the head to the location `id`.
     pub(super) fn end_declaration(&mut self, text: &str, id: LocationId) -> Parsed {
         self.expect(text)?;
         let Some(locations) = &mut self.locations else { return Ok(()) };

@@ -1,4 +1,4 @@
-//! `extensions` and `reserved` statements.
+//! Parses `extensions` and `reserved` statements.
 
 use super::lexer::Kind;
 use super::parser::{Parsed, Parser, next_index};
@@ -18,7 +18,7 @@ pub(super) fn close_open_ranges(message: &mut DescriptorProto, is_message_set: b
 }
 
 impl Parser<'_> {
-    /// The first and last number of a range. The last is `None` for `max`.
+    /// Parses a range, and gives its first and last number. The last is `None` for `max`.
     fn range(&mut self, index: i32, min: i32, max: i32) -> Parsed<(i32, Option<i32>)> {
         self.located(&[index], |parser, _| {
             let first_token = parser.token;
@@ -35,7 +35,7 @@ impl Parser<'_> {
         })
     }
 
-    /// The start and the exclusive end of a range of field numbers.
+    /// Parses a range of field numbers, and gives its start and its exclusive end.
     fn field_range(&mut self, index: i32) -> Parsed<(Option<i32>, Option<i32>)> {
         let (first, last) = self.range(index, 0, i32::MAX - 1)?;
         Ok((Some(first), last.map(|last| last + 1)))

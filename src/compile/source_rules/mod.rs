@@ -1,5 +1,5 @@
-//! Rules for source only. A descriptor set need not meet them, because the features that switch
-//! them off are stripped from it.
+//! The rules that are checked on source only. A descriptor set need not meet them, because the
+//! features that switch them off have source retention and are stripped from it.
 
 mod limits;
 mod naming;

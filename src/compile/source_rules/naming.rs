@@ -36,7 +36,7 @@ fn is_title(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_uppercase()) && !name.contains('_')
 }
 
-/// Each word starts with a letter, so `field_1` does not pass.
+/// Whether `name` is in snake case. Each word must start with a letter, so `field_1` is not.
 fn is_snake(name: &str, is_letter: fn(&u8) -> bool) -> bool {
     name.split('_').map(str::as_bytes).all(|word| {
         word.first().is_some_and(is_letter)
@@ -44,7 +44,8 @@ fn is_snake(name: &str, is_letter: fn(&u8) -> bool) -> bool {
     })
 }
 
-/// What has an accessor of the same name as this field or oneof.
+/// The name of the element whose generated accessor would clash with this field or oneof, as `x`
+/// does with `has_x`.
 fn collision(element: GenericDescriptor<'_>) -> Option<&str> {
     let message = match element {
         GenericDescriptor::Field(field) => field.get_containing_type(),

@@ -22,7 +22,7 @@ pub(crate) fn check_available(
     Ok(())
 }
 
-/// Checks that a declared lifetime makes sense.
+/// Checks that the editions in an option's own `feature_support` are consistent.
 pub(super) fn check(element: GenericDescriptor, report: &mut Report) {
     let verdict = match element {
         GenericDescriptor::Field(field) => check_field(field),

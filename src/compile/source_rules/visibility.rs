@@ -29,7 +29,7 @@ pub(super) fn check(element: GenericDescriptor, report: &mut Report) {
     }
 }
 
-/// The keyword on a type, and the message in which it is nested.
+/// The `export` or `local` keyword of a message or an enum, and the message in which it is nested.
 fn declaration(element: GenericDescriptor<'_>) -> (SymbolVisibility, Option<&Descriptor>) {
     match element {
         GenericDescriptor::Message(it) => (it.to_proto().visibility(), it.get_containing_type()),

@@ -1,8 +1,9 @@
 //! A schema from folders of .proto files, of which only what is needed has to compile.
 //!
 //! `workspace` reads buf's configuration, `scan` finds the files, and `imports` links them. A
-//! compilation then hands the compiler just the files that it needs, as sources in memory.
+//! compilation then hands the compiler just their `closure`, as sources in memory.
 
+mod closure;
 mod imports;
 mod scan;
 mod workspace;
@@ -11,7 +12,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use self::imports::{Links, slashed};
+use self::closure::Closure;
+use self::imports::Links;
 use self::scan::{Membership, Scan};
 use self::workspace::problem;
 use super::Compiler;
@@ -216,12 +218,7 @@ impl SourceTree {
 
     /// Compiles the `required` files, and those of the `optional` ones that are valid.
     fn compile_exactly(&self, required: &[usize], optional: &[usize]) -> Result<Compiled> {
-        let mut closure = Closure {
-            tree: self,
-            files: HashMap::default(),
-            names: HashMap::default(),
-            reached: HashMap::default(),
-        };
+        let mut closure = Closure::new(&self.scan, &self.links);
         let clashes = closure.add(required);
         if !clashes.is_empty() {
             return Err(clashes.into());
@@ -264,61 +261,3 @@ impl fmt::Debug for SourceTree {
 
 /// A pool, and the name that each of the tree's files has in it.
 type Compiled = (DescriptorPool, HashMap<usize, String>);
-
-/// The files of one compilation with all that they import, each under a name that no other has.
-struct Closure<'t> {
-    tree: &'t SourceTree,
-    /// The file that each name means. `None` is left to the compiler, as a built-in file is.
-    files: HashMap<String, Option<usize>>,
-    names: HashMap<usize, String>,
-    /// Each file that was reached, and whether its imports could have the names that it gives them.
-    reached: HashMap<usize, bool>,
-}
-
-impl Closure<'_> {
-    /// Adds `starts` and their imports. Gives a problem for each file that was left out, because one
-    /// of its imports has a name that already means another file.
-    fn add(&mut self, starts: &[usize]) -> Vec<Problem> {
-        let SourceTree { scan, links, .. } = self.tree;
-        let (mut pending, mut clashes) = (Vec::from_iter(starts.iter().rev().copied()), Vec::new());
-        while let Some(file) = pending.pop() {
-            if self.reached.contains_key(&file) {
-                continue;
-            }
-            let imports = scan.files[file].outline.imports.iter().zip(&links[file].imports);
-            let clash = imports.clone().find_map(|(name, &meant)| {
-                let other = (*self.files.get(name)?)?;
-                (other != meant?).then_some((name, other))
-            });
-            self.reached.insert(file, clash.is_none());
-            if let Some((name, other)) = clash {
-                let other = scan.files[other].path.display();
-                let message =
-                    format!("It imports {name:?}, a name that another file uses for {other}.");
-                clashes.push(problem(&scan.files[file].path, message));
-                continue;
-            }
-            for (name, &meant) in imports {
-                let known = self.files.entry(name.clone()).or_default();
-                *known = known.or(meant);
-                if let Some(meant) = meant {
-                    self.names.entry(meant).or_insert_with(|| name.clone());
-                    pending.push(meant);
-                }
-            }
-        }
-        for &file in starts {
-            if !self.names.contains_key(&file) {
-                let is_taken = self.files.contains_key(&links[file].name);
-                let name = if is_taken {
-                    slashed(&scan.files[file].path)
-                } else {
-                    links[file].name.clone()
-                };
-                self.files.insert(name.clone(), Some(file));
-                self.names.insert(file, name);
-            }
-        }
-        clashes
-    }
-}

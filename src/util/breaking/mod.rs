@@ -1,6 +1,6 @@
 //! Finds the changes between two versions of a schema that break data, peers or generated code.
 //!
-//! The rules, their names and their categories are buf's. `version` pairs files and declarations,
+//! The rules, their names and their categories are buf's. `index` pairs files and declarations,
 //! and the rules for each kind of declaration have a file of their own.
 
 mod checker;
@@ -8,6 +8,7 @@ mod config;
 mod enums;
 mod fields;
 mod files;
+mod index;
 mod messages;
 mod rules;
 mod services;
@@ -16,7 +17,7 @@ mod version;
 pub use checker::BreakingChange;
 pub use version::SchemaVersion;
 #[cfg(all(feature = "compile", feature = "yaml"))]
-pub(crate) use {config::BreakingConfig, rules::ConfigVersion, version::Module};
+pub(crate) use {config::BreakingConfig, index::Module, rules::ConfigVersion};
 
 use crate::descriptor::DescriptorPool;
 

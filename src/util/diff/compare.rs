@@ -1,4 +1,4 @@
-//! Walks two messages side by side.
+//! Compares two messages by walking them side by side.
 
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -13,13 +13,16 @@ use crate::text::Redaction;
 use crate::util::any::Opener;
 use crate::util::path::{StepRef, Trail};
 
-/// The left and the right value of one place. Either may be missing.
+/// The left and the right value at one path. `None` is an unset field or a missing element.
 pub(super) type Sides<'a> = (Option<ValueRef<'a>>, Option<ValueRef<'a>>);
 
+/// The state of one comparison of two messages.
 pub(super) struct Comparison<'c, 'd> {
     pub(super) rules: &'c Differencer<'d>,
+    /// The readers of the left and of the right message's `Any`s.
     pub(super) openers: [Opener<'d>; 2],
-    /// `None` while only a yes or no is wanted. The first difference then breaks off the walk.
+    /// The differences so far, or `None` while only equality is tested. The first difference then
+    /// breaks off the walk.
     pub(super) found: Option<Report<'d>>,
 }
 
@@ -43,6 +46,7 @@ impl<'c, 'd> Comparison<'c, 'd> {
         self.messages(left, right, &Trail::root(left.get_descriptor_for_type())).is_continue()
     }
 
+    /// Records a difference, or breaks off the walk if only equality is tested.
     fn report(&mut self, trail: &Trail<'_>, change: impl FnOnce() -> Change) -> ControlFlow<()> {
         self.report_secret(trail, false, change)
     }
@@ -77,6 +81,7 @@ impl<'c, 'd> Comparison<'c, 'd> {
         is_equal
     }
 
+    /// Compares the fields of two messages, or their payloads if both are `Any`s of one known type.
     fn messages(
         &mut self,
         left: MessageRef<'_>,
@@ -84,7 +89,7 @@ impl<'c, 'd> Comparison<'c, 'd> {
         trail: &Trail<'_>,
     ) -> ControlFlow<()> {
         let [left_opener, right_opener] = &mut self.openers;
-        // Contents that cannot be read are compared as the bytes that they are.
+        // Payloads that do not parse are compared as bytes.
         if let Some(content_type) = left_opener.content_type(left)
             && right_opener.content_type(right) == Some(content_type)
             && let Ok(left_content) = left_opener.open(left, content_type, trail.anys)
@@ -101,6 +106,7 @@ impl<'c, 'd> Comparison<'c, 'd> {
         self.unknown_fields(left, right, trail)
     }
 
+    /// Compares the set fields of two messages, in the order of their numbers.
     fn fields(
         &mut self,
         left: MessageRef<'_>,
@@ -177,6 +183,7 @@ impl<'c, 'd> Comparison<'c, 'd> {
         self.rules.ignored_paths.iter().any(|path| trail.is_at(path))
     }
 
+    /// Compares two values of `field` that are not lists.
     pub(super) fn values(
         &mut self,
         field: &FieldDescriptor,
@@ -199,6 +206,7 @@ impl<'c, 'd> Comparison<'c, 'd> {
         }
     }
 
+    /// Whether two floats are within the field's tolerance of each other.
     fn are_close(&self, field: &FieldDescriptor, left: ValueRef<'_>, right: ValueRef<'_>) -> bool {
         let (left, right) = match (left, right) {
             (ValueRef::F32(left), ValueRef::F32(right)) => (left.into(), right.into()),

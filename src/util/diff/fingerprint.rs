@@ -1,7 +1,7 @@
-//! A hash that is the same for values that match under a differencer's rules.
+//! Fingerprints: hashes that are equal for values that match under a differencer's rules.
 //!
-//! It narrows the search for an element's partner to a few candidates. Leaving something out of it
-//! costs only time, so it leaves out whatever a rule might forgive.
+//! They narrow the search for a list element's partner to a few candidates. Omitting a part of a
+//! value only adds candidates, so a fingerprint omits whatever a rule might ignore.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -14,7 +14,7 @@ use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
 use crate::stack;
 use crate::util::Step;
 
-/// The fingerprint of an empty value. A field that has it adds nothing to its message's.
+/// The fingerprint of an empty or ignored value. Such a field adds nothing to its message's.
 const BLANK: u64 = 0;
 
 pub(in crate::util) fn hash(value: impl Hash) -> u64 {
@@ -49,6 +49,8 @@ impl Comparison<'_, '_> {
         }
     }
 
+    /// The fingerprint of a message: the sum of its fields', or that of its payload if it is an
+    /// `Any`.
     fn message_print(&mut self, message: MessageRef<'_>, anys: u32) -> u64 {
         let rules = self.rules;
         if let Some(content_type) = self.openers[0].content_type(message) {

@@ -1,4 +1,4 @@
-//! Compares two lists, by the rule that their field has.
+//! Compares two lists: by index, by key, aligned or as sets, as the differencer's rules say.
 
 use std::ops::ControlFlow::{self, Continue};
 
@@ -10,7 +10,8 @@ use crate::descriptor::FieldDescriptor;
 use crate::reflect::{ListRef, MessageRef, ValueRef};
 use crate::util::path::{StepRef, Trail};
 
-/// A list, with the message that has the bytes of its strings.
+/// A list, with the message that owns it. That has the original bytes of strings that are not
+/// UTF-8.
 #[derive(Clone, Copy)]
 pub(super) struct Elements<'a>(pub(super) MessageRef<'a>, pub(super) ListRef<'a>);
 
@@ -55,7 +56,7 @@ impl Comparison<'_, '_> {
         Continue(())
     }
 
-    /// The pairs that may still differ.
+    /// Pairs equal elements, and gives the remaining pairs and lone elements, which may differ.
     fn pair_by_value(
         &mut self,
         field: &FieldDescriptor,
@@ -91,6 +92,7 @@ impl Comparison<'_, '_> {
     }
 }
 
+/// Pairs the messages that have equal values at all of `keys`.
 fn pair_by_key(keys: &[FieldPath], left: ListRef<'_>, right: ListRef<'_>) -> Pairs {
     let elements: [Vec<_>; 2] =
         [left, right].map(|list| list.iter().filter_map(ValueRef::as_message).collect());

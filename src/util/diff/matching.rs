@@ -1,4 +1,4 @@
-//! Pairs the elements of two lists, which it knows only by their fingerprints and a test.
+//! Algorithms that pair the elements of two lists, given their fingerprints and a test for a match.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -6,16 +6,17 @@ use std::ops::Range;
 use crate::hash::HashMap;
 use crate::stack;
 
-/// Indexes into the left and the right list. An element without a partner stands alone.
+/// Pairs of indexes into the left and the right list. `None` stands for a missing partner.
 pub(in crate::util) type Pairs = Vec<(Option<usize>, Option<usize>)>;
 
 /// The fingerprints of the left and of the right elements.
 type Fingerprints = [Vec<u64>; 2];
 
-/// Whether a left element matches a right one.
+/// Tests whether the left element at one index matches the right element at another.
 type Test<'t> = &'t mut dyn FnMut(usize, usize) -> bool;
 
-/// Pairs as many elements as possible, in any order. Gives every element, the left ones first.
+/// Pairs as many elements as possible, in any order. The result has every left element, and then
+/// the unpaired right ones.
 pub(super) fn pair(fingerprints: &Fingerprints, is_transitive: bool, matches: Test<'_>) -> Pairs {
     let [left, right] = fingerprints.each_ref().map(|fingerprints| 0..fingerprints.len());
     let mut owners = claim_first_match(fingerprints, left.clone(), right.clone(), matches);
@@ -26,7 +27,7 @@ pub(super) fn pair(fingerprints: &Fingerprints, is_transitive: bool, matches: Te
         }
         partners
     };
-    // With a tolerance, the first match may take an element that another needs more.
+    // With a tolerance, a greedy match may take the only possible partner of another element.
     if !is_transitive {
         let candidates = by_print(&fingerprints[1], right.clone());
         let partners = partners_by(&owners);
@@ -43,13 +44,15 @@ pub(super) fn pair(fingerprints: &Fingerprints, is_transitive: bool, matches: Te
     left.clone().map(Some).zip(partners_by(&owners)).chain(added).collect()
 }
 
+/// The indexes in `range`, grouped by their fingerprints.
 fn by_print(fingerprints: &[u64], range: Range<usize>) -> HashMap<u64, VecDeque<usize>> {
     let mut buckets = HashMap::<_, VecDeque<_>>::default();
     range.for_each(|index| buckets.entry(fingerprints[index]).or_default().push_back(index));
     buckets
 }
 
-/// Gives each left element the first free right one that matches. Gives each right one's owner.
+/// Pairs each left element greedily with the first free right one that matches. Gives the left
+/// partner of each right element.
 fn claim_first_match(
     fingerprints: &Fingerprints,
     left: Range<usize>,
@@ -69,7 +72,8 @@ fn claim_first_match(
     owners
 }
 
-/// The search for an augmenting path in a bipartite graph.
+/// The search for an augmenting path, which pairs one more element by moving others to new
+/// partners.
 struct Search<'a, 't> {
     fingerprints: &'a Fingerprints,
     candidates: &'a HashMap<u64, VecDeque<usize>>,
@@ -94,7 +98,8 @@ impl Search<'_, '_> {
     }
 }
 
-/// Lines up matching elements in order. Gives those between them, paired by position.
+/// Lines up matching elements in order, as diff(1) does. Gives the elements between the matches,
+/// paired by position.
 pub(in crate::util) fn align(fingerprints: &Fingerprints, matches: Test<'_>) -> Pairs {
     let (left_len, right_len) = (fingerprints[0].len(), fingerprints[1].len());
     let shorter = left_len.min(right_len);
@@ -118,9 +123,10 @@ pub(in crate::util) fn align(fingerprints: &Fingerprints, matches: Test<'_>) -> 
     pairs
 }
 
-/// The longest selection of `pairs`, whose right indexes rise, in which the left ones rise too.
+/// The longest subsequence of `pairs` whose left indexes increase. Their right indexes must
+/// already.
 fn longest_rising(pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
-    // `ends[n]` is the pair that ends a selection of `n + 1` with the lowest left index.
+    // `ends[n]` is the last pair of the subsequence of length `n + 1` that ends lowest.
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = Vec::with_capacity(pairs.len());
     for (position, pair) in pairs.iter().enumerate() {
@@ -134,7 +140,8 @@ fn longest_rising(pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
     selection
 }
 
-/// Looks for the left elements, in order, among the right ones. Gives those that are not there.
+/// Looks for the left list as a subsequence of the right one. Gives the left elements that are
+/// missing.
 pub(super) fn embed(fingerprints: &Fingerprints, matches: Test<'_>) -> Pairs {
     let candidates = by_print(&fingerprints[1], 0..fingerprints[1].len());
     let mut next = 0;

@@ -1,4 +1,4 @@
-//! Says how two messages differ.
+//! Finds the differences between two messages.
 
 mod compare;
 mod fingerprint;
@@ -56,14 +56,14 @@ pub struct Differencer<'r> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ListComparison {
-    /// By index.
+    /// Each element is paired with the one at the same index.
     #[default]
     #[doc(alias = "AS_LIST")]
     List,
-    /// In order, but with equal elements lined up, so that one insertion is one difference.
+    /// Equal elements are lined up in order, so that one insertion is one difference.
     #[doc(alias = "AS_SMART_LIST")]
     Aligned,
-    /// With an equal element anywhere. How often an element occurs still counts.
+    /// Each element is paired with an equal one anywhere. How often an element occurs still counts.
     #[doc(alias = "AS_SET")]
     Set,
 }
@@ -134,8 +134,8 @@ impl<'r> Differencer<'r> {
         Self { is_partial: true, ..self }
     }
 
-    /// Lets a report [omit](Report::omitted) nothing, though it may then be far larger than the
-    /// messages.
+    /// Lists every difference, where a report would [omit](Report::omitted) some. It may then be
+    /// far larger than the messages.
     pub fn listing_all(self) -> Self {
         Self { lists_all: true, ..self }
     }

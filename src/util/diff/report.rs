@@ -9,8 +9,8 @@ use crate::util::FieldPath;
 use crate::util::any::Registries;
 use crate::util::path::write_scalar;
 
-/// Each difference repeats its path, so many that lie deep would make a report out of all proportion
-/// to the messages. Paths longer than this share a budget.
+/// The longest path that is always listed. Each difference repeats its path, so many deep ones
+/// would make a report far larger than the messages. Longer paths share the budget `LONG_PATHS`.
 const SHORT_PATH: usize = 128;
 const LONG_PATHS: usize = 64 << 10;
 
@@ -34,9 +34,10 @@ pub struct Report<'r> {
 /// One difference between two messages.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Difference {
-    /// Where it is. Indexes are those of the left message, except that of an added element.
+    /// The path of the value that differs. Indexes are the left message's, except for an added
+    /// element.
     pub path: FieldPath,
-    /// What it is.
+    /// How the value differs.
     pub change: Change,
     /// Whether the type of its message hides an unknown field from logs.
     pub(super) is_secret: bool,
@@ -61,7 +62,8 @@ impl<'r> Report<'r> {
         Self { differences: Vec::new(), omitted: 0, long_paths_len: 0, registries }
     }
 
-    /// Whether to list a difference whose path has this length. If not, it is counted.
+    /// Charges a difference's path to the budget, and says whether to list it. If not, it is
+    /// counted as omitted.
     pub(super) fn counts_towards_limit(&mut self, path_len: usize) -> bool {
         if path_len > SHORT_PATH {
             if self.long_paths_len >= LONG_PATHS {
@@ -153,7 +155,7 @@ impl Difference {
     }
 }
 
-/// A value that is no secret, though parts of it may be.
+/// Displays a value that is not itself sensitive, with any sensitive fields inside it redacted.
 struct Shown<'a>(&'a Value, &'a Printer<'a>, Redaction);
 
 impl fmt::Display for Shown<'_> {

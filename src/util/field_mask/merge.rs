@@ -1,4 +1,4 @@
-//! Copies the fields that a mask names.
+//! Copies the fields that a mask names from one message to another.
 
 use super::set::{Names, PathSet};
 use super::validate;
@@ -89,7 +89,8 @@ pub fn trim_generated<M: GeneratedMessage>(mask: &FieldMask, source: &M) -> Resu
     trimmed.into_message()
 }
 
-/// All of `paths` have the same first `depth` names, which lead to `source` and `destination`.
+/// Merges the fields that `paths` name at one depth. All paths share their first `depth` names,
+/// which lead from the roots to `source` and `destination`.
 fn merge_level(
     paths: &[Names<'_>],
     depth: usize,

@@ -1,14 +1,14 @@
-//! The canonical form of a mask, on which the set operations are short.
+//! Set operations on field masks, which work on their canonical form.
 
 use crate::well_known::FieldMask;
 
-/// A path, as its names.
+/// A path, split into its field names.
 pub(super) type Names<'a> = Vec<&'a str>;
 
-/// Sorted paths, of which none starts with another.
+/// A mask in canonical form: sorted paths, of which none is a prefix of another.
 pub(super) struct PathSet<'a>(pub(super) Vec<Names<'a>>);
 
-/// Like Java's `split`, this ignores dots at the end.
+/// Splits a path into names. Like Java's `split`, it ignores dots at the end.
 pub(super) fn names_in(path: &str) -> Names<'_> {
     match path.trim_end_matches('.') {
         "" => Vec::new(),

@@ -1,4 +1,4 @@
-//! Each kind of declaration.
+//! Prints each kind of declaration.
 
 use super::options::{bracketed, quoted};
 use super::{Printer, Purpose};
@@ -35,6 +35,8 @@ impl Printer<'_> {
         self.reserved(ranges.collect(), &proto.reserved_name);
     }
 
+    /// The options of an extension range. A range has no descriptor to resolve its custom options,
+    /// so they are parsed here.
     fn range_settings(&mut self, message: &Descriptor, range: &ExtensionRange) -> Vec<String> {
         let Some(options) = range.options.as_ref() else { return Vec::new() };
         let registry = self.file.visible_extensions();
@@ -61,7 +63,7 @@ impl Printer<'_> {
         });
     }
 
-    /// Extensions of one type.
+    /// Prints one `extend` block. The extensions must all extend the same type.
     pub(super) fn extend(&mut self, extensions: &[&FieldDescriptor]) {
         let extended = self.reference(extensions[0].get_containing_type().get_full_name());
         self.gap();
@@ -149,7 +151,7 @@ impl Printer<'_> {
         let output = side(method.is_server_streaming(), method.get_output_type());
         let head = format!("rpc {}{input} returns {output}", method.get_name());
         self.comments(Element::Method(method));
-        // Braces give a method its options, even if they are empty.
+        // Empty braces compile to an empty options message, and a semicolon to none.
         match method.to_proto().options.as_ref() {
             None => self.line(format_args!("{head};")),
             Some(options) if options.get_serialized_size() == 0 => {
@@ -178,7 +180,8 @@ fn range(first: i32, last: i32, max: i32) -> String {
     }
 }
 
-/// A descriptor spells a default as source does, but for strings and bytes.
+/// A field's default as source spells it. The descriptor's own spelling serves, except for strings
+/// and bytes.
 fn default_text(field: &FieldDescriptor) -> Option<String> {
     let proto = field.to_proto();
     let text = proto.default_value.as_ref()?;

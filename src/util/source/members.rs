@@ -1,12 +1,13 @@
-//! The order of the fields, extensions and messages of a scope.
+//! Orders the fields, extensions and nested messages of a scope.
 //!
-//! A map or a group declares a type where it stands, so the three have to be woven together for the
-//! types to keep their order.
+//! A map or a group declares a message type where the field stands. The three lists must therefore
+//! be interleaved, for the types to compile in their original order.
 
 use super::{Printer, Purpose};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor, Syntax};
 use crate::hash::HashSet;
 
+/// A statement in the body of a message or a file.
 #[derive(Clone, Copy)]
 enum Member<'d> {
     Field(&'d FieldDescriptor),
@@ -16,6 +17,7 @@ enum Member<'d> {
 }
 
 impl Printer<'_> {
+    /// Prints the fields, oneofs, extensions and nested messages of one scope.
     pub(super) fn members(
         &mut self,
         fields: &[FieldDescriptor],
@@ -42,7 +44,8 @@ impl Printer<'_> {
         }
     }
 
-    /// Each member goes as early as it can: with the last type that it or one before it declares.
+    /// The members in the order in which to print them. Each field comes right after the last type
+    /// that it or an earlier field declares.
     fn in_order<'d>(
         &self,
         fields: &'d [FieldDescriptor],
@@ -76,7 +79,7 @@ impl Printer<'_> {
         members.into_iter().map(|(_, member)| member).collect()
     }
 
-    /// The type that the declaration of `field` declares too.
+    /// The message type that `field` itself declares, if it is a map or a proto2 group.
     pub(super) fn declared_by<'d>(&self, field: &'d FieldDescriptor) -> Option<&'d Descriptor> {
         let is_group = field.get_type() == FieldType::Group
             && self.file.get_syntax() == Syntax::Proto2

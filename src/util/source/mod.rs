@@ -1,4 +1,4 @@
-//! Descriptors as .proto source.
+//! Prints descriptors as .proto source.
 
 mod elements;
 mod members;
@@ -31,8 +31,8 @@ pub fn print_source(file: &FileDescriptor) -> Result<String> {
     printer.problem.map_or(Ok(printer.text), Err)
 }
 
-/// One element as it is declared, for people to read: it and the types that it uses go by their full
-/// names, and what source cannot say is left out.
+/// The declaration of one element, for people to read. The element and the types that it uses have
+/// their full names, and anything that source cannot express is left out.
 pub fn print_declaration(element: GenericDescriptor<'_>) -> String {
     let mut printer = Printer::new(element.get_file(), Purpose::Reading);
     match element {
@@ -49,20 +49,23 @@ pub fn print_declaration(element: GenericDescriptor<'_>) -> String {
     printer.text
 }
 
+/// Whether the text must compile to the same descriptor, or is only for people to read.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     Compiling,
     Reading,
 }
 
+/// Prints the elements of one file into `text`.
 struct Printer<'f> {
     file: &'f FileDescriptor,
     purpose: Purpose,
     text: String,
     depth: usize,
-    /// The first thing that could not be printed.
+    /// The first thing that source cannot express, which [`print_source`] fails on.
     problem: Option<Error>,
-    /// What could hide the first part of a full name.
+    /// The names that could shadow the first part of an option's full name. They are found on first
+    /// use.
     inner_names: OnceCell<HashSet<String>>,
 }
 
@@ -104,6 +107,7 @@ impl<'f> Printer<'f> {
         self.text.truncate(self.text.trim_end().len() + 1);
     }
 
+    /// Records that source cannot express `element`. Printing goes on.
     fn refuse(&mut self, element: &str, problem: impl Display) {
         self.problem
             .get_or_insert_with(|| Error::unsupported(problem.to_string()).for_field(element));
@@ -139,7 +143,7 @@ impl<'f> Printer<'f> {
         self.line("}");
     }
 
-    /// A declaration with its comments and options.
+    /// Prints a declaration with braces: its comments, its head, its options and then `body`.
     fn block(
         &mut self,
         keyword: &str,
@@ -157,7 +161,8 @@ impl<'f> Printer<'f> {
         });
     }
 
-    /// With a dot in front, a name cannot be taken for a keyword or for something nearer.
+    /// A reference to a type. In source to compile it has a leading dot, so that it cannot be taken
+    /// for a keyword or for a type in an inner scope.
     fn reference(&self, full_name: &str) -> String {
         format!("{}{full_name}", if self.purpose == Purpose::Compiling { "." } else { "" })
     }

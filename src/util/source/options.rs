@@ -1,4 +1,4 @@
-//! Options, and their values.
+//! Prints options and their values.
 
 use super::{Printer, Purpose};
 use crate::descriptor::symbols::FileSet;
@@ -42,7 +42,8 @@ impl Printer<'_> {
         settings
     }
 
-    /// Tools that know an option by its spelling expect no dot, so it has one only where it must.
+    /// An option's name. A custom one gets a leading dot only if it could be shadowed, since tools
+    /// that match options by their spelling expect none.
     fn option_name(&self, option: &FieldDescriptor) -> String {
         let name = option.get_full_name();
         let is_hidden = || {
@@ -57,7 +58,7 @@ impl Printer<'_> {
     }
 }
 
-/// The simple names of what `file` can see, but for packages' first parts.
+/// The simple names of everything that `file` can see, except the first parts of packages.
 fn inner_names(file: &FileDescriptor) -> HashSet<String> {
     let imports = file.get_dependencies().iter().chain(file.get_option_dependencies());
     let mut names = HashSet::default();
@@ -84,7 +85,7 @@ fn is_features(message_type: &Descriptor) -> bool {
     message_type.get_full_name() == "google.protobuf.FeatureSet"
 }
 
-/// `value` is at `index` in the field `option` of `options`.
+/// The source of an option's value, which is at `index` in the field `option` of `options`.
 fn constant(
     options: MessageRef<'_>,
     option: &FieldDescriptor,
@@ -126,6 +127,7 @@ pub(super) fn quoted(bytes: &[u8]) -> String {
     literal + "\""
 }
 
+/// A field's options as ` [a, b]`, or nothing if there are none.
 pub(super) fn bracketed(options: &[String]) -> String {
     if options.is_empty() { String::new() } else { format!(" [{}]", options.join(", ")) }
 }

@@ -1,5 +1,7 @@
-//! Finds the name that the user means.
+//! Resolves a name from the command line among a schema's full names.
 
+/// The index in `names` of `name`, or of the only one that ends in it. The error suggests the
+/// nearest name, or lists the candidates, and calls the thing a `kind`.
 pub fn position_of(kind: &str, name: &str, names: &[&str]) -> Result<usize, String> {
     let full_name = name.strip_prefix('.').unwrap_or(name);
     if let Some(position) = names.iter().position(|&known| known == full_name) {
@@ -7,7 +9,7 @@ pub fn position_of(kind: &str, name: &str, names: &[&str]) -> Result<usize, Stri
     }
     let ending = format!(".{name}");
     let mut found: Vec<_> = (0..names.len()).filter(|&at| names[at].ends_with(&ending)).collect();
-    // The schema's own `Value` or `Type` is the one that is meant.
+    // A schema's own `Value` or `Type` takes precedence over the well-known one.
     let is_own = |&at: &usize| !names[at].starts_with("google.protobuf.");
     if found.iter().any(is_own) {
         found.retain(is_own);

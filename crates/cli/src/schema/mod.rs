@@ -1,4 +1,4 @@
-//! A schema, and what the command line names in it.
+//! The schema that a command works with, and the look-up of its types and paths.
 
 mod find;
 mod source;
@@ -31,6 +31,7 @@ const BUILT_IN: [&str; 12] = [
     "wrappers",
 ];
 
+/// A pool, with the registries that the parsers and printers need.
 pub struct Schema {
     pub pool: DescriptorPool,
     pub extensions: ExtensionRegistry,
@@ -39,7 +40,7 @@ pub struct Schema {
     pub hex_fields: Vec<FieldDescriptor>,
 }
 
-/// A schema, and the type of the messages.
+/// A schema, and the message type of the records that the command reads.
 pub struct Subject {
     pub schema: Schema,
     pub root: Descriptor,
@@ -63,7 +64,8 @@ impl Schema {
         self.pool.get_files().chain(missing_built_ins(&self.pool))
     }
 
-    /// Each name is that of `bytes` fields, the end of their full names, or a path from `root`.
+    /// Makes JSON spell these `bytes` fields in hex. Each of `names` is a JSON name, the end of a
+    /// full name, or a path from `root`.
     pub fn with_hex(mut self, names: &[String], root: &Descriptor) -> Outcome<Self> {
         let holds_bytes = |it: &FieldDescriptor| {
             it.get_map_value_field().unwrap_or(it).get_type() == FieldType::Bytes
@@ -89,10 +91,12 @@ impl Schema {
         Ok(self)
     }
 
+    /// A walker that looks inside an `Any` of any of the schema's types.
     pub fn walker(&self) -> Walker<'_> {
         Walker::new().using_type_registry(&self.types).using_extension_registry(&self.extensions)
     }
 
+    /// Parses a field path from the command line.
     pub fn path(&self, root: &Descriptor, path: &str) -> Outcome<FieldPath> {
         FieldPath::parse_with(root, path, &self.extensions, &self.types).map_err(|error| {
             Failure::usage(format_args!("in the path {path}: {}", error.message()))

@@ -1,4 +1,4 @@
-//! Where the schema comes from.
+//! The flags that name a schema, and its loading from source, descriptor sets or a server.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -51,7 +51,7 @@ pub struct RemoteArgs {
     pub network: crate::io::network::NetworkArgs,
 }
 
-/// What a command will look for, where loading everything would cost more or could fail.
+/// The part of a schema that a command needs. From a folder or a server, only that part is loaded.
 #[derive(Clone, Copy)]
 pub enum Wanted<'n> {
     Named(&'n str),
@@ -74,6 +74,7 @@ impl RemoteArgs {
 }
 
 impl SchemaArgs {
+    /// Loads the schema, and finds the message type `name` in it.
     pub fn load_type(&self, name: &str) -> Outcome<Subject> {
         let schema = self.source.load(Wanted::Named(name), false)?;
         Ok(Subject { root: self.source.find_type(&schema, name)?, schema })
@@ -89,18 +90,19 @@ impl SourceArgs {
         !self.proto.is_empty() || !self.descriptor_set.is_empty()
     }
 
-    /// Whether only the part that is wanted gets loaded.
+    /// Whether a `--proto` is a folder, of which [`Self::load`] compiles only the wanted part.
     pub fn is_tree(&self) -> bool {
         self.proto.iter().any(|path| path.is_dir())
     }
 
+    /// Loads the schema from wherever the flags say.
     pub fn load(&self, wanted: Wanted<'_>, with_comments: bool) -> Outcome<Schema> {
         if self.has_files() && self.remote.is_given() {
             return Err(Failure::usage("give either --server, or --proto or --descriptor-set"));
         }
         #[cfg(feature = "grpc")]
         if let Some(mut reflection) = self.remote.reflection()? {
-            // It may lie in a file that no service imports.
+            // The type may be in a file that no service imports.
             if let Wanted::Named(name) = wanted {
                 reflection.load_symbol(name.trim_start_matches('.'))?;
             }
@@ -135,6 +137,7 @@ impl SourceArgs {
         }
     }
 
+    /// The message type with the full name `name`, or the only one whose name ends in it.
     pub fn find_type(&self, schema: &Schema, name: &str) -> Outcome<Descriptor> {
         let candidates = schema.files().flat_map(FileDescriptor::all_message_types);
         self.find("message type", name, candidates.map(|it| (it.get_full_name(), it))).cloned()
