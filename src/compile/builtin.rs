@@ -20,3 +20,8 @@ const SCHEMAS: &[(&str, &str)] = &schemas! {
 pub(super) fn source(name: &str) -> Option<&'static str> {
     SCHEMAS.iter().find(|(known, _)| *known == name).map(|(_, source)| *source)
 }
+
+#[cfg(feature = "yaml")]
+pub(super) fn sources() -> impl Iterator<Item = &'static str> {
+    SCHEMAS.iter().map(|&(_, source)| source)
+}

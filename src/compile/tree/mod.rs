@@ -3,6 +3,7 @@
 //! `workspace` reads buf's configuration, `scan` finds the files, and `imports` links them. A
 //! compilation then hands the compiler just their `closure`, as sources in memory.
 
+mod buf_yaml;
 mod closure;
 mod imports;
 mod scan;
@@ -16,7 +17,7 @@ use self::closure::Closure;
 use self::imports::Links;
 use self::scan::{Membership, Scan};
 use self::workspace::problem;
-use super::Compiler;
+use super::{Compiler, Outline, builtin};
 use crate::descriptor::{Descriptor, DescriptorPool};
 use crate::hash::{HashMap, HashSet};
 use crate::util::{Module, SchemaVersion};
@@ -26,7 +27,7 @@ use crate::{Error, Problem, Result};
 ///
 /// The import roots are the modules of buf.yaml or buf.work.yaml, in the folders or above them.
 /// Without those, they are inferred from the files' imports and packages. Scanning reads each
-/// file's [`Outline`](super::Outline), and compiles nothing.
+/// file's [`Outline`], and compiles nothing.
 ///
 /// ```no_run
 /// use protomirror::compile::{Compiler, SourceTree};
@@ -77,10 +78,18 @@ impl SourceTree {
     /// are added. If nothing has the name, the result is that of [`Self::compile_valid`].
     pub fn compile_declaring(&self, name: &str) -> Result<DescriptorPool> {
         let declaring = self.declaring(name)?;
-        if declaring.is_empty() && !self.scan.unreadable.is_empty() {
-            return Err(self.scan.unreadable.clone().into());
-        } else if declaring.is_empty() {
-            return self.compile_valid();
+        if declaring.is_empty() {
+            // An import or a built-in file may still have the name. If not, an unreadable one may.
+            let declares =
+                |it: &Outline| it.declarations.iter().any(|it| scope_of(it, name).is_some());
+            if self.scan.unreadable.is_empty()
+                || self.scan.files.iter().any(|file| declares(&file.outline))
+                || builtin::sources().any(|source| declares(&Outline::of(source)))
+            {
+                return self.compile_valid();
+            }
+            let missing = Problem::new(name, name, "No file that could be read declares it.");
+            return Err([&[missing], &self.scan.unreadable[..]].concat().into());
         }
         let files: Vec<_> = declaring.values().copied().collect();
         let (pool, _) = self.compile(&files, &[]).map_err(|error| {
@@ -146,7 +155,6 @@ impl SourceTree {
 
     /// The full names that `name` may mean, each with the file that declares it.
     fn declaring(&self, name: &str) -> Result<BTreeMap<&str, usize>> {
-        let name = name.trim_start_matches('.');
         let mut found = BTreeMap::<_, Vec<_>>::new();
         for (position, file) in self.scan.files.iter().enumerate() {
             for declared in file
@@ -155,9 +163,7 @@ impl SourceTree {
                 .iter()
                 .filter(|_| file.membership < Membership::ImportOnly)
             {
-                if let Some(scope) = declared.strip_suffix(name)
-                    && (scope.is_empty() || scope.ends_with('.'))
-                {
+                if let Some(scope) = scope_of(declared, name) {
                     let rank = (!scope.is_empty(), file.membership > Membership::Member);
                     found.entry((rank, &**declared)).or_default().push(position);
                 }
@@ -251,6 +257,12 @@ impl SourceTree {
         let advice = with_deps.map(|(_, module)| problem(&module.breaking.source, advice));
         self.scan.unreadable.iter().cloned().chain(advice).collect()
     }
+}
+
+/// The part of `full_name` before `name`, if `name` is all of it or its last parts.
+fn scope_of<'n>(full_name: &'n str, name: &str) -> Option<&'n str> {
+    let scope = full_name.strip_suffix(name.trim_start_matches('.'))?;
+    (scope.is_empty() || scope.ends_with('.')).then_some(scope)
 }
 
 impl fmt::Debug for SourceTree {

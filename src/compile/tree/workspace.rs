@@ -2,15 +2,13 @@
 
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
-use std::sync::LazyLock;
 
-use crate::compile::Compiler;
+use super::buf_yaml::{self, child, strings, values};
+use crate::Problem;
 use crate::compile::sources::read_within_limit;
-use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
 use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
 use crate::util::{BreakingConfig, ConfigVersion};
-use crate::{Problem, json, yaml};
 
 /// The modules that one buf.yaml or buf.work.yaml declares. They may import each other's files.
 pub(super) struct Workspace {
@@ -67,12 +65,14 @@ impl Workspace {
     pub(super) fn around(path: &Path) -> Result<Option<Self>, Problem> {
         let mut lone = None::<Self>;
         for folder in path.ancestors() {
+            if lone.is_some() && !folder.join(FILE_NAMES[0]).exists() {
+                // Only a buf.work.yaml can list the module that was found.
+                continue;
+            }
             let Some(workspace) = Self::read(folder)? else { continue };
             let mut modules = workspace.modules.iter();
             if let Some(lone) = &lone {
-                if !workspace.is_lone_module
-                    && modules.any(|it| it.breaking.source == lone.source())
-                {
+                if modules.any(|it| it.breaking.source == lone.source()) {
                     return Ok(Some(workspace));
                 }
             } else if modules
@@ -99,20 +99,13 @@ struct ConfigFile {
 }
 
 impl ConfigFile {
-    /// Reads the file at `path`, if there is one. Keys that buf.proto lacks are passed over.
+    /// Reads the file at `path`, if there is one.
     fn read(path: PathBuf) -> Result<Option<Self>, Problem> {
-        static CONFIG: LazyLock<Descriptor> = LazyLock::new(|| {
-            let mut compiler = Compiler::new();
-            let compiled =
-                compiler.source("buf.proto", include_str!("buf.proto")).compile(["buf.proto"]);
-            let pool = compiled.and_then(|it| it.to_pool()).expect("buf.proto is valid");
-            pool.find_message_type_by_name("Config").expect("buf.proto declares it").clone()
-        });
         if path.symlink_metadata().is_err() {
             return Ok(None);
         }
         let text = read_within_limit(&path).map_err(|error| problem(&path, error))?;
-        let content = yaml::parse_dynamic(&CONFIG, text, json::parser().ignoring_unknown_fields());
+        let content = buf_yaml::parse(&text);
         Ok(Some(Self { content: content.map_err(|error| problem(&path, error))?, path }))
     }
 
@@ -242,22 +235,4 @@ impl ConfigFile {
 pub(super) fn problem(path: &Path, message: impl Display) -> Problem {
     let name = path.to_string_lossy();
     Problem::new(&name, &name, message.to_string())
-}
-
-/// The values of the field `key`: a list's elements, a map's entries, or one value if it is set.
-fn values<'m>(owner: MessageRef<'m>, key: &str) -> Vec<ValueRef<'m>> {
-    match owner.get_all_fields().find(|(field, _)| field.get_name() == key) {
-        Some((field, _)) if field.is_repeated() => {
-            owner.get_list(field).into_iter().flatten().collect()
-        }
-        found => found.map(|(_, value)| value).into_iter().collect(),
-    }
-}
-
-fn strings(owner: MessageRef<'_>, key: &str) -> Vec<String> {
-    values(owner, key).into_iter().filter_map(|it| Some(it.as_str()?.to_owned())).collect()
-}
-
-fn child<'m>(owner: MessageRef<'m>, key: &str) -> Option<MessageRef<'m>> {
-    values(owner, key).pop()?.as_message()
 }

@@ -234,7 +234,7 @@ fn a_schema_or_a_row_cannot_blow_up() {
     assert!((100..5000).contains(&leaves(&web).len()));
     let error =
         web.to_batch(&BinaryArray::from_iter_values([b"\x0a\0".repeat(20_000)])).unwrap_err();
-    assert!(error.message().contains("128 MiB"), "{error}");
+    assert!(error.message().contains("memory limit"), "{error}");
 
     let deep = |levels| "m { ".repeat(levels) + &"}".repeat(levels);
     let limited =

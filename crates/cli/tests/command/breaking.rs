@@ -148,5 +148,6 @@ fn a_file_that_cannot_be_read_is_refused() {
     std::os::unix::fs::symlink("nowhere", folder.path("new/b.proto")).unwrap();
     folder.run("breaking old new --wire", "").refused(2, "b.proto");
     assert_eq!(folder.run("get a --proto new -t A", b"\x08\x07").text(), "7\n");
+    assert_eq!(folder.run("get seconds --proto new -t Duration", b"\x08\x07").text(), "7\n");
     folder.run("get a --proto new -t B", "").refused(1, "b.proto");
 }
