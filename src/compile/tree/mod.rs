@@ -54,7 +54,7 @@ impl SourceTree {
     ///
     /// If a path is missing, buf's configuration in it is invalid, or there is no .proto file.
     pub fn scan(paths: impl IntoIterator<Item: AsRef<Path>>, compiler: &Compiler) -> Result<Self> {
-        let mut scan = Scan::new(paths.into_iter()).map_err(|problem| vec![problem])?;
+        let mut scan = Scan::new(paths.into_iter())?;
         if scan.files.iter().all(|file| file.membership > Membership::Member) {
             let empty = scan.tops.iter().map(|top| problem(top, "There is no .proto file in it."));
             let problems =

@@ -5,11 +5,11 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use super::workspace::{FILE_NAMES, Module, Workspace, problem};
-use crate::Problem;
+use super::workspace::{FILE_NAMES, Module, Workspace, invalid, problem};
 use crate::compile::Outline;
 use crate::compile::sources::read_within_limit;
 use crate::hash::{HashMap, HashSet};
+use crate::{Problem, Result};
 
 /// How far a file belongs to the schema, from most to least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,24 +66,26 @@ struct Entry {
 }
 
 impl Scan {
-    pub(super) fn new(paths: impl Iterator<Item: AsRef<Path>>) -> Result<Self, Problem> {
+    pub(super) fn new(paths: impl Iterator<Item: AsRef<Path>>) -> Result<Self> {
         let mut scan = Self::default();
         for path in paths {
             let path = path.as_ref();
             // A pipe, as from `<(git show ...)`, can be read but has no real path.
             let real =
                 path.canonicalize().or_else(|_| path.metadata().and(std::path::absolute(path)));
-            scan.tops.push(real.map_err(|error| problem(path, error))?);
+            scan.tops.push(real.map_err(|error| invalid(path, error))?);
         }
         for top in scan.tops.clone() {
             match Workspace::around(&top) {
                 Ok(Some(workspace)) => scan.add_workspace(workspace),
                 Ok(None) => _ = scan.unconfigured_tops.insert(top.clone()),
-                // The file at fault may have nothing to do with this schema.
-                Err(problem) if !Path::new(problem.file()).starts_with(&top) => {
-                    scan.unreadable.push(problem)
+                Err(error)
+                    if error.problems().iter().any(|it| Path::new(it.file()).starts_with(&top)) =>
+                {
+                    return Err(error);
                 }
-                Err(problem) => return Err(problem),
+                // A broken configuration above the top may have nothing to do with this schema.
+                Err(error) => scan.unreadable.extend_from_slice(error.problems()),
             }
             let ((_, module), is_folder) = (scan.classify(&top), top.is_dir());
             if is_folder {
@@ -97,7 +99,7 @@ impl Scan {
                 });
             } else {
                 scan.read(&top, &top, Membership::Input, module)
-                    .map_err(|error| problem(&top, error))?;
+                    .map_err(|error| invalid(&top, error))?;
             }
         }
         while let Some(entry) = scan.queues.iter_mut().find_map(VecDeque::pop_front) {
@@ -184,7 +186,7 @@ impl Scan {
     }
 
     /// Queues the folders and the .proto files in `folder`.
-    fn visit(&mut self, folder: &Entry) -> Result<(), Problem> {
+    fn visit(&mut self, folder: &Entry) -> Result<()> {
         if !self.visited_folders.insert(folder.real.clone()) {
             return Ok(());
         }

@@ -4,11 +4,11 @@ use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
 use super::buf_yaml::{self, child, strings, values};
-use crate::Problem;
 use crate::compile::sources::read_within_limit;
 use crate::dynamic::DynamicMessage;
 use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
 use crate::util::{BreakingConfig, ConfigVersion};
+use crate::{Error, Problem, Result};
 
 /// The modules that one buf.yaml or buf.work.yaml declares. They may import each other's files.
 pub(super) struct Workspace {
@@ -42,7 +42,7 @@ pub(super) const FILE_NAMES: [&str; 2] = ["buf.work.yaml", "buf.yaml"];
 
 impl Workspace {
     /// The workspace that is configured in `folder`, if one is.
-    pub(super) fn read(folder: &Path) -> Result<Option<Self>, Problem> {
+    pub(super) fn read(folder: &Path) -> Result<Option<Self>> {
         let [work, own] = FILE_NAMES.map(|name| folder.join(name));
         let (modules, is_lone_module) = if let Some(config) = ConfigFile::read(work)? {
             let mut modules = Vec::new();
@@ -62,7 +62,7 @@ impl Workspace {
     }
 
     /// The nearest workspace at or above `path` that has a module in or around it.
-    pub(super) fn around(path: &Path) -> Result<Option<Self>, Problem> {
+    pub(super) fn around(path: &Path) -> Result<Option<Self>> {
         let mut lone = None::<Self>;
         for folder in path.ancestors() {
             if lone.is_some() && !folder.join(FILE_NAMES[0]).exists() {
@@ -100,32 +100,32 @@ struct ConfigFile {
 
 impl ConfigFile {
     /// Reads the file at `path`, if there is one.
-    fn read(path: PathBuf) -> Result<Option<Self>, Problem> {
+    fn read(path: PathBuf) -> Result<Option<Self>> {
         if path.symlink_metadata().is_err() {
             return Ok(None);
         }
-        let text = read_within_limit(&path).map_err(|error| problem(&path, error))?;
+        let text = read_within_limit(&path).map_err(|error| invalid(&path, error))?;
         let content = buf_yaml::parse(&text);
-        Ok(Some(Self { content: content.map_err(|error| problem(&path, error))?, path }))
+        Ok(Some(Self { content: content.map_err(|error| invalid(&path, error))?, path }))
     }
 
     fn root(&self) -> MessageRef<'_> {
         self.content.as_message_ref()
     }
 
-    fn version(&self) -> Result<ConfigVersion, Problem> {
+    fn version(&self) -> Result<ConfigVersion> {
         match strings(self.root(), "version").first().map(String::as_str) {
             None | Some("v1beta1") => Ok(ConfigVersion::V1Beta1),
             Some("v1") => Ok(ConfigVersion::V1),
             Some("v2") => Ok(ConfigVersion::V2),
             Some(other) => {
-                Err(problem(&self.path, format_args!("The version {other:?} is unknown.")))
+                Err(invalid(&self.path, format_args!("The version {other:?} is unknown.")))
             }
         }
     }
 
     /// The modules of a buf.yaml that lies in `folder`.
-    fn modules(&self, folder: &Path) -> Result<Vec<Module>, Problem> {
+    fn modules(&self, folder: &Path) -> Result<Vec<Module>> {
         let version = self.version()?;
         let section_of =
             |owner| child(owner, "breaking").filter(|it| it.get_all_fields().next().is_some());
@@ -163,7 +163,7 @@ impl ConfigFile {
         section: Option<MessageRef<'_>>,
         version: ConfigVersion,
         base: &Path,
-    ) -> Result<Module, Problem> {
+    ) -> Result<Module> {
         let has = |owner, key| !values(owner, key).is_empty();
         let mut breaking = BreakingConfig {
             source: self.path.clone(),
@@ -174,11 +174,9 @@ impl ConfigFile {
         };
         if let Some(section) = section {
             // Paths outside the module are meant for another one.
-            let in_module = |names: Vec<String>| {
-                let paths = names
-                    .iter()
-                    .map(|name| self.join(base, name))
-                    .collect::<Result<Vec<_>, _>>()?;
+            let in_module = |names: Vec<String>| -> Result<Vec<PathBuf>> {
+                let paths =
+                    names.iter().map(|name| self.join(base, name)).collect::<Result<Vec<_>>>()?;
                 Ok(paths
                     .iter()
                     .filter_map(|it| Some(it.strip_prefix(&root).ok()?.to_owned()))
@@ -207,12 +205,12 @@ impl ConfigFile {
     }
 
     /// The paths under `key` of `owner`, each joined to `base`.
-    fn paths(&self, owner: MessageRef, key: &str, base: &Path) -> Result<Vec<PathBuf>, Problem> {
+    fn paths(&self, owner: MessageRef, key: &str, base: &Path) -> Result<Vec<PathBuf>> {
         strings(owner, key).iter().map(|name| self.join(base, name)).collect()
     }
 
     /// `name` joined to `base`, without `.` and `..`. As in buf, it may not lead out of `base`.
-    fn join(&self, base: &Path, name: &str) -> Result<PathBuf, Problem> {
+    fn join(&self, base: &Path, name: &str) -> Result<PathBuf> {
         let mut relative = PathBuf::new();
         for part in Path::new(name).components() {
             match part {
@@ -220,7 +218,7 @@ impl ConfigFile {
                 Component::CurDir => {}
                 Component::ParentDir if relative.pop() => {}
                 _ => {
-                    return Err(problem(
+                    return Err(invalid(
                         &self.path,
                         format_args!("{name:?} is outside its folder."),
                     ));
@@ -229,6 +227,11 @@ impl ConfigFile {
         }
         Ok(base.components().chain(relative.components()).collect())
     }
+}
+
+/// An error with one [`problem`].
+pub(super) fn invalid(path: &Path, message: impl Display) -> Error {
+    vec![problem(path, message)].into()
 }
 
 /// A problem with the file or folder at `path` as a whole.
