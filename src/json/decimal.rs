@@ -1,6 +1,6 @@
 //! Decimal numbers, which JSON may spell with a fraction or an exponent even for an integer field.
 
-/// A number taken apart.
+/// A decimal number, split into its sign, its digits before and after the point, and its exponent.
 pub(super) struct Decimal<'t> {
     sign: Option<u8>,
     whole: &'t [u8],
@@ -9,7 +9,8 @@ pub(super) struct Decimal<'t> {
 }
 
 impl<'t> Decimal<'t> {
-    /// Reads all of `text` as leniently as Java reads a number in quotes: `+1`, `007`, `.5`, `5.`.
+    /// Parses `text` as leniently as Java parses a number in quotes, which allows `+1`, `007`, `.5`
+    /// and `5.`.
     #[inline]
     pub(super) fn parse(mut text: &'t [u8]) -> Option<Self> {
         let (sign, whole) = (take_one(&mut text, b"+-"), take_digits(&mut text));
@@ -33,10 +34,10 @@ impl<'t> Decimal<'t> {
             && self.fraction.is_none_or(|digits| !digits.is_empty())
     }
 
-    /// The exact value, if it is whole and not absurdly large.
+    /// The number as an integer, or `None` if it has a fraction or overflows an `i128`.
     pub(super) fn to_integer(&self) -> Option<i128> {
         let digits = self.whole.iter().chain(self.fraction.unwrap_or_default());
-        // How many digits stand before the point once the exponent has moved it.
+        // The number of digits before the point, once the exponent has moved it.
         let mut places = self.exponent.saturating_add(self.whole.len() as i64);
         let mut value = 0_i128;
         for &digit in digits {

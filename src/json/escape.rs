@@ -5,10 +5,11 @@ use std::num::NonZeroU8;
 use crate::textual::{Appender, Buffer, Stops, only};
 use crate::wire::rarely;
 
-/// The bytes that cannot stand in a string as they are.
+/// The bytes that JSON requires to be escaped in a string.
 pub(super) const SPECIAL: Stops<3> = Stops([(0, 0x1f), only(b'"'), only(b'\\')]);
 
-/// Java also escapes what is special in HTML, and U+2028 and U+2029, which start with `0xe2`.
+/// The bytes at which Java's printer may escape: JSON's own, those with a meaning in HTML, and
+/// `0xe2`, which starts U+2028 and U+2029.
 const SPECIAL_IN_JAVA: Stops<6> =
     Stops([(0, 0x1f), only(b'"'), only(b'\\'), (b'&', b'\''), (b'<', b'>'), only(0xe2)]);
 
@@ -24,7 +25,7 @@ pub(super) fn write_for_html(out: &mut Buffer, text: &str) {
     write_quoted(out, text.as_bytes(), SPECIAL_IN_JAVA);
 }
 
-/// Writes text in quotes with no more escapes than JSON needs.
+/// Writes a string in quotes, with only the escapes that JSON requires.
 #[inline(never)]
 pub(crate) fn write_plainly(out: &mut Buffer, text: &str) {
     write_quoted(out, text.as_bytes(), SPECIAL);
@@ -37,7 +38,7 @@ fn write_quoted<const N: usize>(out: &mut Buffer, text: &[u8], stops: Stops<N>) 
     out.push(b'"');
 }
 
-/// Writes the stop that starts `text`, and gives the rest.
+/// Writes the escape for the first character of `text`, and returns the text after it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn write_escape<'t>(appender: &mut Appender<'_>, text: &'t [u8]) -> &'t [u8] {
     let hex = |digit: u8| b"0123456789abcdef"[usize::from(digit & 15)];
@@ -61,7 +62,8 @@ fn write_escape<'t>(appender: &mut Appender<'_>, text: &'t [u8]) -> &'t [u8] {
     &text[1..]
 }
 
-/// Appends the characters of a string up to its end or a fault, and gives the rest.
+/// Unescapes a string's characters into `out`, up to its closing quote or a fault. Returns the
+/// input from there on.
 #[inline]
 pub(super) fn read_characters<'t>(text: &'t [u8], out: &mut Buffer) -> &'t [u8] {
     SPECIAL.copy_with(text, out, |stop, appender| {
@@ -78,7 +80,7 @@ pub(super) fn read_characters<'t>(text: &'t [u8], out: &mut Buffer) -> &'t [u8] 
     })
 }
 
-/// What each byte stands for after a backslash.
+/// For each letter after a backslash, the byte that the escape stands for.
 static MEANINGS: [Option<NonZeroU8>; 256] = {
     let (letters, bytes) = (b"\"\\/bfnrt", b"\"\\/\x08\x0c\n\r\t");
     let (mut meanings, mut index) = ([None; 256], 0);
@@ -89,7 +91,8 @@ static MEANINGS: [Option<NonZeroU8>; 256] = {
     meanings
 };
 
-/// The character of the `\u` escape, or the pair of them, that starts `text`, and the rest.
+/// Decodes the `\u` escape or the surrogate pair that starts `text`, and returns the text after it
+/// too.
 #[inline]
 fn code_point(text: &[u8]) -> Option<(char, &[u8])> {
     let (first, rest) = code_unit(text)?;
@@ -107,7 +110,8 @@ fn code_unit(text: &[u8]) -> Option<(u16, &[u8])> {
     Some((u16::try_from(unit).ok()?, rest))
 }
 
-/// Each byte's value as a hex digit, or -1. Digits and letters are too mixed for a branch.
+/// The value of each byte as a hex digit, or -1. A table is used because a branch between digits
+/// and letters is predicted badly.
 static HEX: [i8; 256] = {
     let (mut values, mut byte) = ([-1; 256], 0);
     while byte < 128 {
@@ -119,7 +123,7 @@ static HEX: [i8; 256] = {
     values
 };
 
-/// What is wrong with the escape at which [`read_characters`] has stopped.
+/// The error message for the bad escape at which [`read_characters`] has stopped.
 #[cold]
 pub(super) fn fault(text: &[u8]) -> &'static str {
     match code_unit(text) {

@@ -2,14 +2,15 @@
 
 use crate::descriptor::{FieldDescriptor, FieldType};
 
-/// Whether the values of `field` are hex: if it is among the `chosen`, or an id of OTLP.
+/// Whether a `bytes` field is spelled in hex: it is one of the `chosen` fields, or an id of OTLP.
 pub(super) fn is_hex(field: &FieldDescriptor, chosen: &[FieldDescriptor]) -> bool {
     let field = field.get_map_value_field().unwrap_or(field);
     let is_chosen = |it: &FieldDescriptor| it.get_map_value_field().unwrap_or(it) == field;
     field.get_type() == FieldType::Bytes && (is_otlp_id(field) || chosen.iter().any(is_chosen))
 }
 
-/// OTLP's specification has these in hex, which is also valid base64 of other bytes.
+/// Whether a field is one of OTLP's trace and span ids. Its specification has them in hex, which
+/// would also parse as base64, but to other bytes.
 pub(super) fn is_otlp_id(field: &FieldDescriptor) -> bool {
     matches!(field.get_name(), "trace_id" | "span_id" | "parent_span_id")
         && field.get_full_name().starts_with("opentelemetry.proto.")

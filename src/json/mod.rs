@@ -13,43 +13,33 @@
 //! # Ok::<(), protomirror::Error>(())
 //! ```
 
-mod clash;
 mod decimal;
 mod escape;
 mod field_mask;
 mod hex;
 mod lexer;
-mod parser;
-mod printer;
+mod names;
 mod read;
-mod read_fast;
-mod read_map;
-pub(crate) mod read_member;
-mod read_object;
-mod read_scalar;
-mod read_store;
-mod read_well_known;
 #[cfg(feature = "serde")]
 pub mod serde;
 #[cfg(feature = "serde_json")]
 mod value;
 mod write;
-pub(crate) mod write_fast;
-mod write_layout;
-mod write_well_known;
 
 #[cfg(feature = "yaml")]
 pub(crate) use escape::write_plainly as write_string;
 #[cfg(feature = "query")]
 pub(crate) use hex::decode as decode_hex;
+#[cfg(feature = "yaml")]
 pub(crate) use lexer::Lexer;
-pub use parser::Parser;
-pub(crate) use parser::read_key;
-pub use printer::Printer;
+pub(crate) use lexer::ValueScanner;
+pub use read::Parser;
+pub(crate) use read::read_key;
+pub use write::Printer;
 
 pub use crate::textual::TypeRegistry;
 
-/// The member that holds the bytes of an `Any` whose type is not known.
+/// The name of the member that holds an `Any`'s payload in base64, in place of its fields.
 pub(crate) const RAW_VALUE: &str = "@value";
 
 /// The printer with Java's defaults.
@@ -64,8 +54,18 @@ pub const fn parser<'r>() -> Parser<'r> {
     Parser::new()
 }
 
-/// The binary format takes up to three levels for one of JSON's: a `Value`, its `Struct` and an
-/// entry.
+impl<'r> Parser<'r> {
+    /// A printer of single lines with this parser's registries and options, so that this parser
+    /// reads its output. An edit uses it for new values.
+    pub(crate) fn printer(&self, proto_names: bool) -> Printer<'r> {
+        let Self { types, extensions, recursion_limit, raw_any, hex_fields, .. } = *self;
+        let own = Printer { proto_names, compact: true, escapes_html: false, ..Printer::new() };
+        Printer { types, extensions, recursion_limit, raw_any, hex_fields, ..own }
+    }
+}
+
+/// The binary parser's recursion limit for JSON of this depth. One level of JSON can take three in
+/// the binary format: a `Value`, its `Struct` and a map entry.
 #[inline]
 fn binary_levels(json_levels: u32) -> u32 {
     json_levels.saturating_add(1).saturating_mul(3)

@@ -1,7 +1,7 @@
 //! The type of a plain scalar. The schema decides it, so `1.10` and `no` stay text in a string field.
 
 /// The kind of scalar that the schema expects.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Wanted {
     String,
     Bool,

@@ -177,6 +177,7 @@ impl<'t> Locator<'t> {
         let ends_blank = !last_line.is_empty() && last_line.trim_ascii().is_empty();
         let lines = source.trim_end_matches(' ');
         let lines = match keeps_blank_lines || ends_blank {
+            true if span.end == self.text.len() && lines.len() < source.len() => Some(source),
             true => ["\r\n", "\n", "\r"].iter().find_map(|it| lines.strip_suffix(it)),
             false => None,
         };

@@ -51,8 +51,9 @@ pub(super) fn translate(
         return Ok(Translation { json: b"{}\n".into(), tokens: Vec::new() });
     };
     let (expansion, json) = (Expansion::new(tree, parser.recursion_limit), Buffer::new());
-    let (tokens, lowercase_names) = Default::default();
-    let mut translator = Translator { tree, expansion, parser, json, tokens, lowercase_names };
+    let (tokens, aliased, lowercase_names) = Default::default();
+    let mut translator =
+        Translator { tree, expansion, parser, json, tokens, aliased, lowercase_names };
     translator.value(root, Expected::Message(message_type))?;
     Ok(Translation { json: translator.json.take(), tokens: translator.tokens })
 }
@@ -64,6 +65,7 @@ enum Expected<'d> {
     /// A whole field: a list, a map, or one value.
     Field(&'d FieldDescriptor),
     Enum(&'d EnumDescriptor),
+    Timestamp,
     Scalar(Wanted),
 }
 
@@ -91,6 +93,7 @@ impl<'d> Expected<'d> {
                 Some(WellKnown::Struct | WellKnown::ListValue | WellKnown::Wrapper) => {
                     Self::Field(&message_type.get_fields()[0]).resolved()
                 }
+                Some(WellKnown::Timestamp) => Self::Timestamp,
                 Some(_) => Self::Scalar(Wanted::String),
             },
             _ => self,
@@ -104,6 +107,8 @@ struct Translator<'a> {
     parser: &'a json::Parser<'a>,
     json: Buffer,
     tokens: Vec<Token>,
+    /// The results of [`literal`](Self::literal) for the targets of aliases.
+    aliased: HashMap<(NodeId, Wanted), Result<Option<String>, &'static str>>,
     /// For each enum, its values by their names in lower case. `None` marks a name that two have.
     lowercase_names: HashMap<&'a EnumDescriptor, HashMap<String, Option<i32>>>,
 }
@@ -126,19 +131,36 @@ impl<'a> Translator<'a> {
 
     fn scalar(&mut self, node: NodeId, text: &str, expected: Expected<'a>) -> Result<()> {
         let is_plain = matches!(self.tree.content(node), Content::Plain(_));
-        let (named, wanted) = match expected {
+        let time;
+        let (spelling, wanted) = match expected {
+            // YAML allows a space for the `T`, and PyYAML writes one.
+            Expected::Timestamp if text.get(10..11) == Some(" ") => {
+                time = text.replacen(' ', "T", 1);
+                (Some(&*time), Wanted::String)
+            }
             Expected::Enum(it) => (self.enum_name(it, text, is_plain), Wanted::Number),
             Expected::Scalar(wanted) => (None, wanted),
             _ => (None, Wanted::String),
         };
-        let literal = match is_plain && named.is_none() {
-            true => scalar::literal(text, wanted).map_err(|it| self.tree.fail(node, it))?,
+        let literal = match is_plain && spelling.is_none() {
+            true => self.literal(node, text, wanted)?,
             false => None,
         };
         self.token(node, text.len(), |json| match literal {
             Some(literal) => json.put(literal),
-            None => json::write_string(json, named.unwrap_or(text)),
+            None => json::write_string(json, spelling.unwrap_or(text)),
         })
+    }
+
+    /// The JSON for a plain scalar, or `None` if it is a string. One that has aliases is read once.
+    fn literal(&mut self, node: NodeId, text: &str, wanted: Wanted) -> Result<Option<String>> {
+        let target = self.tree.resolve(node);
+        let read = || scalar::literal(text, wanted);
+        let literal = match target == node {
+            true => read(),
+            false => self.aliased.entry((target, wanted)).or_insert_with(read).clone(),
+        };
+        literal.map_err(|problem| self.tree.fail(target, problem))
     }
 
     /// The name of the enum value that `text` stands for: the one with exactly this name, or as in

@@ -77,7 +77,11 @@ impl<'t> Tree<'t> {
         for event in Parser::new_from_str(text) {
             // One of the parser's messages ends with a character of the input, which may be a secret's.
             let (event, span) = event.map_err(|error| {
-                fail(place_of(error.marker()), error.info().split(": `").next().unwrap_or_default())
+                let problem = match error.info().starts_with("unexpected character") {
+                    true => "a scalar that starts with this character needs quotes",
+                    false => error.info(),
+                };
+                fail(place_of(error.marker()), problem)
             })?;
             let (place, parent) = (place_of(&span.start), open.last().map(|&(parent, _)| parent));
             if let Some(locator) = &mut locator {

@@ -1,4 +1,4 @@
-//! Writes what a deserializer yields as JSON, for the parser to read.
+//! Writes a deserializer's data as JSON, for the parser to read.
 
 use std::fmt;
 
@@ -26,10 +26,12 @@ pub(super) enum Given {
     Other,
 }
 
+/// A visitor that appends one value to the JSON.
 pub(super) struct Capture<'a> {
     out: &'a mut Buffer,
     depth: Depth,
-    /// A map's key may be a number or a bool in other formats, and must be a string in JSON.
+    /// Whether the value is a map's key. Other formats allow a number or a bool there, which JSON
+    /// must quote.
     is_key: bool,
 }
 
@@ -57,7 +59,8 @@ impl<'a> Capture<'a> {
         }
     }
 
-    /// Writes members between brackets until `member` finds no more.
+    /// Writes an object or an array. `member` writes the next member, or returns `false` at the
+    /// end.
     fn container<E: Error>(
         self,
         [opener, closer]: [u8; 2],

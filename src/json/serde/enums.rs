@@ -1,4 +1,4 @@
-//! A generated enum by itself: its JSON name, or when it is read, its number too.
+//! Serializes a generated enum as its JSON name, and deserializes it from a name or a number.
 
 use std::fmt;
 use std::marker::PhantomData;

@@ -7,7 +7,7 @@ use serde_core::ser::{Error, Serialize, SerializeMap, SerializeSeq, Serializer};
 use crate::json::lexer::Lexer;
 use crate::{Result, stack};
 
-/// The value at a lexer's place.
+/// The JSON value at a lexer's position, as data for a serializer.
 pub(super) struct Replay<'i>(pub(super) Cell<Lexer<'i>>);
 
 impl<'i> Replay<'i> {
@@ -18,8 +18,8 @@ impl<'i> Replay<'i> {
         Ok(token)
     }
 
-    /// Passes over the next value, and gives it to be serialized. A serializer may do that any
-    /// number of times, so only a value that was not serialized needs to be scanned for its end.
+    /// Hands the next value to a serializer, and moves past it. A serializer may visit the value
+    /// any number of times, so its end is scanned for only if it was never visited.
     fn with_member<E: Error>(
         &self,
         hand_over: impl FnOnce(&Pending<'_, 'i>) -> Result<(), E>,
@@ -74,6 +74,7 @@ impl Serialize for Replay<'_> {
     }
 }
 
+/// A value that a serializer has been handed. Each visit starts at its beginning.
 struct Pending<'a, 'i> {
     replay: &'a Replay<'i>,
     start: Lexer<'i>,

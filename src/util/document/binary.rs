@@ -13,7 +13,7 @@ use crate::reflect::{MessageOrBuilder, ParseOptions};
 use crate::text::TypeRegistry;
 use crate::util::any;
 use crate::well_known::recognize::WellKnown;
-use crate::wire::{WireType, raw, varint};
+use crate::wire::{WireType, raw, slice, varint};
 use crate::{Result, stack};
 
 /// A message's bytes in the document, in our encoding, and in our encoding after the edit.
@@ -210,21 +210,12 @@ fn records(mut rest: &[u8]) -> Result<BTreeMap<u32, Vec<Record<'_>>>> {
         let start = rest;
         let taken = |rest: &[u8]| &start[..start.len() - rest.len()];
         let (number, wire_type) = raw::tag(&mut rest)?;
-        let (tag, mut body) = (taken(rest), &[][..]);
-        let mut open = usize::from(wire_type == WireType::StartGroup);
-        match wire_type {
-            WireType::LengthDelimited => body = raw::delimited(&mut rest)?,
-            WireType::StartGroup => {}
-            _ => _ = raw::value(&mut rest, wire_type)?,
-        }
-        while open > 0 {
-            body = &taken(rest)[tag.len()..];
-            match raw::tag(&mut rest)?.1 {
-                WireType::StartGroup => open += 1,
-                WireType::EndGroup => open -= 1,
-                inner => _ = raw::value(&mut rest, inner)?,
-            }
-        }
+        let tag = taken(rest);
+        let body = match wire_type {
+            WireType::LengthDelimited => raw::delimited(&mut rest)?,
+            WireType::StartGroup => slice::group(&mut rest, number, u32::MAX).unwrap_or_default(),
+            _ => raw::value(&mut rest, wire_type).map(|_| &[][..])?,
+        };
         all.entry(number).or_default().push(Record {
             index,
             whole: taken(rest),

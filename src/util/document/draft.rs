@@ -1,24 +1,24 @@
-//! Removes items from a block and adds others, with the lines and separators that go with them.
+//! Removes items from a block and inserts others, with the lines and separators that go with them.
 
 use super::outline::{self, Block, Extent, Item, Kind, is_block};
 use super::style::Style;
 use crate::textual::{Patch, patched};
 
-/// A new item, as a printer wrote it on one line.
+/// A new item for a block, as a printer wrote it on one line.
 pub(super) struct Addition {
     printed: Vec<u8>,
     item: Item,
 }
 
 impl Addition {
-    /// An element of a list has an empty name.
+    /// An item with this name and value. The name is empty for an element of a list.
     pub(super) fn new(name: &[u8], value: &[u8]) -> Self {
         let printed = [name, value].concat();
         let item = Item { name: 0..name.len(), value: name.len()..printed.len(), separator: None };
         Self { printed, item }
     }
 
-    /// Each field of a message in the text format.
+    /// One addition for each field of a message that is printed in the text format.
     pub(super) fn all_of(fields: &[u8]) -> impl Iterator<Item = Self> {
         Block::of_file(fields).items.into_iter().map(|Item { name, value, .. }| {
             let printed = fields[name.start..value.end].to_vec();
@@ -28,19 +28,20 @@ impl Addition {
     }
 }
 
+/// The change to one old item.
 enum Fate {
     Keep,
     Remove,
     Replace(Box<Addition>),
 }
 
-/// A block, and what is to become of it.
+/// A block with the changes that are planned for it.
 pub(super) struct Draft<'t> {
     text: &'t [u8],
     pub(super) block: Block,
     pub(super) style: Style<'t>,
     fates: Vec<Fate>,
-    /// Each with the number of items that stand before it.
+    /// The new items, each with the number of old items before it.
     additions: Vec<(usize, Addition)>,
 }
 
@@ -65,6 +66,7 @@ impl<'t> Draft<'t> {
         self.additions.push((index, addition));
     }
 
+    /// Turns the planned changes into patches.
     pub(super) fn finish(mut self, patches: &mut Vec<Patch>) {
         self.additions.sort_by_key(|(index, _)| *index);
         if !self.additions.is_empty() && self.fates.iter().all(|it| matches!(it, Fate::Remove)) {
@@ -96,7 +98,8 @@ impl<'t> Draft<'t> {
         }
     }
 
-    /// Items that had their lines to themselves take those along, and a comment at the end.
+    /// Adds the patches that remove items. An item on lines of its own takes those along, with a
+    /// comment at their end.
     fn removals(&self, patches: &mut Vec<Patch>) {
         let text = self.text;
         let removed = self.block.items.iter().zip(&self.fates);
@@ -120,6 +123,7 @@ impl<'t> Draft<'t> {
         }
     }
 
+    /// The patch that inserts an item before the one at `index`.
     fn before(&self, index: usize, new: &Addition) -> Patch {
         let item = &self.block.items[index];
         let indent = outline::indentation(self.text, item.start()).filter(|_| self.style.is_spread);
@@ -132,7 +136,8 @@ impl<'t> Draft<'t> {
         (item.start()..item.start(), out)
     }
 
-    /// Puts `additions` after an item, and fixes the separator of the item that is then last.
+    /// Inserts `additions` after the item at `index`, and fixes the separator of the item that is
+    /// then last.
     fn after(
         &self,
         index: usize,
@@ -163,7 +168,7 @@ impl<'t> Draft<'t> {
         patches.push((at..at, out));
     }
 
-    /// Puts the additions into a block that has no items, after its comments.
+    /// The patch that puts the additions into a block with no items, after its comments.
     fn fill(&self) -> Patch {
         let (Block { inside, kind, .. }, style) = (&self.block, &self.style);
         let old = &self.text[inside.clone()];
@@ -201,8 +206,8 @@ impl<'t> Draft<'t> {
         self.style.is_json || self.block.kind == Kind::List
     }
 
-    /// The separator for new items beside this one: its own, or for the last item, that of the one
-    /// before.
+    /// The separator for new items beside the one at `index`: its own, or if it is last and has
+    /// none, that of the item before.
     fn separator(&self, index: usize) -> Option<u8> {
         let items = &self.block.items;
         let earlier = index.checked_sub(1).filter(|_| index + 1 == items.len());
@@ -215,7 +220,8 @@ impl<'t> Draft<'t> {
             .map_or(&self.style.indent, |it| &self.text[it])
     }
 
-    /// A new message takes one line or several as the `neighbour` of the same name does.
+    /// Lays out a new item. A message takes one line or several, as its `neighbour` of the same
+    /// name does.
     fn lay_out<'i>(
         &'i self,
         new: &Addition,
@@ -234,13 +240,13 @@ impl<'t> Draft<'t> {
     }
 }
 
-/// Whether a value takes several lines, if it is a block that has something in it.
+/// Whether a block takes several lines. Returns `None` for a scalar or an empty block.
 pub(super) fn is_spread(text: &[u8], value: &Extent) -> Option<bool> {
     let inside = is_block(text, value).then(|| &text[value.start + 1..value.end - 1])?;
     (!inside.trim_ascii().is_empty()).then(|| outline::newline(inside).is_some())
 }
 
-/// `text` with the patches. Two words that would touch are kept apart.
+/// Applies the patches to `text`. A space is put between two words that would touch.
 pub(super) fn apply(text: &[u8], mut patches: Vec<Patch>) -> Vec<u8> {
     let mut out = Vec::with_capacity(text.len());
     for (_, piece, _) in patched(text, &mut patches) {

@@ -1,4 +1,4 @@
-//! Rewrites the elements of a list and the entries of a map.
+//! Patches the elements of a list and the entries of a map.
 
 use super::draft::Addition;
 use super::intent::Intent;
@@ -14,7 +14,8 @@ use crate::util::diff::matching::{self, Pairs};
 use crate::well_known::recognize::{WellKnown, part};
 
 impl<'t> Rewriter<'t> {
-    /// Rewrites a repeated field. In the text format, each mention is a list or one element.
+    /// Patches a repeated field. In the text format, each of its `mentions` is a list or one
+    /// element.
     pub(super) fn repeated(
         &mut self,
         scope: &mut Scope<'t>,
@@ -39,7 +40,8 @@ impl<'t> Rewriter<'t> {
         self.elements(scope, field, (elements, brackets), versions, intent)
     }
 
-    /// `brackets` is the block that takes new elements if there are no others to follow.
+    /// Patches the elements or entries at `places`. `brackets` is the block that takes new ones if
+    /// no old one precedes them.
     pub(super) fn elements(
         &mut self,
         scope: &mut Scope<'t>,
@@ -90,12 +92,13 @@ impl<'t> Rewriter<'t> {
         Ok(())
     }
 
-    /// The text format shows an entry as a message, and JSON shows its value under its key.
+    /// The value that the text has for a map's entry: the entry itself in the text format, and only
+    /// its value in JSON.
     fn shown_of_entry<'m>(&self, entry: MessageRef<'m>) -> ValueRef<'m> {
         if self.syntax.is_json() { part(entry, 2) } else { ValueRef::Message(entry) }
     }
 
-    /// A new element for `place`. `name` is how the text spells the field.
+    /// Prints a new element or entry for `place`. `name` is the field's name as the text spells it.
     fn element(
         &self,
         scope: &Scope<'t>,
@@ -120,7 +123,8 @@ impl<'t> Rewriter<'t> {
         })
     }
 
-    /// A JSON parser that ignores unknown fields also passes over unknown names of enum values.
+    /// Takes out of `places` the enum values that the JSON parser skips as unknown, since the list
+    /// lacks them.
     fn leave_out_ignored(
         &self,
         scope: &mut Scope<'t>,
@@ -138,7 +142,8 @@ impl<'t> Rewriter<'t> {
         }
     }
 
-    /// Pairs entries by key, and puts in `places` the one that counts for each old entry.
+    /// Pairs old and new entries by key. Afterwards `places` has, for each old entry, the mention
+    /// that took effect.
     fn pair_entries(
         &self,
         scope: &mut Scope<'t>,
@@ -173,7 +178,7 @@ impl<'t> Rewriter<'t> {
         Ok(pairs)
     }
 
-    /// What the parser makes of one element or entry.
+    /// Parses one element or entry on its own. Returns `None` if the parser skips it.
     fn read_alone(
         &self,
         scope: &Scope<'t>,
@@ -199,7 +204,7 @@ fn key_of(entry: ValueRef<'_>) -> ValueRef<'_> {
     entry.as_message().map_or(entry, |entry| part(entry, 1))
 }
 
-/// Pairs elements as the edit says, or else in the way that changes the fewest.
+/// Pairs old and new elements: as the edit's path says, or else so that the fewest change.
 fn pair_elements(old: &[ValueRef<'_>], new: &[ValueRef<'_>], intent: Intent<'_>) -> Pairs {
     let in_order = || (0..old.len()).map(|at| (Some(at), Some(at))).collect::<Pairs>();
     match intent {

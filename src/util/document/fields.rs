@@ -1,4 +1,4 @@
-//! Rewrites the fields of a message.
+//! Patches the fields of a message.
 
 use indexmap::IndexMap;
 
@@ -14,7 +14,8 @@ use crate::textual::Name;
 use crate::util::Step;
 use crate::well_known::recognize::WellKnown;
 
-/// The items of a message, by what their names mean.
+/// The items of a message's text, grouped by the field, the number or the `Any` payload that they
+/// name.
 #[derive(Default)]
 struct Mentions {
     fields: IndexMap<FieldDescriptor, Vec<ItemIndex>, RandomState>,
@@ -23,6 +24,7 @@ struct Mentions {
 }
 
 impl<'t> Rewriter<'t> {
+    /// Patches a message whose text has the blocks of `scope`.
     pub(super) fn message(
         &mut self,
         mut scope: Scope<'t>,
@@ -52,7 +54,8 @@ impl<'t> Rewriter<'t> {
         }
         for (field, places) in &mentions.fields {
             let intent = intent.in_field(field);
-            // What is given by number is in the binary format, so it is all written afresh.
+            // A value that is given by number is in the binary format, so the whole field is
+            // written afresh.
             if let Some(numbered) = mentions.numbered.get(&field.get_number()) {
                 let stays = !intent.removes_hidden() && !intent.removes_this();
                 if stays && old.get(field) == new.get(field) {
@@ -83,7 +86,8 @@ impl<'t> Rewriter<'t> {
         Ok(())
     }
 
-    /// Sorts the items, and removes those that have no effect if the edit must not leave them.
+    /// Groups the items by field. It removes those without effect that the edit must not leave:
+    /// skipped names, and overridden members of a oneof.
     fn mentions(
         &self,
         scope: &mut Scope<'t>,
@@ -134,7 +138,8 @@ impl<'t> Rewriter<'t> {
         mentions
     }
 
-    /// `other_member` is where the text has the member of the same oneof that was set before.
+    /// Patches one field, which the text mentions at `places`. `other_member` is the item of the
+    /// oneof's member that was set before the edit.
     fn field(
         &mut self,
         scope: &mut Scope<'t>,
@@ -163,7 +168,7 @@ impl<'t> Rewriter<'t> {
         let is_empty = new.is_none();
         let new = new.unwrap_or_else(|| field.get_default_value());
         let Some((&last, earlier)) = places.split_last() else {
-            // A map's entry has its value without mentioning it.
+            // A map's entry has a default value even if its text leaves that out.
             let is_implied = old == Some(new) || (is_empty && field.is_repeated());
             return if is_implied {
                 Ok(())
@@ -238,6 +243,7 @@ impl<'t> Rewriter<'t> {
         Ok(())
     }
 
+    /// Writes the unknown fields afresh if they have changed. Only the text format can hold them.
     fn unknown_fields(
         &self,
         scope: &mut Scope<'t>,
@@ -255,6 +261,7 @@ impl<'t> Rewriter<'t> {
         Ok(())
     }
 
+    /// Patches an `Any` in the text format that has its payload as `[type_url] { ... }`.
     fn expanded_any(
         &mut self,
         mut scope: Scope<'t>,

@@ -1,4 +1,4 @@
-//! What an edit was asked to do, where its result does not tell.
+//! The purpose of an edit, for the cases in which the edited message does not show it.
 //!
 //! Setting `retries` to 0 and clearing it give the same message, but not the same file.
 
@@ -6,16 +6,17 @@ use crate::descriptor::FieldDescriptor;
 use crate::reflect::ValueRef;
 use crate::util::Step;
 
-/// The edit, as far as it concerns one value. A path has only the steps that are left.
+/// The part of an edit that concerns one value. Each path has only the steps below that value.
 #[derive(Clone, Copy)]
 pub(super) enum Intent<'a> {
-    /// Only what differs is to change.
+    /// No path leads here, so the text changes only where the message does.
     None,
     Set(&'a [Step]),
     Clear(&'a [Step]),
-    /// The sorted paths of a mask, and the length of their common prefix that leads to this value.
+    /// A mask's sorted paths, and the length of their common prefix that leads to this value.
     Keep(&'a [String], usize),
-    /// Values that later ones override are to go as well, since they were not judged.
+    /// A redaction. It also removes the values that later ones override, since they were not
+    /// judged.
     Redact {
         keeps_unknown: bool,
     },
@@ -43,7 +44,7 @@ impl Intent<'_> {
         matches!(self, Self::Keep(..) | Self::Redact { .. })
     }
 
-    /// Whether what the parser passes over here is to go.
+    /// Whether the edit removes the names and values that the parser skips here.
     pub(super) fn removes_ignored(self) -> bool {
         matches!(self, Self::Keep(..) | Self::Redact { keeps_unknown: false })
     }

@@ -107,27 +107,27 @@ impl<'r> Document<'r> {
         Ok(Self { message: format.parse(message_type, &text)?, text, format })
     }
 
-    /// The text as it stands. It is UTF-8 if it was at the start.
+    /// The document after the edits so far. Text is UTF-8 if it was at the start.
     pub fn as_bytes(&self) -> &[u8] {
         &self.text
     }
 
-    /// The message that the text has.
+    /// The message that the document parses to.
     pub fn message(&self) -> &DynamicMessage {
         &self.message
     }
 
-    /// [`FieldPath::set`]. A zero is written out, even where it counts as unset.
+    /// Sets a field, as [`FieldPath::set`] does. Text shows a zero even where it counts as unset.
     pub fn set<'v>(&mut self, path: &FieldPath, value: impl IntoValue<'v>) -> Result<()> {
         self.change(Intent::Set(path.steps()), |builder| path.set(builder, value))
     }
 
-    /// [`FieldPath::add`].
+    /// Appends an element to a list, as [`FieldPath::add`] does.
     pub fn add<'v>(&mut self, path: &FieldPath, value: impl IntoValue<'v>) -> Result<()> {
         self.edit(|builder| path.add(builder, value))
     }
 
-    /// [`FieldPath::clear`].
+    /// Removes a field, an element or a map's entry, as [`FieldPath::clear`] does.
     pub fn clear(&mut self, path: &FieldPath) -> Result<()> {
         self.change(Intent::Clear(path.steps()), |builder| path.clear(builder))
     }
@@ -140,8 +140,9 @@ impl<'r> Document<'r> {
         })
     }
 
-    /// [`Redactor::redact`]. It also removes what never reached the message to be judged: fields that
-    /// the parser skips, and values that later ones override. Comments stay.
+    /// Removes every mention of a sensitive field, by the rules of [`Redactor::redact`]. It also
+    /// removes the values that never reached the message, and so were not judged: those that later
+    /// ones override, and those that the parser skips. Comments stay.
     pub fn redact(&mut self, redactor: &mut Redactor<'_>) -> Result<()> {
         let mut builder = self.message.to_builder();
         redactor.redact(&mut builder)?;
@@ -175,7 +176,7 @@ impl<'r> Document<'r> {
         let (text, needs_check) =
             self.format.rewrite(&self.text, [old, new], (intent, is_sensitive))?;
         ParseOptions::new().check_size(text.len())?;
-        // A format has no place for some values, such as an unknown field in JSON.
+        // A format cannot hold every value: JSON has no unknown fields, for example.
         let refuse = |cause: &dyn fmt::Display| {
             Error::unsupported(format!("the edited message would not be read back: {cause}"))
         };
@@ -191,7 +192,7 @@ impl<'r> Document<'r> {
     }
 }
 
-/// Shows the message, and so not its sensitive fields.
+/// Shows the message and not the text, so that sensitive fields stay hidden.
 impl fmt::Debug for Document<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Document").field(&self.message).finish()

@@ -1,4 +1,4 @@
-//! Works out the patches that turn the text of one value into that of another.
+//! Computes the patches that turn the text of an old message into that of a new one.
 
 use super::draft;
 use super::intent::Intent;
@@ -14,12 +14,13 @@ use crate::util::any::Opener;
 use crate::well_known::recognize::{WellKnown, any_parts, part};
 use crate::{Result, json, stack};
 
-/// The message that the text has, and the one that it is to have.
+/// The message before an edit, and after it.
 pub(super) type Versions<'m> = [MessageRef<'m>; 2];
 
 /// In a redaction, the test of whether a field is sensitive.
 pub(super) type Judge<'j> = Option<&'j mut dyn FnMut(&FieldDescriptor) -> Result<bool>>;
 
+/// Walks the old and the new message beside the outline of the text, and collects patches.
 pub(super) struct Rewriter<'t> {
     pub(super) text: &'t [u8],
     pub(super) syntax: Syntax<'t>,
@@ -27,7 +28,7 @@ pub(super) struct Rewriter<'t> {
     opener: Opener<'t>,
     /// Judges the fields that the text mentions and the message lacks.
     pub(super) is_sensitive: Judge<'t>,
-    /// Where the `"@type"` of the latest `Any` starts.
+    /// The offset of the `"@type"` member of the `Any` that was entered last.
     pub(super) type_member: Option<usize>,
     /// The field that was entered last, which decides how JSON spells bytes.
     pub(super) field: Option<FieldDescriptor>,
@@ -55,7 +56,8 @@ pub(super) fn patches(
 }
 
 impl<'t> Rewriter<'t> {
-    /// Rewrites one value. Only a message whose parts are merged has several spans.
+    /// Patches the text of one value. There are several `spans` only if the value is given more
+    /// than once.
     pub(super) fn value(
         &mut self,
         spans: &[Extent],
@@ -95,7 +97,8 @@ impl<'t> Rewriter<'t> {
         Ok(())
     }
 
-    /// Rewrites a message part by part, or gives `false` if it has to be replaced whole.
+    /// Patches a message field by field. Returns `false` if its text has to be replaced whole, as
+    /// that of a `Duration` does.
     fn enter(
         &mut self,
         spans: &[Extent],
@@ -104,8 +107,13 @@ impl<'t> Rewriter<'t> {
         style: &Style<'t>,
     ) -> Result<bool> {
         let (text, fields) = (self.text, versions[0].descriptor.fields_by_rank());
-        let scope =
-            || Scope::new(text, spans.iter().filter_map(|it| Block::of_value(text, it)), style);
+        let scope = || {
+            Scope::new(
+                text,
+                spans.iter().filter_map(|it| Block::of_value(text, it, style.is_json)),
+                style,
+            )
+        };
         match WellKnown::of(versions[0].descriptor).filter(|_| self.syntax.is_json()) {
             None => self.message(scope(), versions, intent)?,
             Some(WellKnown::Any) => return self.json_any(scope(), versions, intent),
@@ -130,6 +138,8 @@ impl<'t> Rewriter<'t> {
         Ok(true)
     }
 
+    /// Patches an `Any` in JSON. Returns `false` if it has to be replaced whole, as when its type
+    /// changes.
     fn json_any(
         &mut self,
         scope: Scope<'t>,
@@ -169,7 +179,8 @@ impl<'t> Rewriter<'t> {
         self.open(versions).is_some_and(|[old, new]| old == new)
     }
 
-    /// The contents of two `Any`s, if they have the same type URL and can be read.
+    /// Parses the payloads of the old and the new `Any`. Returns `None` if their type URLs differ,
+    /// or a payload cannot be parsed.
     pub(super) fn open(&mut self, [old, new]: Versions<'_>) -> Option<[DynamicMessage; 2]> {
         let content_type =
             self.opener.content_type(old).filter(|_| any_parts(old).0 == any_parts(new).0)?;

@@ -1,4 +1,4 @@
-//! The blocks in which the fields of one message stand.
+//! The blocks of text that hold the fields of one message.
 
 use super::draft::{Addition, Draft};
 use super::outline::{Block, Extent, Item};
@@ -8,10 +8,12 @@ use crate::textual::Patch;
 /// The index of a block in a scope, and of an item in that block.
 pub(super) type ItemIndex = (usize, usize);
 
-/// First the message's own blocks, which are several if it is given in parts, then its lists.
+/// The drafts for one message: first its own blocks, of which it has several if it is given in
+/// parts, and then the blocks of its lists.
 pub(super) struct Scope<'t> {
     text: &'t [u8],
     pub(super) drafts: Vec<Draft<'t>>,
+    /// The number of drafts that are the message's own blocks.
     own: usize,
 }
 
@@ -25,9 +27,10 @@ impl<'t> Scope<'t> {
         Self { text, own: drafts.len(), drafts }
     }
 
-    /// Takes in the block that is the value at `place`, and gives its index.
+    /// Adds a draft for the block that is the value at `place`, and returns its index. Returns
+    /// `None` for a scalar.
     pub(super) fn open(&mut self, place: ItemIndex) -> Option<usize> {
-        let block = Block::of_value(self.text, &self.item(place).value)?;
+        let block = Block::of_value(self.text, &self.item(place).value, self.style(place).is_json)?;
         self.drafts.push(Draft::new(self.text, block, self.style(place)));
         Some(self.drafts.len() - 1)
     }
@@ -45,7 +48,7 @@ impl<'t> Scope<'t> {
         (block, self.drafts[block].block.items.len())
     }
 
-    /// Where a new field goes.
+    /// The position for a new field: the end of the message's last block.
     pub(super) fn end(&self) -> ItemIndex {
         self.end_of(self.own - 1)
     }

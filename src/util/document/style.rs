@@ -1,23 +1,27 @@
-//! How the text around is laid out, and new text that follows it.
+//! Detects the layout of a text, and writes new text in that layout.
 
 use super::outline::{self, Block, Extent, Item, Kind, is_block};
 use crate::stack;
 
+/// The layout of one block.
 #[derive(Clone)]
 pub(super) struct Style<'t> {
     pub(super) is_json: bool,
     pub(super) newline: &'t [u8],
     /// Whether the items of this block stand on lines of their own.
     pub(super) is_spread: bool,
-    /// The indentation of this block's items, and of the line that opens it.
+    /// The indentation of this block's items. `outer_indent` is that of the line that opens the
+    /// block.
     pub(super) indent: Vec<u8>,
     pub(super) outer_indent: Vec<u8>,
     /// Whether JSON has the schema's names, and not lower camel case.
     pub(super) has_proto_names: bool,
+    /// The indentation that each level adds.
     step: &'t [u8],
-    /// What stands between a name and a scalar, and between a name and a bracket.
+    /// The text between a name and a scalar, and that between a name and a bracket.
     colons: [&'t [u8]; 2],
     braces: [u8; 2],
+    /// Whether a list of scalars has a line for each.
     spreads_scalars: bool,
 }
 
@@ -82,22 +86,23 @@ impl<'t> Style<'t> {
         style
     }
 
-    /// What follows a separator on one line.
+    /// The space after a separator, within a line.
     pub(super) fn gap(&self) -> &'static [u8] {
         if self.is_json && self.colons[0] == b":" { b"" } else { b" " }
     }
 
-    /// What stands inside the brackets of a block on one line.
+    /// The space inside the brackets of a block that is on one line.
     pub(super) fn padding(&self, kind: Kind) -> &'static [u8] {
         if self.is_json || kind == Kind::List { b"" } else { b" " }
     }
 
-    /// Whether a new block with such items may take a line for each.
+    /// Whether a new block of this kind may have a line for each item.
     pub(super) fn spreads(&self, kind: Kind, holds_blocks: bool) -> bool {
         kind != Kind::List || holds_blocks || self.spreads_scalars
     }
 
-    /// Writes an item of `printed`: on one line, or on several if it has an indentation.
+    /// Writes an item of `printed` in this style: on several lines at `indent`, or on one line
+    /// without it.
     pub(super) fn item(
         &self,
         out: &mut Vec<u8>,
@@ -116,7 +121,7 @@ impl<'t> Style<'t> {
         stack::descend(|| self.value(out, printed, &item.value, indent));
     }
 
-    /// Writes a value of `printed`, likewise.
+    /// Writes a value of `printed` in this style, as [`item`](Self::item) does.
     pub(super) fn value(
         &self,
         out: &mut Vec<u8>,
@@ -124,7 +129,7 @@ impl<'t> Style<'t> {
         value: &Extent,
         indent: Option<&[u8]>,
     ) {
-        let Some(Block { kind, items, .. }) = Block::of_value(printed, value) else {
+        let Some(Block { kind, items, .. }) = Block::of_value(printed, value, self.is_json) else {
             return out.extend(&printed[value.clone()]);
         };
         let [opener, closer] = if kind == Kind::List { *b"[]" } else { self.braces };

@@ -1,4 +1,5 @@
-//! What differs between the text format and JSON: names, and how a value is spelled.
+//! The differences between the text format and JSON that an edit must know: the names of fields,
+//! and the spelling of values.
 
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::dynamic::{DynamicBuilder, DynamicMessage};
@@ -7,9 +8,10 @@ use crate::textual::Name;
 use crate::util::any::Registries;
 use crate::{Result, json, text};
 
-/// Above this, most readers of JSON round a bare number.
+/// The largest integer that every reader of JSON keeps exactly without quotes.
 const EXACT_IN_JSON: u64 = 1 << 53;
 
+/// The syntax of the text that is patched, with its parser.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Syntax<'r> {
     Text(text::Parser<'r>),
@@ -45,7 +47,7 @@ impl<'r> Syntax<'r> {
         }
     }
 
-    /// Required fields are not checked.
+    /// Parses text, without checking its required fields.
     pub(super) fn parse(&self, message_type: &Descriptor, text: &[u8]) -> Result<DynamicMessage> {
         let mut builder = DynamicBuilder::new(message_type);
         match self {
@@ -62,6 +64,7 @@ impl<'r> Syntax<'r> {
         }
     }
 
+    /// The name of a field as this syntax spells it. JSON has the JSON name unless `as_in_schema`.
     pub(super) fn name(&self, field: &FieldDescriptor, as_in_schema: bool) -> Result<Vec<u8>> {
         let name = match self {
             _ if field.is_extension() => &format!("[{}]", field.printed_name()),
@@ -76,7 +79,7 @@ impl<'r> Syntax<'r> {
         }
     }
 
-    /// A value on one line, with only the escapes that it needs. A message has its braces.
+    /// Prints a value on one line, with only the escapes that it needs. A message has its braces.
     pub(super) fn print(
         &self,
         field: Option<&FieldDescriptor>,
@@ -100,7 +103,8 @@ impl<'r> Syntax<'r> {
         }
     }
 
-    /// Spells the `printed` form of `value` as the `old` text was: its quotes, or an enum's number.
+    /// Adapts the `printed` form of `value` to the `old` text that it replaces: the same kind of
+    /// quotes or none, and a number for an enum that had one.
     pub(super) fn respell(&self, printed: Vec<u8>, value: ValueRef<'_>, old: &[u8]) -> Vec<u8> {
         let is_number = |text: &[u8]| matches!(text, [b'-' | b'0'..=b'9', ..]);
         match (value, old, &printed[..]) {
@@ -124,7 +128,8 @@ impl<'r> Syntax<'r> {
     }
 }
 
-/// The text printer escapes either all but ASCII, or no control character but a newline.
+/// Escapes control characters. The text printer leaves all but newlines as they are, when it is
+/// told to keep characters outside ASCII.
 fn escape_controls(printed: &str) -> String {
     let mut escaped = String::with_capacity(printed.len());
     for letter in printed.chars() {

@@ -1,4 +1,4 @@
-//! The framings of binary messages.
+//! Reads the records of TFRecord, Kafka and gRPC streams.
 
 use std::io::{self, BufRead, Read};
 
@@ -68,6 +68,7 @@ impl<R: BufRead> StreamReader<'_, R> {
         }
     }
 
+    /// Reads a record whose header has declared `len` bytes.
     fn record_of(&mut self, len: usize) -> Result<Record> {
         self.binary.check_size(len)?;
         match self.up_to(len)? {
@@ -76,15 +77,16 @@ impl<R: BufRead> StreamReader<'_, R> {
         }
     }
 
+    /// Reads `len` bytes, or fewer if the input ends first.
     fn up_to(&mut self, len: usize) -> io::Result<Vec<u8>> {
-        // An ordinary record is allocated in one step, and a false length costs little.
+        // A record of ordinary size is allocated in one step, and a false length reserves little.
         let mut bytes = Vec::with_capacity(len.min(64 * 1024));
         self.input.by_ref().take(len as u64).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 }
 
-/// The messages of a call that failed may be only some of them.
+/// Fails if gRPC-Web's trailers say that the call failed, since the stream may then lack messages.
 fn check_trailers(trailers: &str) -> Result<()> {
     let value = |name: &str| {
         let mut pairs = trailers.lines().filter_map(|line| line.split_once(':'));

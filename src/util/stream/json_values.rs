@@ -1,13 +1,15 @@
-//! Finds where each JSON value of a stream ends. What is inside one is left to the parser.
+//! Cuts a stream of JSON into its values, or into the elements of its arrays.
 
 use std::io::{self, BufRead};
 
+use crate::json::ValueScanner;
+use crate::textual::skip_blanks;
 use crate::wire::frame;
 use crate::{Error, Result};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// How many lines of a text have been read, and how many characters of the next.
+/// A position in a text: the number of whole lines before it, and of characters on its own line.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Position {
     pub(super) lines: u64,
@@ -25,7 +27,7 @@ impl Position {
     }
 }
 
-/// Where a stream of arrays stands.
+/// The position of a reader relative to the arrays of a stream.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum InArray {
     #[default]
@@ -35,18 +37,19 @@ pub(super) enum InArray {
     AfterComma,
 }
 
-pub(super) struct Scanner<'s, R> {
+/// Reads the values of a stream and the punctuation between them, and tracks the position.
+pub(super) struct Splitter<'s, R> {
     pub(super) input: &'s mut R,
     pub(super) position: &'s mut Position,
 }
 
-impl<R: BufRead> Scanner<'_, R> {
-    /// Goes to the start of the next value, and says whether there is one.
+impl<R: BufRead> Splitter<'_, R> {
+    /// Moves to the start of the next value. Returns `false` at the end of the stream.
     pub(super) fn seek_value(&mut self) -> Result<bool> {
         Ok(self.peek()?.is_some())
     }
 
-    /// Goes to the start of the next element, and says whether there is one.
+    /// Moves to the start of the next array element. Returns `false` at the end of the stream.
     pub(super) fn seek_element(&mut self, state: &mut InArray) -> Result<bool> {
         use InArray::{AfterComma, AfterElement, AtStart, Outside};
         loop {
@@ -69,12 +72,12 @@ impl<R: BufRead> Scanner<'_, R> {
         }
     }
 
-    /// The value that starts here, or all that is left if it does not end.
+    /// Reads the value that starts here. If it does not end, that is the rest of the input.
     pub(super) fn value(&mut self, size_limit: usize) -> Result<Vec<u8>> {
-        let (mut value, mut extent) = (Vec::new(), Extent::default());
+        let (mut value, mut scanner) = (Vec::new(), ValueScanner::default());
         loop {
             let chunk = fill(self.input)?;
-            let end = extent.find_end(chunk).or(chunk.is_empty().then_some(0));
+            let end = scanner.find_end(chunk).or(chunk.is_empty().then_some(0));
             let part = &chunk[..end.unwrap_or(chunk.len())];
             frame::check_size(value.len() + part.len(), size_limit)?;
             value.extend_from_slice(part);
@@ -87,11 +90,12 @@ impl<R: BufRead> Scanner<'_, R> {
         }
     }
 
-    /// The next byte after white space. Files that were joined may each have a byte order mark.
+    /// Skips white space, and returns the next byte. It skips byte order marks too, since files
+    /// that were joined may each have one.
     fn peek(&mut self) -> Result<Option<u8>> {
         loop {
             let chunk = fill(self.input)?;
-            let blank = chunk.iter().take_while(|byte| b" \t\r\n".contains(byte)).count();
+            let blank = chunk.len() - skip_blanks(chunk).len();
             match chunk.first().copied() {
                 _ if blank > 0 => {
                     self.position.advance(&chunk[..blank]);
@@ -116,6 +120,7 @@ impl<R: BufRead> Scanner<'_, R> {
     }
 }
 
+/// `fill_buf`, repeated if a signal interrupts it.
 fn fill(input: &mut impl BufRead) -> io::Result<&[u8]> {
     loop {
         match input.fill_buf() {
@@ -127,36 +132,4 @@ fn fill(input: &mut impl BufRead) -> io::Result<&[u8]> {
         }
     }
     input.fill_buf()
-}
-
-/// How far into a value the scan has come.
-#[derive(Default)]
-struct Extent {
-    depth: usize,
-    is_in_string: bool,
-    is_escaped: bool,
-    /// Whether the value is a number or a word, which ends only where something else begins.
-    is_bare: bool,
-}
-
-impl Extent {
-    fn find_end(&mut self, chunk: &[u8]) -> Option<usize> {
-        for (at, &byte) in chunk.iter().enumerate() {
-            match byte {
-                _ if self.is_escaped => self.is_escaped = false,
-                b'\\' if self.is_in_string => self.is_escaped = true,
-                b'"' if self.is_in_string => self.is_in_string = false,
-                _ if self.is_in_string => {}
-                _ if self.is_bare && b" \t\r\n,[]{}\"".contains(&byte) => return Some(at),
-                b'"' => self.is_in_string = true,
-                b'{' | b'[' => self.depth += 1,
-                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
-                _ => self.is_bare = self.depth == 0,
-            }
-            if self.depth == 0 && !self.is_in_string && !self.is_bare {
-                return Some(at + 1);
-            }
-        }
-        None
-    }
 }

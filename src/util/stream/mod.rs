@@ -1,4 +1,4 @@
-//! Many messages, one after the other.
+//! Reads and writes streams of messages: length-delimited, TFRecord, gRPC, JSON and YAML.
 
 mod binary;
 mod json_values;
@@ -11,7 +11,7 @@ pub use reader::StreamReader;
 pub use record::{Record, RecordPlace};
 pub use writer::StreamWriter;
 
-/// How the records of a stream are told apart.
+/// The way in which a stream marks where each of its records ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Framing {

@@ -32,7 +32,7 @@ use crate::{Error, Result, json};
 /// ```
 #[derive(Debug)]
 pub struct StreamReader<'r, R> {
-    /// Its limit falls as bytes are read, which gives the offset.
+    /// The input. Its limit falls as bytes are read, which gives the offset.
     pub(super) input: io::Take<R>,
     pub(super) framing: Framing,
     pub(super) binary: ParseOptions<'r>,
@@ -40,7 +40,7 @@ pub struct StreamReader<'r, R> {
     records: u64,
     pub(super) position: Position,
     pub(super) in_array: InArray,
-    /// The line that ended the last YAML document.
+    /// The marker line that ended the last YAML document, and starts the next.
     #[cfg(feature = "yaml")]
     pub(super) next_line: Vec<u8>,
     has_failed: bool,
@@ -63,13 +63,13 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
         }
     }
 
-    /// How binary records are parsed. The size limit holds for JSON too.
+    /// Sets the options for parsing binary records. Their size limit holds for JSON and YAML too.
     #[must_use]
     pub fn with_options(self, options: impl Into<ParseOptions<'r>>) -> Self {
         Self { binary: options.into(), ..self }
     }
 
-    /// How JSON is parsed.
+    /// Sets the parser for JSON and YAML records.
     #[must_use]
     pub fn with_json_parser(self, parser: json::Parser<'r>) -> Self {
         Self { json: parser, ..self }
@@ -97,8 +97,8 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
         })
     }
 
-    /// What `parse` makes of the next record's bytes, or `None` at the end of the stream. An error
-    /// from `parse` is given its place in the stream.
+    /// Reads the next record, and hands its bytes to `parse`. Returns `None` at the end of the
+    /// stream. An error from `parse` is given its place in the stream.
     pub fn read_with<T>(&mut self, parse: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<Option<T>> {
         let Some(Record { mut bytes, is_compressed, place }) = self.read_record()? else {
             return Ok(None);
@@ -115,7 +115,8 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
         parsed.map(Some).map_err(|error| place.locate(error))
     }
 
-    /// The next record as it is, to be parsed later or on another thread, or `None` at the end.
+    /// Reads the next record without parsing it, so that another thread can. Returns `None` at the
+    /// end of the stream.
     pub fn read_record(&mut self) -> Result<Option<Record>> {
         if self.has_failed {
             return Ok(None);
@@ -154,7 +155,7 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
         self.input.into_inner()
     }
 
-    /// A record that has just been read, and `trailer` bytes after it.
+    /// Makes the record for `bytes`, which have just been read along with `trailer` more bytes.
     pub(super) fn ending_here(&self, bytes: Vec<u8>, trailer: u64) -> Record {
         let offset = self.offset() - trailer - bytes.len() as u64;
         let place = RecordPlace { number: self.records + 1, offset, position: Position::default() };

@@ -7,15 +7,15 @@ use crate::Error;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Record {
-    /// A line has its line ending.
+    /// The record's bytes. A line of JSON includes its line ending.
     pub bytes: Vec<u8>,
     /// Whether a gRPC frame has its flag for compression.
     pub is_compressed: bool,
-    /// Where it is in its stream.
+    /// The record's position in its stream.
     pub place: RecordPlace,
 }
 
-/// Where a record is in its stream.
+/// The position of a record in its stream: its number, its offset and, in text, its line.
 #[derive(Clone, Copy, Debug)]
 pub struct RecordPlace {
     pub(super) number: u64,
@@ -29,12 +29,13 @@ impl RecordPlace {
         self.number
     }
 
-    /// The offset of its first byte.
+    /// The offset of the record's first byte in the stream, after any header.
     pub fn offset(self) -> u64 {
         self.offset
     }
 
-    /// Gives an error about the record's bytes its number, and its offset or line in the stream.
+    /// Turns an error about the record's bytes into one about the stream. It adds the record's
+    /// number, and moves the offset or the line.
     #[must_use]
     pub fn locate(self, error: Error) -> Error {
         error.in_record(self.number, self.offset, (self.position.lines, self.position.columns))

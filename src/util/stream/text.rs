@@ -1,25 +1,25 @@
-//! The framings of JSON and YAML.
+//! Reads the records of JSON and YAML streams.
 
 use std::io::{BufRead, ErrorKind};
 
-use super::json_values::{Position, Scanner};
+use super::json_values::{Position, Splitter};
 use super::{Framing, Record, StreamReader};
 use crate::Result;
 use crate::textual::{Stops, only};
 
 impl<R: BufRead> StreamReader<'_, R> {
     pub(super) fn json_value(&mut self) -> Result<Option<Record>> {
-        let mut scanner = Scanner { input: &mut self.input, position: &mut self.position };
+        let mut splitter = Splitter { input: &mut self.input, position: &mut self.position };
         let has_value = match self.framing {
-            Framing::JsonArray => scanner.seek_element(&mut self.in_array)?,
-            _ => scanner.seek_value()?,
+            Framing::JsonArray => splitter.seek_element(&mut self.in_array)?,
+            _ => splitter.seek_value()?,
         };
-        let position = *scanner.position;
-        let value = has_value.then(|| scanner.value(self.binary.size_limit)).transpose()?;
+        let position = *splitter.position;
+        let value = has_value.then(|| splitter.value(self.binary.size_limit)).transpose()?;
         Ok(value.map(|bytes| self.text_ending_here(bytes, 0, position)))
     }
 
-    /// The next line that is not blank.
+    /// Reads the next line that is not blank.
     pub(super) fn line(&mut self) -> Result<Option<Record>> {
         loop {
             let position = self.position;
@@ -31,7 +31,8 @@ impl<R: BufRead> StreamReader<'_, R> {
         }
     }
 
-    /// YAML allows a line that starts with one of its two markers nowhere inside a document.
+    /// Reads the next YAML document that has content. It ends at a line that starts with `---` or
+    /// `...`, which YAML allows nowhere inside a document.
     #[cfg(feature = "yaml")]
     pub(super) fn yaml_document(&mut self) -> Result<Option<Record>> {
         let (mut document, mut has_content) = (Vec::new(), false);
@@ -62,7 +63,8 @@ impl<R: BufRead> StreamReader<'_, R> {
         }
     }
 
-    /// With its ending, which is LF, CRLF or CR. At the end of the input it is empty.
+    /// Reads a line with its ending, which is LF, CRLF or CR. At the end of the input, the line is
+    /// empty.
     fn any_line(&mut self) -> Result<Vec<u8>> {
         const ENDINGS: Stops<2> = Stops([only(b'\n'), only(b'\r')]);
         let mut line = Vec::new();

@@ -29,7 +29,8 @@ impl<'r, W: Write> StreamWriter<'r, W> {
         Self { output, framing, json: json::printer(), header: Vec::new(), is_empty: true }
     }
 
-    /// How JSON is printed. Lines leave out white space whatever the printer says.
+    /// Sets the printer for JSON and YAML records. JSON lines are compact whatever the printer
+    /// says.
     #[must_use]
     pub fn with_json_printer(self, printer: json::Printer<'r>) -> Self {
         Self { json: printer, ..self }
@@ -95,12 +96,12 @@ impl<'r, W: Write> StreamWriter<'r, W> {
         Ok(())
     }
 
-    /// The output, to flush it for instance.
+    /// The output, which the caller may flush or write to.
     pub fn get_mut(&mut self) -> &mut W {
         &mut self.output
     }
 
-    /// The output as it is, with no end to an array.
+    /// Returns the output without closing a JSON array or flushing.
     pub fn into_inner(self) -> W {
         self.output
     }

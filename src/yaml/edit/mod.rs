@@ -30,8 +30,8 @@ use crate::descriptor::Descriptor;
 use crate::textual::{Patch, patched};
 use crate::{Result, json, stack};
 
-/// What becomes of text that is not part of the message: `!ignore` entries, and the values of a merge
-/// key that the mapping overrides.
+/// The treatment of text that is not part of the message: `!ignore` entries, and the values of a
+/// merge key that the mapping overrides.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hidden {
     Keep,
@@ -163,7 +163,9 @@ impl Editor<'_> {
         let (tree, source) = (self.tree, &self.tree.sources[node]);
         let content = source.content.clone();
         self.forget_anchors(node + 1, node);
-        let keeps_tag = matches!((tree.content(node), new), (Content::String(_), Value::String(_)));
+        // `!!str` suits any string, and `!!binary` one without white space, which it would drop.
+        let keeps_tag = matches!((tree.content(node), new), (Content::String(_), Value::String(text))
+            if !text.contains(char::is_whitespace));
         if let Some(tag) = source.tag.clone().filter(|_| !keeps_tag) {
             self.splicer.remove_property(tag);
         }

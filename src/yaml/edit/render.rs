@@ -97,6 +97,9 @@ impl<'a> Renderer<'a> {
             None => self.emitter.element(collection),
             Some(key) => {
                 let key = match key {
+                    Value::Old(key) if self.tree.scalar(*key) == Some("") => {
+                        emit::double_quoted("")
+                    }
                     Value::Old(key) => self.old_scalar(self.tree.resolve(*key), true)?,
                     Value::String(name) => self.string(name, "", true),
                     _ => unreachable!("a key is a string"),

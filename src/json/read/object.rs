@@ -1,24 +1,79 @@
-//! The members of a message's object and the elements of its arrays.
+//! Reads the object of an ordinary message, by a table of its type's fields.
 //!
-//! Each function takes the rest of the input and returns what it has not read, which keeps that
-//! slice in registers. Only a value that its fast path declines goes through the lexer.
+//! Each function takes the rest of the input and returns the part that it has not read, which keeps
+//! that slice in registers. Only a value that its fast path declines goes through the lexer.
 
 use std::slice::Iter;
 
-use super::lexer::{Next, after_member, after_opening};
-use super::read::Reader;
-use super::read_member::{Member, Members};
-use crate::descriptor::{Descriptor, FieldDescriptor};
+use super::fast::{self, list, unless_failed};
+use super::member::{FastPath, Member, Store};
+use super::reader::Reader;
+use crate::descriptor::field_type::wire_type_of;
+use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, cached};
 use crate::fast_path::Stop::{self, Declined};
 use crate::fast_path::{Attempt, require};
+use crate::json::lexer::{Next, after_member, after_opening};
+use crate::json::names::{self, padded_json_name};
 use crate::reflect::Builder;
-use crate::textual::{PaddedName, Seen, Tail, skip_blanks, unknown_name};
+use crate::textual::{Mark, PaddedName, Seen, Tag, Tail, skip_blanks, unknown_name};
 use crate::well_known::recognize::{WellKnown, is_null_value};
-use crate::wire::rarely;
+use crate::wire::{WireType, rarely};
 use crate::{Error, Result};
 
+/// The parser's table for a message type, with an entry for each field.
+pub(crate) struct Members {
+    pub(super) by_rank: Box<[Member]>,
+    /// Whether every field can be put straight into a builder.
+    pub(super) is_flat: bool,
+}
+
+impl Members {
+    #[inline]
+    pub(super) fn of(message_type: &Descriptor) -> &Self {
+        message_type.cache().get_or_init(|| Self::new(message_type))
+    }
+
+    fn new(message_type: &Descriptor) -> Self {
+        let by_rank: Box<[_]> = message_type.fields_by_rank().iter().map(Member::new).collect();
+        let is_stored = |member: &Member| member.store.is_some() && member.mark.is_in_first_word();
+        let is_flat = WellKnown::of(message_type).is_none() && by_rank.iter().all(is_stored);
+        Self { by_rank, is_flat }
+    }
+}
+
+cached!(JsonReader: Members);
+
+impl Member {
+    fn new(field: &FieldDescriptor) -> Self {
+        let [one, list]: [FastPath; 2] = match field.get_type() {
+            FieldType::Message if field.is_map_field() => [map; 2],
+            FieldType::Message if WellKnown::of(field.message_type()).is_none() => {
+                [message, messages]
+            }
+            other => fast::of(other),
+        };
+        let (wire_type, fast_path) = match field.is_repeated() {
+            true => (WireType::LengthDelimited, list),
+            false => (wire_type_of(field.get_type()), one),
+        };
+        Self {
+            // Inside an `Any`, "@type" is not the field's name. A sensitive field takes the slow
+            // path too, where the reader notes it.
+            padded_name: padded_json_name(field)
+                .filter(|_| field.get_json_name() != "@type" && !field.is_sensitive())
+                .unwrap_or(PaddedName::NEVER),
+            mark: Mark::of(field),
+            rank: field.rank(),
+            tag: Tag::new(field.get_number(), wire_type),
+            fast_path,
+            store: Store::of(field),
+        }
+    }
+}
+
 impl<'a, 'r> Reader<'a, 'r> {
-    /// Reads an ordinary message that has the fields in `seen` already.
+    /// Reads the object of an ordinary message. The fields in `seen` are set already, so giving one
+    /// is an error.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn object(
         &mut self,
@@ -31,8 +86,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         })
     }
 
-    /// [`object`](Self::object) for an empty builder, which gets its numbers and short strings
-    /// directly.
+    /// Like [`object`](Self::object), but stores numbers and short strings straight into an empty
+    /// builder.
     #[inline]
     pub(super) fn object_into(
         &mut self,
@@ -46,7 +101,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         })
     }
 
-    /// Reads an object, and tries `fast_path` for each member that comes as expected.
+    /// Reads an object's members, trying `fast_path` for each that comes in the order of field
+    /// numbers.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn members(
         &mut self,
@@ -87,8 +143,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    /// Goes on with a member at which the first attempt has stopped. Its name is `left` bytes from
-    /// the end of the input.
+    /// Finishes a member whose name was guessed right, but whose fast path stopped. Its name is
+    /// `left` bytes from the end of the input.
     #[cold]
     #[inline(never)]
     fn guessed_member(
@@ -108,8 +164,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.member(member.field(owner), seen, place, value, fast_path)
     }
 
-    /// Reads a member whose name has to be looked up. If it is a declared field, also gives those
-    /// that follow it.
+    /// Reads a member whose name must be looked up. For a declared field, it also returns the
+    /// fields after that one, as the next guesses.
     #[cold]
     #[inline(never)]
     fn named_member<'d>(
@@ -134,7 +190,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    /// Takes a member's name, and gives its field unless the member is to be passed over.
+    /// Takes a member's name and returns its field, or `None` if the member is to be skipped.
     fn find_field<'d>(&mut self, owner: &'d Descriptor) -> Result<Option<&'d FieldDescriptor>>
     where
         'r: 'd,
@@ -144,8 +200,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             return Ok(None);
         }
         let field = self.options.find_field(owner, name);
-        if let Some(problem) =
-            field.filter(|it| it.get_json_name() == name).and_then(super::clash::problem)
+        if let Some(problem) = field.filter(|it| it.get_json_name() == name).and_then(names::clash)
         {
             return Err(self.lexer.fail(place, problem));
         }
@@ -161,7 +216,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         Err(if self.follows_secret(place) { error.redacted() } else { error })
     }
 
-    /// Reads the `value` of a member whose name is at `place`, by its `fast_path` if that takes it.
+    /// Reads the `value` of the member whose name is at `place`: by `fast_path`, or with the lexer
+    /// if that declines.
     #[inline]
     fn member(
         &mut self,
@@ -192,53 +248,53 @@ impl<'a, 'r> Reader<'a, 'r> {
         })
     }
 
+    fn map(&mut self, field: &FieldDescriptor, rest: &'a [u8]) -> Result<&'a [u8]> {
+        self.entries(field, &Members::of(field.message_type()).by_rank, fast::string, rest)
+    }
+
     /// Reads a list or a map.
     pub(super) fn repeated(&mut self, field: &FieldDescriptor) -> Result<()> {
         let rest = match field.is_map_field() {
-            true => self.entries(field, self.lexer.rest),
+            true => self.map(field, self.lexer.rest),
             false => self.elements(|| field, self.lexer.rest, |_, _| Err(Declined)),
         };
         rest.map(|rest| self.lexer.resume(rest))
     }
+}
 
-    /// Reads an array, and tries `fast_path` for each element.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn elements<'f>(
-        &mut self,
-        field: impl Fn() -> &'f FieldDescriptor,
-        rest: &'a [u8],
-        fast_path: impl Fn(&mut Self, &'a [u8]) -> Attempt<&'a [u8]>,
-    ) -> Result<&'a [u8]> {
-        let mut next = after_opening(rest, *b"[]")
-            .ok_or_else(|| self.lexer.expected_at(rest, "an array").within_value(field(), None))?;
-        let mut index = 0;
-        loop {
-            let place = match next {
-                Next::Member(place) => skip_blanks(place),
-                Next::End(rest) => return Ok(rest),
-            };
-            let rest = match fast_path(self, place) {
-                Ok(rest) => rest,
-                Err(stop) => self.any_element(field(), index, place, stop)?,
-            };
-            next = after_member(rest, b']')
-                .ok_or_else(|| self.lexer.expected_more(rest, b']').within_value(field(), None))?;
-            index += 1;
-        }
-    }
+fn message<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Attempt<&'a [u8]> {
+    require(rest.starts_with(b"{"))?;
+    let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
+    let child = member.field(owner).message_type();
+    let rest = reader.nested(rest, |reader| reader.object(child, Seen::default(), rest));
+    let rest = unless_failed(reader, start, rest)?;
+    reader.out.close_delimited(open);
+    Ok(rest)
+}
 
-    #[inline(never)]
-    fn any_element(
-        &mut self,
-        field: &FieldDescriptor,
-        index: usize,
-        place: &'a [u8],
-        stop: Stop,
-    ) -> Result<&'a [u8]> {
-        stop.or_fail()
-            .and_then(|()| self.by_lexer(place, |reader| reader.value(field).map(drop)))
-            .map_err(|error| error.within_value(field, Some(index)))
-    }
+fn messages<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Attempt<&'a [u8]> {
+    list(reader, member, owner, rest, message)
+}
+
+fn map<'a>(
+    reader: &mut Reader<'a, '_>,
+    member: &Member,
+    owner: &Descriptor,
+    rest: &'a [u8],
+) -> Attempt<&'a [u8]> {
+    require(rest.starts_with(b"{"))?;
+    let (start, rest) = (reader.out.bytes.len(), reader.map(member.field(owner), rest));
+    unless_failed(reader, start, rest)
 }
 
 /// Takes the one space that a printer puts after a colon.
@@ -249,7 +305,7 @@ fn skip_space(text: &[u8]) -> &[u8] {
     rest
 }
 
-/// Skips blanks, and looks for the name at `place` among the next few fields.
+/// Skips white space, and matches the name at `place` against the next few fields in number order.
 #[inline]
 fn guess<'m>(ahead: &mut Iter<'m, Member>, tail: &Tail, place: &mut &[u8]) -> Option<&'m Member> {
     if ahead.as_slice().first()?.padded_name.starts(tail.window(place)) {

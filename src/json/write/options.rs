@@ -1,13 +1,8 @@
-//! The JSON printer's options and entry points.
+//! The JSON printer's options.
 
-use std::io::Write;
-
-use super::TypeRegistry;
-use super::write::Writer;
-use crate::Result;
 use crate::descriptor::FieldDescriptor;
-use crate::reflect::{ExtensionRegistry, MessageOrBuilder, ValueRef};
-use crate::textual::{Output, using_registries};
+use crate::reflect::ExtensionRegistry;
+use crate::textual::{TypeRegistry, using_registries};
 use crate::wire::DEFAULT_RECURSION_LIMIT;
 
 /// Prints JSON, as Java does. Unknown fields are left out.
@@ -17,23 +12,23 @@ use crate::wire::DEFAULT_RECURSION_LIMIT;
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Printer<'r> {
-    pub(super) types: Option<&'r TypeRegistry>,
-    pub(super) extensions: Option<&'r ExtensionRegistry>,
-    pub(super) defaults: Defaults<'r>,
-    pub(super) proto_names: bool,
-    pub(super) enums_as_ints: bool,
-    pub(super) compact: bool,
-    pub(super) sort_maps: bool,
-    pub(super) int64_as_numbers: bool,
-    pub(super) raw_any: bool,
-    pub(super) escapes_html: bool,
-    pub(super) hex_fields: &'r [FieldDescriptor],
-    pub(super) recursion_limit: u32,
+    pub(in crate::json) types: Option<&'r TypeRegistry>,
+    pub(in crate::json) extensions: Option<&'r ExtensionRegistry>,
+    pub(in crate::json) defaults: Defaults<'r>,
+    pub(in crate::json) proto_names: bool,
+    pub(in crate::json) enums_as_ints: bool,
+    pub(in crate::json) compact: bool,
+    pub(in crate::json) sort_maps: bool,
+    pub(in crate::json) int64_as_numbers: bool,
+    pub(in crate::json) raw_any: bool,
+    pub(in crate::json) escapes_html: bool,
+    pub(in crate::json) hex_fields: &'r [FieldDescriptor],
+    pub(in crate::json) recursion_limit: u32,
 }
 
-/// Which unset fields are printed.
+/// The choice of unset fields that are printed with their defaults.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Defaults<'r> {
+pub(in crate::json) enum Defaults<'r> {
     None,
     All,
     WithoutPresence,
@@ -41,7 +36,7 @@ pub(super) enum Defaults<'r> {
 }
 
 impl Defaults<'_> {
-    pub(super) fn includes(self, field: &FieldDescriptor) -> bool {
+    pub(in crate::json) fn includes(self, field: &FieldDescriptor) -> bool {
         let never = field.is_optional()
             && (field.get_message_type().is_some() || field.get_containing_oneof().is_some());
         !never
@@ -56,7 +51,7 @@ impl Defaults<'_> {
 
 impl<'r> Printer<'r> {
     #[inline]
-    pub(super) const fn new() -> Self {
+    pub(in crate::json) const fn new() -> Self {
         Self {
             types: None,
             extensions: None,
@@ -139,32 +134,6 @@ impl<'r> Printer<'r> {
         Self { recursion_limit: crate::stack::capped(levels), ..self }
     }
 
-    /// A message as JSON, with no newline at its end.
-    pub fn print(&self, message: impl MessageOrBuilder) -> Result<String> {
-        Output::collect(|out| Writer::new(self, out).message(&message.as_message_ref()))
-    }
-
-    /// The JSON of a value of `field`: all of it, one of its elements, or one of its map's values.
-    pub fn print_field_value(
-        &self,
-        field: &FieldDescriptor,
-        value: ValueRef<'_>,
-    ) -> Result<String> {
-        self.print_value(Some(field), value)
-    }
-
-    pub(crate) fn print_value(
-        &self,
-        field: Option<&FieldDescriptor>,
-        value: ValueRef<'_>,
-    ) -> Result<String> {
-        Output::collect(|out| {
-            let mut writer = Writer::new(self, out);
-            writer.is_hex = field.is_some_and(|it| super::hex::is_hex(it, self.hex_fields));
-            writer.value(&value)
-        })
-    }
-
     /// Prints 64-bit integers without quotes. JavaScript and jq round those above 2⁵³.
     pub const fn printing_int64_as_numbers(self) -> Self {
         Self { int64_as_numbers: true, ..self }
@@ -186,17 +155,12 @@ impl<'r> Printer<'r> {
         Self { raw_any: true, ..self }
     }
 
-    /// Whether the fast paths, which know none of these options, may be used.
-    pub(super) fn is_plain(&self) -> bool {
+    /// Whether the options allow the fast paths, which print no defaults, no bare 64-bit integers
+    /// and no hex.
+    pub(in crate::json) fn is_plain(&self) -> bool {
         matches!(self.defaults, Defaults::None)
             && !self.int64_as_numbers
             && self.hex_fields.is_empty()
-    }
-
-    /// Writes a message, in large pieces. After an error, some of it may have been written.
-    #[doc(alias = "appendTo")]
-    pub fn append_to(&self, message: impl MessageOrBuilder, mut writer: impl Write) -> Result<()> {
-        Output::stream(&mut writer, |out| Writer::new(self, out).message(&message.as_message_ref()))
     }
 }
 

@@ -5,40 +5,40 @@
 
 use bytemuck::Pod;
 
-use super::write::Writer;
-use super::write_layout::comma;
-use super::{clash, escape};
+use super::writer::{Writer, comma};
 use crate::Result;
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType, cached};
+use crate::json::names::{padded_json_name, quoted};
+use crate::json::{escape, hex};
 use crate::message::storage::{SetField, unchecked_call};
 use crate::message::value::NumberKind;
 use crate::reflect::{MessageRef, ValueRef};
 use crate::textual::numeral::{self, Numeral, Quotes};
-use crate::textual::{Appender, Buffer, EnumNames, PaddedName, entry_of};
+use crate::textual::{Appender, EnumNames, PaddedName, entry_of};
 use crate::well_known::recognize::{WellKnown, is_null_value};
 
-/// A field's names and fast paths.
+/// A field's entry in the printer's table for its type: its names and its fast paths.
 pub(crate) struct FieldWriter {
-    /// With the JSON name, and with the name in the schema.
+    /// The field's JSON name, and its name in the schema, each with quotes and a colon.
     padded_names: [PaddedName; 2],
-    /// For output with whitespace and without. Testing the option at each step takes a tenth more
-    /// instructions.
+    /// The fast path for output with white space, and that for compact output. Testing the option
+    /// at each step would take a tenth more instructions.
     fast_paths: [FastPath; 2],
 }
 
 type FastPath = fn(&mut Writer<'_, '_>, &PaddedName, &SetField<'_>) -> Result<()>;
 
 impl FieldWriter {
-    /// The writers of a type's fields, by rank.
+    /// The table for a message type, indexed by the rank of a field.
     #[inline]
-    pub(super) fn all_of(message_type: &Descriptor) -> &[Self] {
+    fn all_of(message_type: &Descriptor) -> &[Self] {
         let all = || message_type.fields_by_rank().iter().map(Self::new).collect();
         message_type.cache().get_or_init::<Box<[Self]>>(all)
     }
 
     fn new(field: &FieldDescriptor) -> Self {
         match (padded_json_name(field), quoted(field.get_name())) {
-            (Some(json), Some(proto)) if !super::hex::is_otlp_id(field) => Self {
+            (Some(json), Some(proto)) if !hex::is_otlp_id(field) => Self {
                 padded_names: [json, proto],
                 fast_paths: [fast_path_of::<false>(field), fast_path_of::<true>(field)],
             },
@@ -50,17 +50,28 @@ impl FieldWriter {
     }
 }
 
-/// A field's JSON name in quotes, with its colon. Gives `None` if it is too long, or another
-/// field has the same name.
-pub(super) fn padded_json_name(field: &FieldDescriptor) -> Option<PaddedName> {
-    quoted(field.get_json_name()).filter(|_| clash::namesake(field).is_none())
-}
+impl Writer<'_, '_> {
+    /// Writes the members of a message that has no special form.
+    pub(super) fn members(&mut self, message: &MessageRef<'_>) -> Result<()> {
+        let writers = FieldWriter::all_of(message.descriptor);
+        match (self.has_fast_paths, self.options.compact) {
+            (true, true) => members::<true>(self, message, writers),
+            (true, false) => members::<false>(self, message, writers),
+            _ => self.members_with_options(*message),
+        }
+    }
 
-fn quoted(name: &str) -> Option<PaddedName> {
-    let mut text = Buffer::new();
-    escape::write_plainly(&mut text, name);
-    text.push(b':');
-    PaddedName::new(&text)
+    /// Writes a message's members under options that the fast paths lack.
+    #[inline(never)]
+    fn members_with_options(&mut self, message: MessageRef<'_>) -> Result<()> {
+        message.check_utf8()?;
+        let unset = (message.descriptor.fields_by_rank().iter())
+            .filter(|field| self.options.defaults.includes(field) && message.get(field).is_none())
+            .map(|field| (field, message.read(field)));
+        let mut fields: Vec<_> = message.get_all_fields().chain(unset).collect();
+        fields.sort_by_key(|(field, _)| field.get_number());
+        fields.iter().try_for_each(|set| self.member(set))
+    }
 }
 
 fn fast_path_of<const COMPACT: bool>(field: &FieldDescriptor) -> FastPath {
@@ -99,7 +110,7 @@ fn has_plain_names(enum_type: &EnumDescriptor) -> bool {
 
 /// Writes the fields of a message that are set, as members of the innermost object.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn members<const COMPACT: bool>(
+fn members<const COMPACT: bool>(
     writer: &mut Writer<'_, '_>,
     message: &MessageRef<'_>,
     writers: &[FieldWriter],

@@ -1,15 +1,23 @@
-//! The special forms of the well-known types.
+//! Writes a message of any type, and the special forms of the well-known types.
 
-use super::write::Writer;
-use super::{TypeRegistry, escape, field_mask};
+use super::writer::Writer;
+use crate::json::{RAW_VALUE, binary_levels, escape, field_mask};
 use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
-use crate::textual::{Buffer, quote};
+use crate::textual::{Buffer, TypeRegistry, quote};
 use crate::well_known::recognize::{WellKnown, any_parts, part};
 use crate::well_known::time_text;
 use crate::{Error, ErrorKind, Result};
 
 impl Writer<'_, '_> {
-    pub(super) fn well_known(&mut self, kind: WellKnown, message: &MessageRef<'_>) -> Result<()> {
+    /// Writes a message in the JSON form of its type.
+    pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
+        match WellKnown::of(message.descriptor) {
+            Some(kind) => self.well_known(kind, message),
+            None => self.object(self.options.compact, |writer| writer.members(message)),
+        }
+    }
+
+    fn well_known(&mut self, kind: WellKnown, message: &MessageRef<'_>) -> Result<()> {
         message.check_utf8()?;
         match kind {
             WellKnown::Any => self.any(*message),
@@ -49,30 +57,6 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    /// Writes a `Value`. Its `Struct` or `ListValue` is not another level, just as in parsing.
-    #[inline(never)]
-    pub(super) fn any_value(&mut self, value: &MessageRef<'_>) -> Result<()> {
-        match value.get_all_fields().next().map(|(_, kind)| kind) {
-            Some(ValueRef::F64(number)) if number.is_finite() => self.number(number),
-            Some(ValueRef::F64(number)) => return Err(not_finite(number)),
-            Some(ValueRef::String(text)) => {
-                value.check_utf8()?;
-                self.string_value(text);
-            }
-            Some(ValueRef::Bool(true)) => self.out.put("true"),
-            Some(ValueRef::Bool(false)) => self.out.put("false"),
-            Some(ValueRef::Message(inner)) => {
-                let is_plain = WellKnown::of(inner.descriptor).is_some();
-                return match inner.get_all_fields().next() {
-                    Some((_, ValueRef::List(list))) if is_plain => self.list(&list),
-                    _ => self.message(&inner),
-                };
-            }
-            _ => self.out.put("null"),
-        }
-        Ok(())
-    }
-
     fn any(&mut self, any: MessageRef<'_>) -> Result<()> {
         let (type_url, value) = any_parts(any);
         if type_url.is_empty() && value.is_empty() {
@@ -82,7 +66,7 @@ impl Writer<'_, '_> {
         let content_type =
             self.options.types.and_then(|it| it.get_descriptor_for_type_url(type_url));
         let Some(content_type) = content_type else { return self.raw_any(type_url, value) };
-        let limit = super::binary_levels(self.options.recursion_limit);
+        let limit = binary_levels(self.options.recursion_limit);
         let content = self.any_bytes.open(content_type, value, self.options.extensions, limit)?;
         let content = content.as_message_ref();
         content
@@ -108,14 +92,8 @@ impl Writer<'_, '_> {
         self.object(self.options.compact, |writer| {
             writer.key(|writer| writer.out.put("\"@type\""))?;
             writer.string_value(type_url);
-            writer.key(|writer| escape::write_plainly(writer.out, super::RAW_VALUE))?;
+            writer.key(|writer| escape::write_plainly(writer.out, RAW_VALUE))?;
             writer.bytes(value)
         })
     }
-}
-
-#[cold]
-fn not_finite(number: f64) -> Error {
-    let expected = "expected a finite number in a Value, since another comes back as a string";
-    Error::illegal_argument(format!("{expected}, found {number}"))
 }

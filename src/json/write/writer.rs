@@ -1,29 +1,45 @@
-//! The brackets, commas and whitespace between values.
+//! The state of one run of the JSON printer, and the brackets, commas and white space that it writes.
 //!
-//! The methods that the fast paths use take `is_compact` as an argument, since it is a constant
-//! there.
+//! The methods that the fast paths use take `is_compact` as an argument, since it is a constant there.
 
-use super::write::Writer;
-use crate::Result;
+use super::options::Printer;
+use crate::reflect::MessageRef;
 use crate::textual::numeral::{self, Numeral, Quotes};
-use crate::textual::{Appender, PADDING, PaddedName};
+use crate::textual::{AnyBytes, Appender, Depth, Output, PADDING, PaddedName};
 use crate::wire::rarely;
+use crate::{Result, stack};
 
-/// The most bytes in a line after its indentation: a name, and then a number, a short string or a
-/// run of small numbers.
+/// A print in progress: the options, the output and the depth.
+pub(super) struct Writer<'a, 'w> {
+    pub(super) options: &'a Printer<'a>,
+    pub(super) out: &'a mut Output<'w>,
+    pub(super) any_bytes: AnyBytes,
+    pub(super) depth: Depth,
+    pub(super) nesting: Nesting,
+    /// Whether the `bytes` field that is being written is spelled in hex.
+    pub(super) is_hex: bool,
+    pub(super) has_fast_paths: bool,
+    write_message: WriteMessage<'a, 'w>,
+}
+
+/// The function that writes a message of any type.
+type WriteMessage<'a, 'w> = fn(&mut Writer<'a, 'w>, &MessageRef<'_>) -> Result<()>;
+
+/// The most bytes that a fast path writes after a line's indentation: a name, and then a number, a
+/// short string or a run of small numbers.
 pub(super) const LINE: usize = 384;
 
-/// Where the writer is among the objects.
+/// The writer's position in the objects that are open.
 #[derive(Default)]
 pub(super) struct Nesting {
-    /// What the innermost object's next member comes after: its opening brace, or a comma.
+    /// The byte to write before the innermost object's next member: its opening brace, or a comma.
     lead: u8,
-    /// Two for each object that is open, unless the output is compact.
+    /// The indentation: two spaces for each open object, or none if the output is compact.
     spaces: usize,
 }
 
 impl Nesting {
-    /// The most that [`start_member`](Self::start_member) writes.
+    /// The most bytes that [`start_member`](Self::start_member) writes.
     #[inline]
     fn start_len(&self, is_compact: bool) -> usize {
         if is_compact { 1 } else { 2 + self.spaces }
@@ -70,7 +86,44 @@ pub(super) fn comma(is_compact: bool) -> &'static [u8] {
     if is_compact { b"," } else { b", " }
 }
 
-impl Writer<'_, '_> {
+impl<'a, 'w> Writer<'a, 'w> {
+    #[inline]
+    pub(super) fn new(
+        options: &'a Printer<'a>,
+        out: &'a mut Output<'w>,
+        write_message: WriteMessage<'a, 'w>,
+    ) -> Self {
+        // Some fast paths do not grow the buffer, so it must start with some capacity.
+        out.appender(LINE);
+        let depth = Depth::root(options.recursion_limit);
+        let (any_bytes, nesting, is_hex) = Default::default();
+        Self {
+            options,
+            out,
+            any_bytes,
+            depth,
+            nesting,
+            is_hex,
+            has_fast_paths: options.is_plain(),
+            write_message,
+        }
+    }
+
+    #[inline]
+    pub(super) fn nested(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outer = self.depth;
+        self.depth = outer.deeper()?;
+        stack::descend_at(outer.level, || write(self))?;
+        self.depth.level = outer.level;
+        Ok(())
+    }
+
+    /// Writes a child message of any type, in its JSON form.
+    #[inline]
+    pub(super) fn child(&mut self, message: &MessageRef<'_>) -> Result<()> {
+        (self.write_message)(self, message)
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn object(
         &mut self,
@@ -104,8 +157,8 @@ impl Writer<'_, '_> {
         Ok(self.nesting.start_named(appender, is_compact, padded_name))
     }
 
-    /// [`start_named`](Self::start_named), if the buffer need not grow or be flushed. That keeps calls
-    /// out of the fast path, which then saves no registers.
+    /// Like [`start_named`](Self::start_named), but returns `None` if the buffer would have to grow
+    /// or be flushed. That keeps calls out of the fast path, which then saves no registers.
     #[inline]
     pub(super) fn try_start_named(
         &mut self,
@@ -127,8 +180,8 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    /// Like [`key`](Self::key), for a name that `name` writes in one step, or else gives `false`.
-    /// Then the caller writes it, and calls [`end_key`](Self::end_key).
+    /// Like [`key`](Self::key), for a short name. If `name` returns `false`, so does this, and the
+    /// caller must write the name and call [`end_key`](Self::end_key).
     #[inline]
     pub(super) fn short_key(
         &mut self,
@@ -150,7 +203,7 @@ impl Writer<'_, '_> {
         separator(&mut self.out.appender(2), self.options.compact, b':');
     }
 
-    /// Writes what comes between the element at `index` and the one before.
+    /// Writes the comma before the element at `index`, unless that is the first.
     #[inline]
     pub(super) fn start_element(&mut self, is_compact: bool, index: usize) -> Result<()> {
         if index > 0 {
@@ -160,7 +213,8 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    /// Writes the rest of a list of numbers that is not empty. Any so far end with a comma.
+    /// Writes the remaining `numbers` of a list that is not empty, and its closing bracket. Each
+    /// number that is written already ends with a comma.
     #[inline]
     pub(super) fn last_numbers(
         &mut self,

@@ -1,4 +1,4 @@
-//! JSON's strings, numbers and literals, translated into the binary format.
+//! Translates JSON's strings, numbers and literals to the binary format, in any spelling.
 
 use std::borrow::Cow;
 
@@ -6,11 +6,11 @@ use base64::Engine;
 use base64::alphabet::{STANDARD, URL_SAFE};
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::decimal::Decimal;
-use super::hex;
-use super::read::Reader;
+use super::reader::Reader;
 use crate::Result;
 use crate::descriptor::{EnumDescriptor, FieldDescriptor, FieldType};
+use crate::json::decimal::Decimal;
+use crate::json::hex;
 use crate::textual::{number, unknown_name};
 use crate::well_known::recognize::is_null_value;
 
@@ -21,7 +21,8 @@ static ALPHABETS: [GeneralPurpose; 2] =
     [GeneralPurpose::new(&STANDARD, LENIENT), GeneralPurpose::new(&URL_SAFE, LENIENT)];
 
 impl<'a> Reader<'a, '_> {
-    /// Reads a value that is no message. Gives `false` if it is ignored.
+    /// Reads a value of a scalar field. Returns `false` if it is an unknown enum value, which is
+    /// ignored.
     pub(super) fn scalar(&mut self, field: &FieldDescriptor) -> Result<bool> {
         if let Some(len) = self.out.fast_number(field, self.tail.window(self.lexer.rest), true) {
             self.lexer.advance(len);
@@ -64,7 +65,7 @@ impl<'a> Reader<'a, '_> {
                     self.out.delimited(field.get_number(), &bytes);
                     return Ok(());
                 }
-                // A printer that does not know OTLP writes base64, which its padding keeps from being hex.
+                // A printer that does not know OTLP writes base64. Its padding tells it from hex.
                 None if hex::is_otlp_id(field) && text.ends_with('=') => {}
                 None => return Err(self.lexer.expected_at(place, "bytes in hex")),
             }
@@ -81,7 +82,7 @@ impl<'a> Reader<'a, '_> {
         Ok(())
     }
 
-    /// Reads a number, a bool or an enum value, and gives its bits unless it is ignored.
+    /// Reads a number, a bool or an enum value. Returns its bits, or `None` if it is ignored.
     fn number(&mut self, field: &FieldDescriptor) -> Result<Option<u64>> {
         match field.get_type() {
             FieldType::Float | FieldType::Double => self.float(field.get_type()).map(Some),
@@ -95,7 +96,8 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// Takes a number or a string, if one is next.
+    /// Takes the text of a number, with or without quotes. Returns `None` if neither a number nor a
+    /// string is next.
     fn number_text(&mut self) -> Result<Option<Cow<'a, str>>> {
         match self.lexer.peek() {
             Some(b'"') => self.lexer.string("a string").map(Some),

@@ -1,17 +1,30 @@
-//! The special forms of the well-known types, translated into the binary format.
+//! Reads a message of any type, and translates the special forms of the well-known types.
 
 use std::borrow::Cow;
 
-use super::lexer::Dialect;
-use super::read::Reader;
-use super::{TypeRegistry, field_mask};
+use super::reader::Reader;
 use crate::Result;
 use crate::descriptor::Descriptor;
-use crate::textual::{Seen, quote};
+use crate::json::lexer::Dialect;
+use crate::json::{RAW_VALUE, field_mask};
+use crate::textual::{Seen, TypeRegistry, quote};
 use crate::well_known::recognize::WellKnown;
 use crate::well_known::time_text;
 
 impl<'a> Reader<'a, '_> {
+    /// Reads a message in the JSON form of its type.
+    pub(super) fn message(&mut self, message_type: &Descriptor) -> Result<()> {
+        match WellKnown::of(message_type) {
+            Some(kind) => self.well_known(kind, message_type),
+            None => self.ordinary(message_type, Seen::default()),
+        }
+    }
+
+    /// Reads a message that has no special form, and so is an object of its fields.
+    pub(super) fn ordinary(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()> {
+        self.object(message_type, seen, self.lexer.rest).map(|rest| self.lexer.resume(rest))
+    }
+
     pub(super) fn well_known(&mut self, kind: WellKnown, message_type: &Descriptor) -> Result<()> {
         let fields = message_type.fields_by_rank();
         match kind {
@@ -95,7 +108,8 @@ impl<'a> Reader<'a, '_> {
         wrapped.map_err(|error| self.lexer.locate(place, error))
     }
 
-    /// Whether the object here has `"@value"` as its first member, or its first after `"@type"`.
+    /// Whether the next object is an `Any` in raw form: its first member other than `"@type"` is
+    /// `"@value"`.
     fn is_raw_any(&mut self) -> bool {
         let place = self.lexer.rest;
         let mut look = || {
@@ -103,7 +117,7 @@ impl<'a> Reader<'a, '_> {
             while self.lexer.has_next(&mut members)? {
                 match &*self.lexer.key()? {
                     "@type" => _ = self.lexer.string("a type URL")?,
-                    other => return Ok(other == super::RAW_VALUE),
+                    other => return Ok(other == RAW_VALUE),
                 }
             }
             Result::<_>::Ok(false)
@@ -118,7 +132,7 @@ impl<'a> Reader<'a, '_> {
         let (start, mut members, mut seen) = (self.lexer.rest, self.lexer.object()?, [false; 2]);
         while self.lexer.has_next(&mut members)? {
             let (place, name) = (self.lexer.rest, self.lexer.key()?);
-            let rank = ["@type", super::RAW_VALUE].iter().position(|it| *it == name);
+            let rank = ["@type", RAW_VALUE].iter().position(|it| *it == name);
             let rank = rank.filter(|&it| !std::mem::replace(&mut seen[it], true));
             self.scalar(
                 &any_type.fields_by_rank()[rank.ok_or_else(|| self.lexer.fail(place, EXPECTED))?],
@@ -127,8 +141,8 @@ impl<'a> Reader<'a, '_> {
         if seen == [true; 2] { Ok(()) } else { Err(self.lexer.fail(start, EXPECTED)) }
     }
 
-    /// Reads up to `"@type"`, which may come anywhere, and gives its place and value. An empty
-    /// object needs none.
+    /// Finds the `"@type"` member, which may come anywhere, and returns its position and its URL.
+    /// Returns `None` for an empty object, which needs none.
     fn find_type_url(&mut self) -> Result<Option<(&'a [u8], Cow<'a, str>)>> {
         let (start, mut members) = (self.lexer.rest, self.lexer.object()?);
         while self.lexer.has_next(&mut members)? {
@@ -144,7 +158,7 @@ impl<'a> Reader<'a, '_> {
         }
     }
 
-    /// Reads an `Any` that holds a special form, which stands under `"value"`.
+    /// Reads an `Any` whose payload has a special form, which is the value of its member `"value"`.
     fn value_member(&mut self, content_type: &Descriptor, type_member: &[u8]) -> Result<()> {
         let (mut members, mut has_value) = (self.lexer.object()?, false);
         while self.lexer.has_next(&mut members)? {

@@ -5,23 +5,15 @@
 
 use std::num::NonZeroUsize;
 
-use super::read::Reader;
-use super::read_fast::{by_number_type, named_number, number_format, short_string};
+use super::fast::{by_number_type, named_number, number_format, short_string};
+use super::member::Store;
+use super::reader::Reader;
 use crate::descriptor::{FieldDescriptor, FieldType};
 use crate::message::algorithm::store;
 use crate::message::storage::INTERNAL;
 use crate::reflect::Builder;
 use crate::textual::Window;
 use crate::wire::scalar::Encoding;
-
-/// How a singular value is read for a builder.
-#[derive(Clone, Copy)]
-pub(super) enum Store {
-    /// The function gives the value's bits and its length.
-    Number(fn(&Window) -> Option<(u64, NonZeroUsize)>),
-    String,
-    Enum,
-}
 
 impl Store {
     pub(super) fn of(field: &FieldDescriptor) -> Option<Self> {
@@ -33,8 +25,8 @@ impl Store {
         }
     }
 
-    /// Sets a field that is unset, and gives the input after its value. With `None` nothing has
-    /// changed.
+    /// Reads a value into a field that is unset, and returns the input after it. On `None`, nothing
+    /// has changed.
     #[inline]
     pub(super) fn apply<'a>(
         self,
@@ -52,7 +44,7 @@ impl Store {
                 named_number(reader, field, rest).map(|it| ((it.0 as u32).into(), it.1))?
             }
             Self::String => {
-                // Whether an empty one counts is left to the binary parser.
+                // The binary parser decides whether an empty string counts as set.
                 let (text, rest) = short_string(reader, rest).filter(|it| !it.0.is_empty())?;
                 return builder.store_text(INTERNAL, field, text).ok().map(|()| rest);
             }

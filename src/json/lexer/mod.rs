@@ -1,16 +1,20 @@
-//! The tokens of JSON. Each method leaves the cursor at the start of the next token.
+//! The lexer of JSON, which the parser, serde, YAML, documents and streams share.
+
+mod scanner;
 
 use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+pub(crate) use self::scanner::ValueScanner;
 use super::decimal::Decimal;
 use super::escape;
 use crate::textual::{Buffer, Cursor, Depth, reads_through_cursor, skip_blanks};
 use crate::wire::utf8;
 use crate::{Error, Result, stack};
 
+/// A cursor over JSON's tokens. Each method takes a token and the white space after it.
 #[derive(Clone, Copy)]
 pub(crate) struct Lexer<'i>(Cursor<'i>, Dialect);
 
@@ -26,21 +30,22 @@ pub(super) enum Dialect {
     Captured,
 }
 
-/// An object or an array whose opening bracket has been taken.
+/// The state of an object or an array that is being read.
 pub(crate) struct Brackets {
     closer: u8,
-    /// How many members have been started.
+    /// The number of members that have been started.
     pub(super) count: usize,
 }
 
-/// What comes next in an object or an array, with the input from there on. It may start with blanks.
+/// The next step in an object or an array, with the input from there on, which may start with white
+/// space.
 pub(super) enum Next<'i> {
     Member(&'i [u8]),
-    /// The closing bracket, which has been taken.
+    /// The closing bracket has been taken.
     End(&'i [u8]),
 }
 
-/// Takes the first of a pair of brackets, if it starts `rest`.
+/// Takes the opening bracket that starts `rest`. Returns `None` if there is none.
 #[inline]
 pub(super) fn after_opening(rest: &[u8], [opener, closer]: [u8; 2]) -> Option<Next<'_>> {
     let mut inside = rest.strip_prefix(&[opener])?;
@@ -50,7 +55,7 @@ pub(super) fn after_opening(rest: &[u8], [opener, closer]: [u8; 2]) -> Option<Ne
     Some(inside.strip_prefix(&[closer]).map_or(Next::Member(inside), Next::End))
 }
 
-/// Takes the comma or the closing bracket that follows a member, if one does.
+/// Takes the comma or the closing bracket after a member. Returns `None` if neither is next.
 #[inline]
 pub(super) fn after_member(rest: &[u8], closer: u8) -> Option<Next<'_>> {
     match *rest {
@@ -76,7 +81,7 @@ impl<'i> Lexer<'i> {
         lexer
     }
 
-    /// Checks the encoding of all that is left, so that no string needs a check of its own.
+    /// Checks that the rest of the input is UTF-8, so that no string needs a check of its own.
     #[inline]
     pub(crate) fn checked_text(&self) -> Result<&'i str> {
         utf8::to_str(self.rest).ok_or_else(|| self.bad_utf8())
@@ -94,7 +99,7 @@ impl<'i> Lexer<'i> {
         self.resume(&self.rest[len..]);
     }
 
-    /// Goes on at the first token of `rest`.
+    /// Moves to the first token of `rest`.
     #[inline]
     pub(crate) fn resume(&mut self, rest: &'i [u8]) {
         self.rest = skip_blanks(rest);
@@ -139,7 +144,7 @@ impl<'i> Lexer<'i> {
         Ok(true)
     }
 
-    /// The error for a member that is followed by `rest`, where there is no comma or `closer`.
+    /// The error for a member after which `rest` has neither a comma nor the `closer`.
     #[cold]
     pub(crate) fn expected_more(&self, rest: &[u8], closer: u8) -> Error {
         self.expected_at(skip_blanks(rest), format!("\",\" or \"{}\"", char::from(closer)))
@@ -158,7 +163,8 @@ impl<'i> Lexer<'i> {
         if self.eat(b":") { Ok(()) } else { Err(self.expected("\":\"")) }
     }
 
-    /// Takes a string, which is borrowed unless it has escapes. `what` is for the error.
+    /// Takes a string, which is borrowed unless it has escapes. `what` names the expected value in
+    /// an error.
     #[inline]
     pub(crate) fn string(&mut self, what: &str) -> Result<Cow<'i, str>> {
         match self.plain_string() {
@@ -171,7 +177,7 @@ impl<'i> Lexer<'i> {
         }
     }
 
-    /// Takes a string, if one is next that has no escapes.
+    /// Takes a string without escapes. Returns `None`, and stays, if anything else is next.
     #[inline]
     pub(crate) fn plain_string(&mut self) -> Option<&'i [u8]> {
         let inside = self.rest.strip_prefix(b"\"")?;

@@ -1,82 +1,26 @@
-//! Writes messages and their values as JSON.
+//! Writes a field's name and its values, under any of the printer's options.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::write_fast::{self, FieldWriter};
-use super::write_layout::{LINE, Nesting};
-use super::{Printer, clash, escape, hex};
+use super::writer::Writer;
 use crate::descriptor::{EnumDescriptor, FieldDescriptor};
+use crate::json::{escape, hex, names};
 use crate::message::storage::SetField;
 use crate::message::value::Numbers;
 use crate::reflect::{ListRef, MapRef, MessageRef, ValueRef};
 use crate::textual::numeral::{self, Numeral, Quotes};
-use crate::textual::{AnyBytes, Depth, Output, QUOTED_LEN};
+use crate::textual::{Output, QUOTED_LEN};
 use crate::well_known::recognize::{WellKnown, is_null_value};
-use crate::{Error, Result, stack};
+use crate::{Error, Result};
 
-pub(super) struct Writer<'a, 'w> {
-    pub(super) options: &'a Printer<'a>,
-    pub(super) out: &'a mut Output<'w>,
-    pub(super) any_bytes: AnyBytes,
-    pub(super) depth: Depth,
-    pub(super) nesting: Nesting,
-    /// Whether the bytes of the field at hand are spelled in hex.
-    pub(super) is_hex: bool,
-    has_fast_paths: bool,
-}
-
-impl<'a, 'w> Writer<'a, 'w> {
-    #[inline]
-    pub(super) fn new(options: &'a Printer<'a>, out: &'a mut Output<'w>) -> Self {
-        // Some fast paths do not grow the buffer, so it must start with some capacity.
-        out.appender(LINE);
-        let depth = Depth::root(options.recursion_limit);
-        let (any_bytes, nesting, is_hex) = Default::default();
-        Self { options, out, any_bytes, depth, nesting, is_hex, has_fast_paths: options.is_plain() }
-    }
-
-    #[inline]
-    pub(super) fn nested(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let outer = self.depth;
-        self.depth = outer.deeper()?;
-        stack::descend_at(outer.level, || write(self))?;
-        self.depth.level = outer.level;
-        Ok(())
-    }
-
-    pub(super) fn message(&mut self, message: &MessageRef<'_>) -> Result<()> {
-        match WellKnown::of(message.descriptor) {
-            Some(kind) => self.well_known(kind, message),
-            None => self.object(self.options.compact, |writer| writer.members(message)),
-        }
-    }
-
-    /// Writes the members of a message that has no special form.
-    pub(super) fn members(&mut self, message: &MessageRef<'_>) -> Result<()> {
-        let writers = FieldWriter::all_of(message.descriptor);
-        match (self.has_fast_paths, self.options.compact) {
-            (true, true) => write_fast::members::<true>(self, message, writers),
-            (true, false) => write_fast::members::<false>(self, message, writers),
-            _ => self.members_with_options(*message),
-        }
-    }
-
-    #[inline(never)]
-    fn members_with_options(&mut self, message: MessageRef<'_>) -> Result<()> {
-        message.check_utf8()?;
-        let unset = (message.descriptor.fields_by_rank().iter())
-            .filter(|field| self.options.defaults.includes(field) && message.get(field).is_none())
-            .map(|field| (field, message.read(field)));
-        let mut fields: Vec<_> = message.get_all_fields().chain(unset).collect();
-        fields.sort_by_key(|(field, _)| field.get_number());
-        fields.iter().try_for_each(|set| self.member(set))
-    }
-
+impl Writer<'_, '_> {
+    /// Writes one field as a member of the innermost object. This is the general form of the fast
+    /// paths.
     #[inline(never)]
     pub(super) fn member(&mut self, set: &SetField<'_>) -> Result<()> {
         if !self.options.proto_names
-            && let Some(problem) = clash::problem(set.0)
+            && let Some(problem) = names::clash(set.0)
         {
             return Err(Error::illegal_argument(problem).within_field(set.0, None));
         }
@@ -152,7 +96,8 @@ impl<'a, 'w> Writer<'a, 'w> {
     #[inline(never)]
     fn sorted_entries(&mut self, field: &FieldDescriptor, map: MapRef<'_>) -> Result<()> {
         let mut entries = map.sorted();
-        // Here alone Java compares strings by their bytes. Other keys stay as they are.
+        // Only here does Java compare strings by their UTF-8 bytes. Other keys are in order
+        // already.
         entries.sort_by_key(|(key, _)| key.as_str());
         entries.iter().try_for_each(|(key, value)| self.entry(field, (key, value), false))
     }
@@ -185,7 +130,8 @@ impl<'a, 'w> Writer<'a, 'w> {
         self.element(value, holds_values).map_err(|error| within_entry(error, field, key))
     }
 
-    /// Writes a list's element or a map's value. The type of a `Value` is looked up only once for all.
+    /// Writes a list's element or a map's value. `holds_values` says that its type is `Value`,
+    /// which the caller has looked up once for all of them.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn element(&mut self, value: &ValueRef<'_>, holds_values: bool) -> Result<()> {
         match *value {
@@ -206,12 +152,36 @@ impl<'a, 'w> Writer<'a, 'w> {
             ValueRef::String(text) => self.string_value(text),
             ValueRef::Bytes(bytes) => self.bytes(bytes)?,
             ValueRef::Enum(enum_type, number) => self.enum_value(enum_type, number),
-            ValueRef::Message(ref message) => self.nested(|writer| writer.message(message))?,
+            ValueRef::Message(ref message) => self.nested(|writer| writer.child(message))?,
             ValueRef::List(ref list) => self.list(list)?,
             ValueRef::I64(_) | ValueRef::U64(_) if self.options.int64_as_numbers => {
                 self.unquoted(value)
             }
             _ => numeral::append_number(self.out, value, Quotes::AsInJson),
+        }
+        Ok(())
+    }
+
+    /// Writes a `Value`. Its `Struct` or `ListValue` is not another level, just as in parsing.
+    #[inline(never)]
+    pub(super) fn any_value(&mut self, value: &MessageRef<'_>) -> Result<()> {
+        match value.get_all_fields().next().map(|(_, kind)| kind) {
+            Some(ValueRef::F64(number)) if number.is_finite() => self.number(number),
+            Some(ValueRef::F64(number)) => return Err(not_finite(number)),
+            Some(ValueRef::String(text)) => {
+                value.check_utf8()?;
+                self.string_value(text);
+            }
+            Some(ValueRef::Bool(true)) => self.out.put("true"),
+            Some(ValueRef::Bool(false)) => self.out.put("false"),
+            Some(ValueRef::Message(inner)) => {
+                let is_plain = WellKnown::of(inner.descriptor).is_some();
+                return match inner.get_all_fields().next() {
+                    Some((_, ValueRef::List(list))) if is_plain => self.list(&list),
+                    _ => self.child(&inner),
+                };
+            }
+            _ => self.out.put("null"),
         }
         Ok(())
     }
@@ -226,7 +196,8 @@ impl<'a, 'w> Writer<'a, 'w> {
         number.write_with(&mut self.out.appender(numeral::MAX_LEN), Quotes::AsInJson);
     }
 
-    /// Not inlined, for the uses that are rare.
+    /// Writes a string. Rare uses call this, so that the code of
+    /// [`string_value`](Self::string_value) is not repeated in each.
     fn string(&mut self, text: &str) {
         self.string_value(text);
     }
@@ -287,4 +258,10 @@ fn holds_values(field: &FieldDescriptor) -> bool {
 fn within_entry(error: Error, field: &FieldDescriptor, key: &ValueRef<'_>) -> Error {
     let spelled = key.to_unquoted_string();
     error.within_entry(field, spelled.as_bytes())
+}
+
+#[cold]
+fn not_finite(number: f64) -> Error {
+    let expected = "expected a finite number in a Value, since another comes back as a string";
+    Error::illegal_argument(format!("{expected}, found {number}"))
 }

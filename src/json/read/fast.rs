@@ -1,27 +1,20 @@
 //! The parser's fast paths: a small function for each kind of field, for its usual spelling.
 //!
 //! One function for all kinds would spend most of its time choosing, and moving values to and from
-//! the stack.
+//! the stack. Those for maps and ordinary messages are with the code that reads an object.
 
-use super::escape::SPECIAL;
-use super::lexer::{Next, after_member, after_opening};
-use super::read::Reader;
-use super::read_member::Member;
+use super::member::{FastPath, Member};
+use super::reader::Reader;
 use crate::Result;
-use crate::descriptor::field_type::wire_type_of;
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::fast_path::Stop::Declined;
 use crate::fast_path::{Attempt, require};
-use crate::textual::{EnumNames, NumberFormat, Seen, Window, part, skip_blanks};
-use crate::well_known::recognize::WellKnown;
-use crate::wire::WireType;
+use crate::json::escape::SPECIAL;
+use crate::json::lexer::{Next, after_member, after_opening};
+use crate::textual::{EnumNames, NumberFormat, Window, part, skip_blanks};
 
-/// Translates the value of a member of this type, and gives the input after it. If it stops, it has
-/// written nothing.
-pub(super) type FastPath =
-    for<'a> fn(&mut Reader<'a, '_>, &Member, &Descriptor, &'a [u8]) -> Attempt<&'a [u8]>;
-
-/// `Some($make)` for a number or `bool` type, whose index is there as the constant `$index`.
+/// Evaluates `$make` for a number or `bool` type, with the constant `$index` bound to the type's
+/// index. For any other type it is `None`.
 macro_rules! by_number_type {
     ($field_type:expr, $index:ident => $make:expr) => {
         by_number_type!($field_type, $index => $make; Int32 Int64 Uint32 Uint64 Sint32 Sint64
@@ -39,21 +32,14 @@ macro_rules! by_number_type {
 }
 pub(super) use by_number_type;
 
-/// A field's fast path, with the wire type that it writes.
-pub(super) fn of(field: &FieldDescriptor) -> (WireType, FastPath) {
-    const NO_FAST_PATH: FastPath = |_, _, _, _| Err(Declined);
-    let [one, list]: [FastPath; 2] = match field.get_type() {
+/// The fast paths for one value of a type and for a list. A message type must have a special form.
+pub(super) fn of(field_type: FieldType) -> [FastPath; 2] {
+    match field_type {
         FieldType::String => [string, strings],
         FieldType::Enum => [enum_value, enum_values],
-        FieldType::Message if field.is_map_field() => [NO_FAST_PATH, map],
-        FieldType::Message if WellKnown::of(field.message_type()).is_some() => [special, specials],
-        FieldType::Message => [message, messages],
+        FieldType::Message => [special, specials],
         other => by_number_type!(other, TYPE => [number::<TYPE>, numbers::<TYPE>])
-            .unwrap_or([NO_FAST_PATH; 2]),
-    };
-    match field.is_repeated() {
-        true => (WireType::LengthDelimited, list),
-        false => (wire_type_of(field.get_type()), one),
+            .unwrap_or([|_, _, _, _| Err(Declined); 2]),
     }
 }
 
@@ -95,14 +81,15 @@ fn numbers<'a, const TYPE: usize>(
         .ok_or(Declined)
 }
 
-/// The length of the string that starts `text`, if it is short and has no escapes.
+/// The length of the string that starts `text`, or `None` if it is long or has escapes.
 #[inline]
 fn short_string_len(text: &Window) -> Option<usize> {
     let len = SPECIAL.first_among(part::<SHORT_STRING>(text, 1))?;
     (text[0] == b'"' && text[1 + len] == b'"').then_some(len)
 }
 
-/// The short string that starts `rest`, and the input after it.
+/// Takes the short string without escapes that starts `rest`, and returns it with the input after
+/// it.
 #[inline]
 pub(super) fn short_string<'a>(
     reader: &Reader<'a, '_>,
@@ -157,7 +144,7 @@ fn strings<'a>(
     list(reader, member, owner, rest, string)
 }
 
-/// The number of the value whose name starts `rest`, and the input after it.
+/// Takes the enum value's name that starts `rest`, and returns its number with the input after it.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn named_number<'a>(
     reader: &Reader<'a, '_>,
@@ -182,7 +169,7 @@ fn enum_value<'a>(
     Ok(rest)
 }
 
-/// Writes a packed run, if every element is a name.
+/// The fast path for a list of enum values, all given by name. It writes them as a packed run.
 fn enum_values<'a>(
     reader: &mut Reader<'a, '_>,
     member: &Member,
@@ -209,42 +196,18 @@ fn enum_values<'a>(
     }
 }
 
-fn message<'a>(
-    reader: &mut Reader<'a, '_>,
-    member: &Member,
-    owner: &Descriptor,
-    rest: &'a [u8],
-) -> Attempt<&'a [u8]> {
-    require(rest.starts_with(b"{"))?;
-    let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
-    let child = member.field(owner).message_type();
-    let rest = reader.nested(rest, |reader| reader.object(child, Seen::default(), rest));
-    let rest = unless_failed(reader, start, rest)?;
-    reader.out.close_delimited(open);
-    Ok(rest)
-}
-
-fn messages<'a>(
-    reader: &mut Reader<'a, '_>,
-    member: &Member,
-    owner: &Descriptor,
-    rest: &'a [u8],
-) -> Attempt<&'a [u8]> {
-    list(reader, member, owner, rest, message)
-}
-
-/// For a well-known type that has a form of its own.
+/// The fast path for a well-known type that has a special form.
 fn special<'a>(
     reader: &mut Reader<'a, '_>,
     member: &Member,
     owner: &Descriptor,
     rest: &'a [u8],
 ) -> Attempt<&'a [u8]> {
-    // What `null` means depends on its place.
+    // The meaning of `null` depends on the field, so the general code reads it.
     require(!matches!(rest, [0..=b' ' | b'n', ..]))?;
     reader.lexer.rest = rest;
     let (start, open) = (reader.out.bytes.len(), reader.out.open_tagged(member.tag));
-    let read = reader.nested(rest, |reader| reader.message(member.field(owner).message_type()));
+    let read = reader.nested(rest, |reader| reader.child(member.field(owner).message_type()));
     unless_failed(reader, start, read)?;
     reader.out.close_delimited(open);
     Ok(reader.lexer.rest)
@@ -259,19 +222,8 @@ fn specials<'a>(
     list(reader, member, owner, rest, special)
 }
 
-fn map<'a>(
-    reader: &mut Reader<'a, '_>,
-    member: &Member,
-    owner: &Descriptor,
-    rest: &'a [u8],
-) -> Attempt<&'a [u8]> {
-    require(rest.starts_with(b"{"))?;
-    let (start, rest) = (reader.out.bytes.len(), reader.entries(member.field(owner), rest));
-    unless_failed(reader, start, rest)
-}
-
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn list<'a>(
+pub(super) fn list<'a>(
     reader: &mut Reader<'a, '_>,
     member: &Member,
     owner: &Descriptor,
@@ -288,8 +240,12 @@ fn list<'a>(
     unless_failed(reader, start, rest)
 }
 
-/// After an error, drops the output from `start` on.
+/// Passes `result` on. If it is an error, the output from `start` on is dropped.
 #[inline]
-fn unless_failed<T>(reader: &mut Reader<'_, '_>, start: usize, result: Result<T>) -> Attempt<T> {
+pub(super) fn unless_failed<T>(
+    reader: &mut Reader<'_, '_>,
+    start: usize,
+    result: Result<T>,
+) -> Attempt<T> {
     Ok(result.inspect_err(|_| reader.out.bytes.truncate(start))?)
 }
