@@ -204,7 +204,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         {
             return Err(self.lexer.fail(place, problem));
         }
-        if field.is_some_and(FieldDescriptor::is_sensitive) {
+        // An extension that is not known may be sensitive too.
+        if field.map_or(name.starts_with('['), FieldDescriptor::is_sensitive) {
             self.first_secret = self.first_secret.max(place.len());
         }
         if field.is_some() || self.options.ignore_unknown {
