@@ -10,13 +10,13 @@ use crate::{Error, Refusal, Result, stack};
 
 /// The state of one parse, which the reference parser and the fast paths share.
 pub struct Decoder<'a> {
-    /// Every slice that is parsed is a part of this one.
+    /// The whole input. Every slice that is parsed lies inside it, so an address gives an offset.
     input: &'a [u8],
-    /// The offset of `input` in a stream.
+    /// The offset at which `input` starts in its stream, for the offsets in errors.
     base: u64,
     pub(crate) options: ParseOptions<'a>,
     depth: u32,
-    /// What is left of the memory limit.
+    /// How many more bytes the parsed messages may take before the memory limit refuses them.
     pub(crate) memory_left: usize,
     /// The part of `input` that the outermost arena is being made of, if that has to be copied.
     window: Option<&'a [u8]>,
@@ -55,13 +55,15 @@ impl<'a> Decoder<'a> {
         Self { base, ..self }
     }
 
-    /// Says that `input` lives in `bytes`, so that sharing it needs no copy.
+    /// Records the `Bytes` that owns the input, so that parsed values can point into it with no
+    /// copy.
     #[inline]
     pub(crate) fn borrow_from(&mut self, bytes: &'a Bytes) {
         self.shared = Some(Cow::Borrowed(bytes));
     }
 
-    /// What [`borrow_from`](Self::borrow_from) was given.
+    /// The `Bytes` that owns the input, if the caller gave one to
+    /// [`borrow_from`](Self::borrow_from).
     #[inline]
     pub(crate) fn borrowed_input(&self) -> Option<&'a Bytes> {
         if let Some(Cow::Borrowed(bytes)) = self.shared { Some(bytes) } else { None }
@@ -87,7 +89,8 @@ impl<'a> Decoder<'a> {
         parsed
     }
 
-    /// A part of the input, to keep.
+    /// A slice of the input as `Bytes` that a message can keep. Borrowed input is copied once, on
+    /// the first call.
     #[inline]
     pub(crate) fn shared_input(&mut self, part: &[u8]) -> Bytes {
         let window = self.window.unwrap_or(self.input);
@@ -155,7 +158,8 @@ impl<'a> Decoder<'a> {
         result
     }
 
-    /// Goes one level further in, for which there must be one left, and gives the depth.
+    /// Enters a nested message, and gives the new depth. The caller has checked the recursion
+    /// limit.
     #[inline]
     pub(crate) fn enter(&mut self) -> u32 {
         self.depth += 1;

@@ -22,7 +22,7 @@ pub(crate) fn merge_bytes(
 }
 
 impl<'o> Decoder<'o> {
-    /// Merges a whole message.
+    /// Merges every field that `body` encodes into `builder`.
     pub(crate) fn merge(&mut self, builder: &mut dyn Builder, mut body: &[u8]) -> Result<()> {
         self.merge_to_end(builder, &mut body, None)
     }
@@ -207,7 +207,8 @@ impl<'o> Decoder<'o> {
         Ok(())
     }
 
-    /// A number that a closed enum lacks becomes an unknown field.
+    /// Stores a parsed number in its field, or among the unknown fields if the field's closed enum
+    /// lacks it.
     fn merge_number(
         &mut self,
         builder: &mut dyn Builder,
@@ -273,7 +274,8 @@ impl<'o> Decoder<'o> {
     }
 }
 
-/// A list of numbers is read packed or not, whichever way it is written.
+/// Whether a value with this wire type belongs to `field`. A list of numbers takes both the packed
+/// and the unpacked form, whichever the schema declares.
 pub(crate) fn accepts(field: &FieldDescriptor, wire_type: WireType) -> bool {
     wire_type == wire_type_of(field.get_type())
         || (wire_type == WireType::LengthDelimited && field.is_packable())

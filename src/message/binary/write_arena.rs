@@ -47,7 +47,7 @@ impl Arena {
         }
     }
 
-    /// Each arm names its encoding, so that each gets a loop of its own.
+    /// Writes a list of numbers. Each arm names its encoding, so that each gets a loop of its own.
     #[inline]
     fn write_numbers<'a>(
         &'a self,

@@ -96,7 +96,8 @@ impl<'r> Redactor<'r> {
     }
 }
 
-/// The least that can stand for the `value` of a required field.
+/// The value that replaces a sensitive required field: its default, or a message that has only
+/// blank required fields.
 fn blank(field: &FieldDescriptor, value: ValueRef<'_>) -> Result<Value> {
     match value {
         ValueRef::Message(message) => stack::descend(|| blank_message(message)),

@@ -10,14 +10,16 @@ use crate::{Error, Result, stack};
 
 const FIELD_OPTIONS: &str = "google.protobuf.FieldOptions";
 
-/// The numbers below this are those of protobuf's own options.
+/// The lowest field number that a custom option can have. Those below it are protobuf's own
+/// options.
 const FIRST_CUSTOM_OPTION: u32 = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rules {
     /// Each custom option that marks a field, with the value that it must have.
     options: Vec<(FieldDescriptor, Option<Value>)>,
-    /// Reading a rule's option may take a parse, so each field is judged once.
+    /// Whether each field seen so far is sensitive. Reading a custom option may take a parse, so it
+    /// is done once.
     verdicts: HashMap<FieldDescriptor, bool>,
     checked_files: HashSet<FileDescriptor>,
 }

@@ -54,6 +54,7 @@ fn respond(request: CodeGeneratorRequest) -> CodeGeneratorResponse {
 }
 
 const OPTIONS: &str = "extern_package=PACKAGE=RUST_PATH, shared=PATH, bytes=PATH, serde=PATH, \
+    serde_parser=PATH=FUNCTION, serde_printer=PATH=FUNCTION, \
     views=PATH, grpc=PATH, grpc_views=PATH, or type_attribute, message_attribute, \
     enum_attribute or field_attribute with =PATH=ATTRIBUTE";
 
@@ -74,6 +75,8 @@ fn apply<'g>(option: &str, generator: &'g mut Generator) -> Option<&'g mut Gener
         ["shared", path] => generator.shared(path),
         ["bytes", path] => generator.bytes(path),
         ["serde", path] => generator.serde(path),
+        ["serde_parser", path, function] => generator.serde_parser(path, function),
+        ["serde_printer", path, function] => generator.serde_printer(path, function),
         ["views", path] => generator.views(path),
         ["grpc_views", path] => generator.grpc_views(path),
         ["grpc"] => generator.grpc("."),

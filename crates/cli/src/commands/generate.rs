@@ -29,6 +29,12 @@ pub struct Args {
     /// Implement Serialize and Deserialize for the types at a path
     #[arg(long, value_name = "PATH")]
     serde: Vec<String>,
+    /// Set the JSON parser's options for Deserialize at a path, by a closure or a function
+    #[arg(long, value_name = "PATH=FUNCTION", value_parser = parse_mapping, requires = "serde")]
+    serde_parser: Vec<(String, String)>,
+    /// Set the JSON printer's options for Serialize at a path, likewise
+    #[arg(long, value_name = "PATH=FUNCTION", value_parser = parse_mapping, requires = "serde")]
+    serde_printer: Vec<(String, String)>,
     /// Emit a view, which reads in place, for the messages at a path
     #[arg(long, value_name = "PATH")]
     views: Vec<String>,
@@ -66,6 +72,8 @@ impl Args {
         self.shared.iter().for_each(|path| _ = it.shared(path));
         self.bytes.iter().for_each(|path| _ = it.bytes(path));
         self.serde.iter().for_each(|path| _ = it.serde(path));
+        self.serde_parser.iter().for_each(|(path, text)| _ = it.serde_parser(path, text));
+        self.serde_printer.iter().for_each(|(path, text)| _ = it.serde_printer(path, text));
         self.views.iter().for_each(|path| _ = it.views(path));
         self.grpc_views.iter().for_each(|path| _ = it.grpc_views(path));
         self.grpc.iter().for_each(|path| _ = it.grpc(path));

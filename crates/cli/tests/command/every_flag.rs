@@ -147,6 +147,8 @@ const PROBES: &str = "
     --shared .
     --bytes .
     --serde .
+    --serde-parser .=lenient ; rich ; --serde .
+    --serde-printer .=verbose ; rich ; --serde .
     --views .
     --grpc .
     --grpc-views . ; rich ; --views .

@@ -31,7 +31,8 @@ impl ArenaParser<'_, '_> {
         Some(Span::new(node.start as usize, end - node.start as usize))
     }
 
-    /// Gives the number of keys.
+    /// Splits each entry of one map into a key record and a value record, and gives the number of
+    /// distinct keys.
     #[inline]
     fn split_map(&mut self, entry_type: &Descriptor, map: Span) -> Option<usize> {
         // An entry's level is checked here, because only a message value makes us descend.
@@ -95,7 +96,8 @@ impl ArenaParser<'_, '_> {
         count
     }
 
-    /// A key that comes again keeps its first place and gets its last value.
+    /// Moves a map's entry to position `to`. With `replaces`, the entry there has the same key: as
+    /// on the wire, a repeated key keeps its first place and takes its last value.
     #[inline]
     fn move_entry(&mut self, map: Span, from: u32, to: u32, replaces: bool) {
         if from != to {

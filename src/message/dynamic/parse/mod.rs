@@ -24,16 +24,17 @@ use crate::message::value::MessageOrBuilder;
 use crate::wire::raw;
 use crate::{Error, Result, stack};
 
-/// The parser of one input.
+/// Parses one binary input into the records of an arena.
 pub(super) struct ArenaParser<'i, 'o> {
     pub(super) data: ArenaData,
     pub(super) decoder: &'i mut Decoder<'o>,
     input: &'i [u8],
     /// Where the unknown fields of the message that is being scanned start, if it has any.
     first_unknown: usize,
-    /// The bodies of the children that come more than once.
+    /// The input spans of singular message fields that occur more than once, and so must be merged.
     parts: Vec<Span>,
-    /// The children of the message that is being scanned which a later value has replaced.
+    /// The message fields of the current message that a later member of their oneof has overridden.
+    /// They are still checked.
     replaced: Vec<Record>,
 }
 
@@ -107,7 +108,8 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
         self.message((descriptor, Layout::of(descriptor)), self.input)
     }
 
-    /// Appends a message's records, and gives their span.
+    /// Parses the message that `body` encodes, appends a record for each of its values, and gives
+    /// the span of those records.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn message(&mut self, of: (&Descriptor, &Layout), body: &'i [u8]) -> Attempt<Span> {
         let start = self.data.records.len();
@@ -115,7 +117,8 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
         self.finish_message(of.0, start, flags)
     }
 
-    /// Does what is left after the scan that gave `flags`, for the records from `start` on.
+    /// Finishes a message whose own fields have been scanned into the records from `start` on.
+    /// `flags` says which steps it needs, such as sorting its fields or parsing its children.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn finish_message(
         &mut self,
@@ -141,7 +144,8 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
         Err(Stop::Declined)
     }
 
-    /// The steps that only some types need between the scan and the children.
+    /// Splits a scanned message's map entries and checks its required fields, where `flags` asks
+    /// for that. Gives `None` if the message is irregular.
     #[inline(never)]
     fn after_scan(&mut self, descriptor: &Descriptor, mut node: Span, flags: u64) -> Option<Span> {
         if flags & NEEDS_ENTRIES != 0 {
@@ -160,7 +164,7 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
             set.filter(|field| field.is_required()).count() < Layout::of(descriptor).required;
     }
 
-    /// Parses the messages that a scanned message has noted, if there are any.
+    /// Parses the children of a scanned message. The scan left each as a span of the input.
     #[inline(never)]
     fn children(&mut self, descriptor: &Descriptor, node: Span) -> Result<()> {
         if !self.replaced.is_empty() {
@@ -217,7 +221,7 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
         }
     }
 
-    /// At the recursion limit, fails at the first child.
+    /// Checks a message that lies at the recursion limit: any child of it is an error.
     #[cold]
     fn no_children(&self, descriptor: &Descriptor, node: Span) -> Result<()> {
         let is_child = |&index: &usize| {

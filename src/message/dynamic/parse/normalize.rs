@@ -35,7 +35,8 @@ impl ArenaParser<'_, '_> {
         self.data.records.truncate(end);
     }
 
-    /// The one span for a run of a field that has one record.
+    /// Collapses the occurrences of one field into a single span: the last scalar, the joined
+    /// numbers of a list, or the parts of a child.
     fn join(&mut self, run: Span) -> Span {
         fn gather<T: Copy>(numbers: &mut Vec<T>, parts: &[Record]) -> Span {
             let start = numbers.len();

@@ -9,7 +9,8 @@ use crate::wire::raw::RawValue;
 use crate::wire::scalar::{Encoding, Number};
 use crate::wire::{WireType, read};
 
-/// Reads a singular number. The error is one that a closed enum lacks.
+/// Reads the value of a singular numeric field. A number that a closed enum lacks is given as the
+/// error.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn singular(
     descriptor: &Descriptor,
@@ -62,7 +63,8 @@ impl<'i> ArenaParser<'i, '_> {
         Some(input)
     }
 
-    /// [`numbers`](Self::numbers) for a closed enum. Gives the flags too.
+    /// Reads a run of a closed enum's numbers into a list, and keeps those that the enum lacks as
+    /// unknown fields. Gives the scan's flags and the rest of the input.
     #[inline(never)]
     pub(super) fn closed_enums(
         &mut self,

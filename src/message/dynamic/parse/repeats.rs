@@ -6,18 +6,21 @@ use crate::descriptor::Descriptor;
 use crate::message::binary::arena_layout::Layout;
 use crate::message::storage::record::{Record, Span};
 
-/// A span that starts here or later lies past any input, and is one of `ArenaParser::parts`.
+/// The first offset that no input reaches. A span that starts at or past it indexes
+/// `ArenaParser::parts`, not the input.
 const FIRST_PART: usize = 1 << 31;
 
 impl<'i> ArenaParser<'i, '_> {
-    /// One span for the bodies in a run of records.
+    /// Notes the occurrences of one singular message field as parts to merge, and gives a span that
+    /// stands for them all.
     pub(super) fn join_parts(&mut self, run: Span) -> Span {
         let joined = Span::new(FIRST_PART + self.parts.len(), run.len());
         self.parts.extend(self.data.records[run.range()].iter().map(|it| it.span));
         joined
     }
 
-    /// The bodies of a child that has not been parsed yet.
+    /// The encodings that `span` stands for: one for a child that occurs once, or each of its
+    /// parts.
     pub(super) fn parts_of(&self, span: Span) -> Vec<&'i [u8]> {
         let parts = match (span.start as usize).checked_sub(FIRST_PART) {
             Some(first) => &self.parts[first..][..span.len()],
@@ -26,7 +29,8 @@ impl<'i> ArenaParser<'i, '_> {
         parts.iter().map(|part| &self.input[part.range()]).collect()
     }
 
-    /// Merging a message's parts is parsing them as one.
+    /// Parses a child that occurs more than once. Its parts are scanned as one message, which
+    /// merges them.
     #[inline(never)]
     pub(super) fn message_in_parts(
         &mut self,
@@ -43,7 +47,8 @@ impl<'i> ArenaParser<'i, '_> {
             .or_else(|stop| self.irregular(stop, descriptor, &parts))
     }
 
-    /// A child that was replaced must be well-formed all the same, but may lack required fields.
+    /// Parses a message's children, and also those that a later oneof member overrode. An
+    /// overridden child must be well-formed, but may lack required fields.
     #[cold]
     pub(super) fn children_and_replaced(
         &mut self,

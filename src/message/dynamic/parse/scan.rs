@@ -10,7 +10,8 @@ use crate::message::storage::record::{Head, Op, Record, Span};
 use crate::wire::{WireType, get_tag_field_number, rarely, raw, read, utf8};
 
 impl<'i> ArenaParser<'i, '_> {
-    /// Appends the records of a message's own fields, and gives their flags.
+    /// Appends a record for each field of one message, without entering its children. Gives the
+    /// flags that say which later steps the message needs.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn scan(
         &mut self,
@@ -23,7 +24,7 @@ impl<'i> ArenaParser<'i, '_> {
         self.end_scan(descriptor, start, if is_whole { flags & !HAS_REQUIRED } else { flags })
     }
 
-    /// Adds to the records from `start` on, and to their `flags`.
+    /// Scans one part of a message whose records begin at `start`, and adds to its `flags`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn scan_part(
         &mut self,
@@ -136,7 +137,7 @@ impl<'i> ArenaParser<'i, '_> {
         Some(input)
     }
 
-    /// Where the message that is being scanned appends its unknown fields.
+    /// The buffer to which the current message appends its unknown fields.
     pub(super) fn unknown_fields(&mut self, has_some: bool) -> &mut Vec<u8> {
         let kept = &mut self.data.rare.get_or_insert_default().unknown;
         if !has_some {
