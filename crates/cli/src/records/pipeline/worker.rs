@@ -18,7 +18,7 @@ use crate::records::write::Encoder;
 use crate::schema::Subject;
 
 /// A worker hands its output over once it has this much, and waits for the writer to take it.
-const BATCH_BYTES: usize = 1 << 20;
+const BATCH_BYTES: usize = 4 << 20;
 
 /// Data that is nested this deep in declared fields fits its type, whatever lies below.
 const FIT_LEVELS: u32 = 8;
