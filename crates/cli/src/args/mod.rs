@@ -13,4 +13,5 @@ pub use read::{FramingArgs, InputArgs, ReadArgs};
 pub use unused::{check_companions, check_read_flags};
 #[cfg(feature = "tables")]
 pub use write::TableOption;
+#[cfg(feature = "grpc")]
 pub use write::WriteArgs;

@@ -8,4 +8,6 @@ mod write;
 #[cfg(feature = "grpc")]
 pub use read::Decoder;
 pub use read::{Decoded, Inputs, Raw, Records, split_header};
-pub use write::{Encoder, Sink};
+pub use write::Encoder;
+#[cfg(feature = "grpc")]
+pub use write::Sink;
