@@ -1,4 +1,5 @@
-//! The tokens of the text format. Each method leaves the cursor at the start of the next token.
+//! The lexer of the text format. Each method takes a token, and the white space and comments after
+//! it.
 
 use super::escape;
 use crate::descriptor::{FieldDescriptor, FieldType};
@@ -8,7 +9,8 @@ use crate::{Result, literal};
 
 pub(super) struct Lexer<'i>(Cursor<'i>);
 
-/// The bytes that are not [`in_name`], for finding the first of sixteen at once.
+/// The bytes that end a name, as ranges that are tested sixteen bytes at a time. It is the opposite
+/// of [`in_name`].
 pub(super) const NOT_IN_NAME: Stops<5> =
     Stops([(0, b'/'), (b':', b'@'), (b'[', b'^'), only(b'`'), (b'{', 0xff)]);
 
@@ -17,7 +19,7 @@ pub(super) fn in_name(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
 }
 
-/// Whether `text` can stand between square brackets as the URL of an `Any`.
+/// Whether `text` is a type URL that the text format can write between square brackets.
 pub(super) fn is_type_url(text: &str) -> bool {
     let is_escape = |after: &str| after.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     text.bytes().all(in_type_url) && text.split('%').skip(1).all(is_escape)
@@ -35,7 +37,7 @@ pub fn has_comments(text: impl AsRef<[u8]>) -> bool {
             (None, b'#') => return true,
             (None, b'"' | b'\'') => quote = Some(byte),
             (Some(_), b'\\') => _ = bytes.next(),
-            // No string goes on past its line.
+            // A string never continues past its line.
             (Some(open), _) if [open, b'\n'].contains(&byte) => quote = None,
             _ => {}
         }
@@ -68,7 +70,8 @@ impl<'i> Lexer<'i> {
 
     #[inline(never)]
     fn skip_comment(&mut self) {
-        // As in Java, a carriage return ends it too: it may be the file's only line ending.
+        // As in Java, a carriage return ends a comment too, since it may be the file's only line
+        // ending.
         self.take_until(|byte| matches!(byte, b'\n' | b'\r'));
     }
 
@@ -77,11 +80,11 @@ impl<'i> Lexer<'i> {
         self.resume(&self.rest[len..]);
     }
 
-    /// Goes on at the first token of `rest`.
+    /// Moves to the first token of `rest`.
     #[inline]
     pub(super) fn resume(&mut self, rest: &'i [u8]) {
-        // Branches here are well predicted, and let the next token load sooner than arithmetic
-        // would.
+        // These branches are well predicted, so the next token loads sooner than if its offset were
+        // computed.
         match rest {
             [b'$'..=0xff, ..] => self.rest = rest,
             [b' ', b'"' | b'$'..=0xff, ..] => self.rest = &rest[1..],
@@ -107,7 +110,7 @@ impl<'i> Lexer<'i> {
         if self.eat(mark) { Ok(()) } else { Err(self.expected(what)) }
     }
 
-    /// Takes the bracket that opens a message, and gives the one that will close it.
+    /// Takes the bracket that opens a message, and returns the one that must close it.
     #[inline]
     pub(super) fn open_message(&mut self) -> Result<u8> {
         let closer = match self.peek() {
@@ -119,7 +122,7 @@ impl<'i> Lexer<'i> {
         Ok(closer)
     }
 
-    /// Takes letters, digits and underscores, of which there may be none.
+    /// Takes a name: a run of letters, digits and underscores, which may be empty.
     #[inline]
     pub(super) fn name(&mut self) -> &'i str {
         let name = self.take_until(|byte| !in_name(byte));
@@ -142,7 +145,8 @@ impl<'i> Lexer<'i> {
         Ok(name)
     }
 
-    /// Takes a sign, if there is one, and the number or name after it.
+    /// Takes a number or a name with an optional sign. Returns whether the sign is a minus, and the
+    /// word.
     pub(super) fn signed_word(&mut self) -> (bool, &'i str) {
         let is_negative = self.eat(b'-');
         if !is_negative {
@@ -154,7 +158,7 @@ impl<'i> Lexer<'i> {
         (is_negative, utf8::to_str(word).unwrap_or_default())
     }
 
-    /// Takes an integer that fits the field, and gives its bits.
+    /// Takes an integer in the range of the field's type, and returns its bits.
     pub(super) fn integer(&mut self, field: &FieldDescriptor) -> Result<u64> {
         let start = self.rest;
         (self.any_integer().and_then(|value| number::integer_bits(field.get_type(), value)))
@@ -167,12 +171,13 @@ impl<'i> Lexer<'i> {
         literal::signed(is_negative, word)
     }
 
-    /// Takes a `float` or `double`, and gives its bits. One that is too large is infinite.
+    /// Takes a `float` or a `double`, and returns its bits. A number that is too large becomes
+    /// infinity.
     pub(super) fn float(&mut self, field_type: FieldType) -> Result<u64> {
         let start = self.rest;
         let (is_negative, word) = self.signed_word();
         let magnitude = match word.as_bytes() {
-            // An octal integer is no float, and a second sign is no number.
+            // As in protoc, a float can be neither octal nor signed twice.
             [b'0', b'0'..=b'9', ..] | [b'-' | b'+', ..] => None,
             _ => number::float_bits(field_type, word)
                 .or_else(|| number::float_bits(field_type, word.strip_suffix(['f', 'F'])?)),
@@ -196,7 +201,8 @@ impl<'i> Lexer<'i> {
         matches!(self.peek(), Some(b'"' | b'\''))
     }
 
-    /// Takes a string, if one is next that is ASCII with no escapes and is not continued by another.
+    /// The fast path for strings: takes one that is ASCII, has no escapes and is not followed by
+    /// another. Otherwise it returns `None`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn plain_string(&mut self) -> Option<&'i [u8]> {
         const UNUSUAL: Stops<4> = Stops([only(b'"'), only(b'\\'), only(b'\n'), (0x80, 0xff)]);

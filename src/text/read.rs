@@ -1,4 +1,4 @@
-//! The text format's grammar, translated into the binary format.
+//! The parser of the text format, which translates it to the binary format in one pass.
 
 use super::lexer::{Lexer, NOT_IN_NAME, in_name};
 use super::locations::Mention;
@@ -14,6 +14,7 @@ use crate::well_known::recognize::WellKnown;
 use crate::wire::{WireType, utf8};
 use crate::{Error, ErrorKind, Refusal, Result, stack};
 
+/// A parse in progress: the input, the binary output so far, and the depth.
 pub(super) struct Reader<'a, 'r> {
     pub(super) options: &'a Parser<'r>,
     resolver: &'a dyn Resolver,
@@ -23,14 +24,14 @@ pub(super) struct Reader<'a, 'r> {
     depth: Depth,
     /// The input that follows the latest sensitive value.
     after_secret: Option<&'a [u8]>,
-    /// There if the caller wants to know where the fields stand.
+    /// The position of each field that has been read, if the caller has asked for locations.
     pub(super) mentions: Option<Vec<Mention>>,
 }
 
-/// The message that is being read.
+/// The state of one message whose fields are being read.
 struct Frame<'d> {
     message_type: &'d Descriptor,
-    /// Where its fields start in the output.
+    /// The offset in the output of the message's first field.
     start: usize,
     seen: Seen,
     padded_names: &'d PaddedNames,
@@ -111,7 +112,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    /// Reads fields between brackets.
+    /// Reads the fields of a message, with its braces or angle brackets.
     #[inline]
     pub(super) fn block(&mut self, field: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         let (start, outer) = (self.lexer.rest, self.depth);
@@ -122,7 +123,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(())
     }
 
-    /// Reads the rest of a list whose bracket has been taken.
+    /// Reads the elements and the closing bracket of a list whose opening bracket has been taken.
     pub(super) fn list(&mut self, mut element: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
         if self.lexer.eat(b']') {
             return Ok(());
@@ -159,7 +160,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 }
             }
         };
-        // Each element of a list repeats the name.
+        // A repeated field is likely to come again, since each element repeats the name.
         frame.next_rank = field.rank() + usize::from(!field.is_repeated());
         self.values(frame, field, place)
     }
@@ -246,7 +247,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    /// Reads what follows a field's name, which started at `place`.
+    /// Reads a field's colon and its value or list. The field's name started at `place`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn values(
         &mut self,
@@ -301,7 +302,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    /// Reads a list whose bracket is next.
+    /// Reads a repeated field's values in the form `[a, b]`.
     fn elements(&mut self, start: usize, field: &FieldDescriptor) -> Result<()> {
         let (tag, rest) =
             (Tag::new(field.get_number(), WireType::LengthDelimited), self.lexer.rest);
@@ -354,7 +355,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(())
     }
 
-    /// The number and the length of the enum's name that is next, if it is a short one.
+    /// The fast path for an enum value with a short name: returns its number and the name's length,
+    /// and takes nothing.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn short_name(&self, field: &FieldDescriptor) -> Option<(i32, usize)> {
         let (names, text) =
@@ -418,7 +420,7 @@ pub(super) fn is_any_contents(owner: &Descriptor, bracketed_name: &str) -> bool 
     bracketed_name.contains('/') && WellKnown::of(owner) == Some(WellKnown::Any)
 }
 
-/// A group goes by its type's name as well as by its own.
+/// The field of `owner` with this name. A group is also found by the name of its type.
 #[inline]
 pub(super) fn find_field<'d>(owner: &'d Descriptor, name: &str) -> Option<&'d FieldDescriptor> {
     owner.find_field_by_name(name).or_else(|| {

@@ -8,7 +8,7 @@ use crate::wire::raw::RawValue;
 use crate::wire::{MAX_FIELD_NUMBER, WireType};
 
 impl Reader<'_, '_> {
-    /// Skips what follows a field's name.
+    /// Skips the colon and the value or list of an unknown field.
     pub(super) fn skip_values(&mut self) -> Result<()> {
         let after_colon = self.lexer.eat(b':');
         match self.lexer.eat(b'[') {
@@ -39,7 +39,8 @@ impl Reader<'_, '_> {
         self.skip_values()
     }
 
-    /// Reads a numbered field of `owner`. If the schema has the number, the value must suit it.
+    /// Reads a field of `owner` that is given by number. If the schema has that number, the value
+    /// must suit the field.
     pub(super) fn numbered_field_of(
         &mut self,
         owner: &Descriptor,
@@ -56,7 +57,8 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
-    /// Reads the value of the field whose number is `name`. Its spelling gives its wire type.
+    /// Reads the value of the field whose number is spelled `name`. The value's spelling decides
+    /// its wire type.
     fn numbered_field(&mut self, name: &str, place: &[u8]) -> Result<()> {
         let Ok(number @ 1..=MAX_FIELD_NUMBER) = name.parse() else {
             return Err(self.lexer.expected_at(place, "a field number"));

@@ -1,4 +1,4 @@
-//! Opens an `Any` for printing.
+//! Parses the payload of an `Any`, for a printer or a walk.
 
 use bytes::Bytes;
 
@@ -7,8 +7,8 @@ use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;
 use crate::reflect::{ExtensionRegistry, ParseOptions};
 
-/// The bytes of the `Any`s that are being printed. Those inside one share its bytes, so a chain of
-/// a hundred does not hold a hundred copies.
+/// The payloads of the `Any`s that are open. A nested one shares the bytes of the outer, so a chain
+/// of a hundred does not hold a hundred copies.
 #[derive(Default)]
 pub(crate) struct AnyBytes(Vec<Bytes>);
 

@@ -1,4 +1,4 @@
-//! The bytes that a printer or a parser produces.
+//! An output buffer for printers and parsers.
 //!
 //! A `Vec` loads and stores its length at each push, which serializes them. An [`Appender`] keeps
 //! its position in a register for a whole value or list. It also writes short values padded to a
@@ -10,11 +10,11 @@ use super::part;
 use crate::wire::writer::copy;
 use crate::wire::{spare, varint};
 
-/// The most padding that an appender writes past its place.
+/// The most bytes of padding that an appender writes past its position.
 pub(crate) const PADDING: usize = 32;
 
 pub(crate) struct Buffer {
-    /// Those after `len` are free.
+    /// The storage. The bytes after `len` are spare capacity, and are initialized.
     bytes: Vec<u8>,
     len: usize,
 }
@@ -25,7 +25,7 @@ impl Buffer {
         Self { bytes: Vec::new(), len: 0 }
     }
 
-    /// An appender with which to append up to `most` bytes.
+    /// Reserves room for `most` bytes, and returns an appender that writes them.
     #[inline]
     pub(crate) fn appender(&mut self, most: usize) -> Appender<'_> {
         loop {
@@ -42,15 +42,16 @@ impl Buffer {
         }
     }
 
-    /// An appender for `most` bytes, if the buffer need not grow. That keeps calls out of a fast
-    /// path.
+    /// Like [`appender`](Self::appender), but returns `None` if the buffer would have to grow. That
+    /// keeps calls out of a fast path.
     #[inline]
     pub(crate) fn try_appender(&mut self, most: usize) -> Option<Appender<'_>> {
         let end = self.len.wrapping_add(most);
         Some(Appender { end, free: self.bytes.get_mut(self.len..end)?, len: &mut self.len })
     }
 
-    /// The vector's capacity doubles, but only a little more than is needed is touched.
+    /// Grows the buffer. The vector's capacity doubles, but only a little more than is needed is
+    /// initialized.
     #[cold]
     #[inline(never)]
     fn grow(&mut self, needed: usize) {
@@ -83,7 +84,7 @@ impl Buffer {
         self.len = self.len.min(len);
     }
 
-    /// Takes out the contents, with no spare capacity.
+    /// Takes the contents out, as a vector with no spare capacity.
     #[inline]
     pub(crate) fn take(&mut self) -> Vec<u8> {
         let len = std::mem::take(&mut self.len);
@@ -123,7 +124,7 @@ impl Drop for Buffer {
 /// Appends to a [`Buffer`], which learns its new length when the appender is dropped.
 pub(crate) struct Appender<'b> {
     free: &'b mut [u8],
-    /// Where `free` ends in the buffer.
+    /// The offset in the buffer at which `free` ends.
     end: usize,
     len: &'b mut usize,
 }
@@ -136,7 +137,8 @@ impl Drop for Appender<'_> {
 }
 
 impl Appender<'_> {
-    /// The next `len` bytes, which count as written once the appender has [advanced](Self::advance).
+    /// The next `len` bytes of spare capacity. They count as written once the appender has
+    /// [advanced](Self::advance).
     #[inline]
     pub(crate) fn spare_capacity(&mut self, len: usize) -> &mut [u8] {
         &mut self.free[..len]
@@ -152,7 +154,7 @@ impl Appender<'_> {
         self.free = &mut std::mem::take(&mut self.free)[len..];
     }
 
-    /// Writes the first `len` of these bytes.
+    /// Appends the first `len` of `bytes`, by one copy of fixed size.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn padded<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
         self.spare_capacity(N).copy_from_slice(bytes);

@@ -1,4 +1,4 @@
-//! A place in text or JSON input, and the errors that point to it.
+//! A position in text or JSON input, and the errors that point to one.
 
 use std::fmt::Display;
 
@@ -10,7 +10,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The most characters of the input that an error repeats.
 const QUOTE_LIMIT: usize = 80;
 
-/// The input and how much of it has been read. Lines are counted only when there is an error.
+/// An input and its unread part. Lines are counted only when there is an error.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<'i> {
     pub(crate) input: &'i [u8],
@@ -52,7 +52,7 @@ impl<'i> Cursor<'i> {
         self.rest = skip_spaces(self.rest);
     }
 
-    /// Gives `error` the line and column of `place`, which is an earlier value of `rest`.
+    /// Adds to `error` the line and column of `place`, which is an earlier value of `rest`.
     #[cold]
     pub(crate) fn locate(&self, place: &[u8], error: Error) -> Error {
         let before = &self.input[..self.input.len() - place.len()];
@@ -102,7 +102,7 @@ macro_rules! reads_through_cursor {
 }
 pub(crate) use reads_through_cursor;
 
-/// Skips the blanks that the two formats have in common.
+/// Skips the white space that both formats allow: spaces, tabs and line breaks.
 #[inline]
 pub(crate) fn skip_blanks(rest: &[u8]) -> &[u8] {
     match rest {
@@ -149,7 +149,7 @@ fn describe_token(place: &[u8]) -> String {
     }
 }
 
-/// Text from the input as an error may show it: quoted, escaped and short.
+/// Quotes a piece of the input for an error, escaped and shortened.
 pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
     let text = text.as_ref();
     let start = String::from_utf8_lossy(&text[..text.len().min(4 * (QUOTE_LIMIT + 1))]);
@@ -159,7 +159,8 @@ pub(crate) fn quote(text: impl AsRef<[u8]>) -> String {
     }
 }
 
-/// Says that `owner` has no `kind` of thing called `name`, and which of its `names` is nearest.
+/// The message that `owner` has no field or value (the `kind`) called `name`. It suggests the
+/// nearest of the `names`.
 #[cold]
 pub(crate) fn unknown_name<'n>(
     owner: &str,

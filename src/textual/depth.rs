@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::wire::raw;
 
-/// How deep a parser or printer is, and how deep it may go.
+/// The current depth of a parser or printer, and its recursion limit.
 #[derive(Clone, Copy)]
 pub(crate) struct Depth {
     pub(crate) level: u32,
@@ -20,7 +20,7 @@ impl Depth {
         self.limit - self.level
     }
 
-    /// One level further down, if the limit allows it.
+    /// The depth of a child. Fails at the recursion limit.
     #[inline]
     pub(crate) fn deeper(self) -> Result<Self> {
         if self.level == self.limit {

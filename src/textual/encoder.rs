@@ -14,21 +14,21 @@ use crate::wire::{WireType, message_set, varint};
 /// The most bytes that a tag and a number take.
 const HEADER: usize = 2 * MAX_VARINT_LEN;
 
-/// The fields read so far, encoded, with what it takes to decode them. Tags and lengths are in their
-/// shortest form, since they may end up in an unknown field.
+/// The binary encoding of the fields that a parser has read so far, with the options for decoding
+/// it. Tags and lengths are in their shortest form, since they may end up in an unknown field.
 pub(crate) struct Encoder<'r> {
     pub(crate) bytes: Buffer,
     registry: Option<&'r ExtensionRegistry>,
-    /// Where there is no registry, the extensions that were found some other way.
+    /// The extensions that a resolver has found, which stand in for a registry if there is none.
     found: Option<Box<ExtensionRegistry>>,
     recursion_limit: u32,
 }
 
-/// Where the contents of a message or of a length-delimited value start.
+/// The offset at which the contents of an unfinished message or length-delimited value start.
 #[must_use]
 pub(crate) struct Open(pub(crate) usize);
 
-/// A tag, encoded.
+/// A field's tag, encoded ahead of time.
 #[derive(Clone, Copy)]
 pub(crate) struct Tag {
     bytes: [u8; 8],
@@ -90,8 +90,8 @@ impl<'r> Encoder<'r> {
         self.bytes.put(field);
     }
 
-    /// Writes the number that starts `text`, if it has the usual spelling, and gives its length
-    /// there.
+    /// The fast path for a number: encodes the one that starts `text`, if it has the usual
+    /// spelling, and returns its length in the text.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fast_number(
         &mut self,
@@ -107,8 +107,8 @@ impl<'r> Encoder<'r> {
         Some(len)
     }
 
-    /// Writes the list in square brackets that starts `rest`, if all its numbers have the usual
-    /// spelling, and gives the text after it.
+    /// The fast path for a list of numbers: encodes the one that starts `rest`, if all have the
+    /// usual spelling, and returns the text after it.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn fast_numbers<'t>(
         &mut self,
@@ -137,7 +137,7 @@ impl<'r> Encoder<'r> {
         appender.put(value);
     }
 
-    /// Starts a value whose length is not yet known, guessing that one byte will hold it.
+    /// Starts a length-delimited value, and reserves one byte for its length.
     #[inline]
     pub(crate) fn open_delimited(&mut self, number: u32) -> Open {
         self.open_tagged(Tag::new(number, WireType::LengthDelimited))
@@ -160,8 +160,8 @@ impl<'r> Encoder<'r> {
         }
     }
 
-    /// Moves a long value up, so that its length fits before it. A byte moves once for each
-    /// enclosing message.
+    /// Moves a long value up to make room for its length. A byte moves once for each enclosing
+    /// message.
     fn widen_length(&mut self, start: usize, len: usize) {
         let (length, width) = varint::encode(len as u64);
         self.bytes.appender(width).advance(width - 1);
@@ -196,7 +196,8 @@ impl<'r> Encoder<'r> {
         }
     }
 
-    /// How many values `field` has among the whole fields from `start` on.
+    /// The number of values of `field` in the output from `start` on, which is an element's index
+    /// for an error.
     #[cold]
     pub(crate) fn count(&self, start: usize, field: &FieldDescriptor) -> usize {
         let mut open = 0;
@@ -214,8 +215,8 @@ impl<'r> Encoder<'r> {
         raw::pieces(&self.bytes[start..]).filter(ends_a_value).map(values).sum()
     }
 
-    /// Turns the fields from `start` on into an `Any` that holds them. They are written afresh, so
-    /// that its bytes do not depend on the order or the spelling of the input.
+    /// Wraps the output from `start` on in an `Any`. The fields are encoded afresh, so that its
+    /// bytes do not depend on the order or the spelling of the input.
     pub(crate) fn wrap_in_any(
         &mut self,
         start: usize,

@@ -1,12 +1,13 @@
-//! An enum's names in forms that are quick to write and to find, made once per type.
+//! A table of an enum's value names, built once, that is quick to print from and to search.
 
 use super::{PaddedName, part};
 use crate::descriptor::{EnumDescriptor, cached};
 use crate::hash::HashMap;
 
-/// The names that fit in a [`PaddedName`]. The descriptor has the others.
+/// The table for one enum. It has the names that fit in a [`PaddedName`]; longer ones are looked up
+/// in the descriptor.
 pub(crate) struct EnumNames {
-    /// By number, as far as the numbers are small.
+    /// The names of the values with small numbers, indexed by number.
     padded_names: Box<[Option<PaddedName>]>,
     numbers: HashMap<NameKey, i32>,
     pub(crate) has_custom_json_names: bool,
@@ -45,7 +46,8 @@ impl EnumNames {
         self.padded_names.get(number as u32 as usize)?.as_ref()
     }
 
-    /// The number whose name is the first `len` bytes of `text`, of which none is zero.
+    /// The number of the value whose name is the first `len` bytes of `text`. None of those bytes
+    /// may be zero.
     #[inline]
     pub(crate) fn number(&self, text: &[u8; 32], len: usize) -> Option<i32> {
         self.numbers.get(&key(text, len)?).copied()

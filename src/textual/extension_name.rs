@@ -1,11 +1,11 @@
-//! The name by which an extension goes between square brackets.
+//! The names of extensions as the text format and JSON write them, between square brackets.
 
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::reflect::ExtensionRegistry;
 
 impl FieldDescriptor {
-    /// An extension's full name. A MessageSet's item that is declared in its own type has that
-    /// type's name instead.
+    /// The name that is printed for an extension: its full name, or for a MessageSet's item that is
+    /// declared in its own type, that type's name.
     pub(crate) fn printed_name(&self) -> &str {
         match self.get_extension_scope() {
             Some(scope)

@@ -1,4 +1,4 @@
-//! What the text format and JSON share.
+//! The code that the text format and JSON share: buffers, numbers, names and errors.
 //!
 //! Both parsers translate their input into the binary format in one pass, and hand the result to
 //! the binary parser. That is faster than editing a builder field by field, since it allocates
@@ -42,7 +42,7 @@ pub use type_registry::TypeRegistry;
 pub(crate) use type_registry::{type_name_in, using_registries};
 pub(crate) use window::{Tail, Window, part};
 
-/// What a parser takes the name before a value for.
+/// The meaning that a parser gives to the name before a value.
 pub(crate) enum Name {
     Field(crate::descriptor::FieldDescriptor),
     Number(u32),

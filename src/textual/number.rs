@@ -1,4 +1,4 @@
-//! Reads numbers.
+//! Converts decimal text to the bits of integer and float fields.
 
 use super::part;
 use crate::descriptor::{FieldDescriptor, FieldType};
@@ -27,7 +27,7 @@ pub(crate) fn float_bits(field_type: FieldType, text: &str) -> Option<(u64, bool
     }
 }
 
-/// All those that a `u64` holds.
+/// The powers of ten that fit in a `u64`.
 pub(crate) const POWERS_OF_TEN: &[u64; 20] = &{
     let (mut powers, mut exponent) = ([1; 20], 1);
     while exponent < powers.len() {
@@ -37,7 +37,8 @@ pub(crate) const POWERS_OF_TEN: &[u64; 20] = &{
     powers
 };
 
-/// Appends up to 23 leading digits to `value`, modulo 2^64, and gives that with their count.
+/// Appends up to 23 leading digits to `value`, modulo 2^64. Returns the result and the number of
+/// digits.
 ///
 /// The count comes from branches, which are predicted. Computing it would stall the next token.
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -60,7 +61,8 @@ pub(super) fn append_digits(mut value: u64, text: &[u8; 24]) -> (u64, usize) {
     (value, len)
 }
 
-/// The value of the eight bytes at `start`, if all are digits. Each step joins neighbours.
+/// Parses the eight bytes at `start`, if all are digits. Each step combines neighbouring groups of
+/// digits.
 #[inline]
 fn eight_digits(text: &[u8], start: usize) -> Option<u64> {
     let digits = u64::from_le_bytes(*part(text, start)) ^ ZEROS;
@@ -79,7 +81,7 @@ fn four_digits(text: &[u8], start: usize) -> Option<u64> {
     Some((twos.wrapping_mul(100 << 16 | 1) >> 16).into())
 }
 
-/// What an error says is expected for a field of an integer type.
+/// The description of an integer field's type, for the "expected ..." of an error.
 #[cold]
 pub(crate) fn integer_of(field: &FieldDescriptor) -> String {
     format!("an integer in the range of {}", field.get_type().keyword())

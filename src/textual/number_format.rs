@@ -1,6 +1,8 @@
-//! Translates numbers and bools in the spelling that both formats share, and that printers use.
+//! The fast path for numbers and bools in the usual spelling, which both formats share and printers
+//! write.
 //!
-//! Any other spelling, and any fault, gives `None` and is left to the format's own reader.
+//! For any other spelling, and for any fault, a function returns `None` and leaves the value to the
+//! format's own reader.
 
 use super::number::{POWERS_OF_TEN, append_digits, float_bits};
 use super::window::part;
@@ -11,7 +13,7 @@ use crate::wire::WireType;
 use crate::wire::read::MAX_VARINT_LEN;
 use crate::wire::scalar::Encoding;
 
-/// How the values of one type are read and written.
+/// The rules for parsing and encoding the values of one numeric or `bool` type.
 #[derive(Clone, Copy)]
 pub(crate) struct NumberFormat {
     kind: Kind,
@@ -32,7 +34,7 @@ enum Kind {
 }
 
 impl NumberFormat {
-    /// `None` for a type that is not a number or `bool`.
+    /// The format of a field type, or `None` if it is not a number or `bool`.
     #[inline]
     pub(crate) fn of(field_type: FieldType) -> Option<&'static Self> {
         static BY_TYPE: [Option<NumberFormat>; FieldType::COUNT] =
@@ -61,20 +63,21 @@ impl NumberFormat {
         Some(Self { kind, wire_type: wire_type_of(field_type), limits })
     }
 
-    /// The value that starts `text`, as a word to [`write`](Self::write), and its length there.
+    /// Parses the value that starts `text`. Returns it as a word to [`write`](Self::write), with
+    /// its length in the text.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn read(&self, text: &Window, may_quote: bool) -> Option<(u64, usize)> {
         let (word, len) = self.read_start(text, may_quote)?;
         (text[len] == b',' || matches!(text[len], b']' | b'}' | ..=b' ')).then_some((word, len))
     }
 
-    /// [`read`](Self::read) for a map's key in JSON, if it is an integer.
+    /// Like [`read`](Self::read), for an integer that is a map's key in JSON.
     #[inline]
     pub(crate) fn read_key(&self, text: &Window) -> Option<(u64, usize)> {
         (text[0] == b'"' && self.kind != Kind::Bool).then(|| integer(self.limits, text, true))?
     }
 
-    /// What follows the value is the caller's to check.
+    /// Like [`read`](Self::read), but the caller must check that the token ends after the value.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_start(&self, text: &Window, may_quote: bool) -> Option<(u64, usize)> {
         match (self.kind, text) {
@@ -85,7 +88,8 @@ impl NumberFormat {
         }
     }
 
-    /// [`read_start`](Self::read_start) in a list, where most 32-bit integers are small.
+    /// Like [`read_start`](Self::read_start), for an element of a list, where most 32-bit integers
+    /// are small.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read_element(&self, text: &Window, may_quote: bool) -> Option<(u64, usize)> {
         if self.limits[0] > u32::MAX.into() {
@@ -108,7 +112,8 @@ impl NumberFormat {
         }
     }
 
-    /// Appends as a packed run the elements that start `rest`, and gives the text after the `]`.
+    /// Encodes the list elements that start `rest` as a packed run, and returns the text after the
+    /// `]`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn list<'t>(
         &self,
@@ -143,7 +148,8 @@ impl NumberFormat {
     }
 }
 
-/// Not inlined, so that the loop over small numbers keeps its registers.
+/// Parses a list element that is not a small integer. It is not inlined, so that the loop over
+/// small ones keeps its registers.
 #[inline(never)]
 fn large_integer(above: u64, below: u64, text: &Window, may_quote: bool) -> Option<(u64, usize)> {
     integer([above, below], text, may_quote)
@@ -160,7 +166,7 @@ fn integer(limits: [u64; 2], text: &Window, may_quote: bool) -> Option<(u64, usi
     }
 }
 
-/// The word and the end of the integer at `start`.
+/// Parses the integer at `start`, and returns its word and its end.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn signed(limits: [u64; 2], text: &Window, start: usize) -> Option<(u64, usize)> {
     if text[start] != b'-' {
@@ -170,7 +176,7 @@ fn signed(limits: [u64; 2], text: &Window, start: usize) -> Option<(u64, usize)>
     Some((magnitude.wrapping_neg(), end))
 }
 
-/// The value and the length of a number below 1,000 that has no needless zero before it.
+/// Parses a number below 1,000 that has no leading zero, and returns its value and its length.
 #[inline]
 fn small(text: &[u8; 4]) -> Option<(u64, usize)> {
     let digit = |index: usize| Some(u64::from(text[index]).wrapping_sub(48)).filter(|&it| it < 10);
@@ -181,7 +187,7 @@ fn small(text: &[u8; 4]) -> Option<(u64, usize)> {
     digit(3).is_none().then_some((100 * first + 10 * second + third, 3))
 }
 
-/// The value and the end of the digits at `start`, if they have no needless zero before them.
+/// Parses the digits at `start`, and returns their value and their end. A leading zero is declined.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn whole(text: &Window, start: usize) -> Option<(u64, usize)> {
     match text[start..] {
@@ -207,7 +213,7 @@ fn float(kind: Kind, text: &Window) -> Option<(u64, usize)> {
     magnitude(kind, text, 1).map(|(bits, end)| (bits | sign, end))
 }
 
-/// The bits and the end of the float at `start`, which has no sign.
+/// Parses the unsigned float at `start`, and returns its bits and its end.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn magnitude(kind: Kind, text: &Window, start: usize) -> Option<(u64, usize)> {
     let (mut digits, mut end) = whole(text, start)?;
@@ -228,7 +234,7 @@ fn magnitude(kind: Kind, text: &Window, start: usize) -> Option<(u64, usize)> {
     (start + len < text.len()).then_some((bits, start + len))
 }
 
-/// The bits of a decimal fraction, if one division gives them exactly.
+/// Converts a decimal fraction to a float's bits, if a single division rounds it correctly.
 #[inline]
 fn quotient(kind: Kind, digits: u64, scale: u64) -> Option<u64> {
     if (digits | scale) >> f64::MANTISSA_DIGITS != 0 {
@@ -244,7 +250,8 @@ fn quotient(kind: Kind, digits: u64, scale: u64) -> Option<u64> {
     (bits.trailing_zeros() != HALFWAY).then(|| (f64::from_bits(bits) as f32).to_bits().into())
 }
 
-/// The bits and the length of a finite number whose first `checked` bytes are well-formed.
+/// Parses a finite float of any form, whose first `checked` bytes are well-formed. Returns its bits
+/// and its length.
 #[inline(never)]
 fn long_float(kind: Kind, text: &[u8], checked: usize) -> Option<(u64, usize)> {
     let goes_on = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'e' | b'E' | b'+' | b'-');

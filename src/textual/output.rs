@@ -7,10 +7,10 @@ use super::Buffer;
 use crate::Result;
 use crate::wire::utf8;
 
-/// The buffer goes to the writer once it holds this much.
+/// The size at which the buffer is flushed to the writer.
 const SPILL_AT: usize = 64 * 1024;
 
-/// Bytes on their way to a writer or into a string.
+/// A printer's output: a buffer that is either flushed to a writer or returned as a string.
 pub(crate) struct Output<'w> {
     buffer: Buffer,
     writer: Option<&'w mut dyn Write>,
@@ -28,7 +28,7 @@ impl<'w> Output<'w> {
         Self { buffer: Buffer::new(), writer, spill_at }
     }
 
-    /// All that `print` writes.
+    /// Runs `print`, and returns its output as a string.
     pub(crate) fn collect(print: impl FnOnce(&mut Self) -> Result<()>) -> Result<String> {
         let mut output = Self::new(None);
         print(&mut output)?;
@@ -38,7 +38,7 @@ impl<'w> Output<'w> {
         Ok(unsafe { String::from_utf8_unchecked(bytes) })
     }
 
-    /// Sends all that `print` writes to `writer`.
+    /// Runs `print`, and sends its output to `writer`.
     pub(crate) fn stream(
         writer: &'w mut dyn Write,
         print: impl FnOnce(&mut Self) -> Result<()>,

@@ -11,7 +11,8 @@ use super::{Appender, Window, part};
 use crate::descriptor::FieldDescriptor;
 use crate::wire::rarely;
 
-/// The text that introduces a field. A field whose text does not fit has none.
+/// A field's name with the punctuation around it, padded to a fixed size. A field whose name is too
+/// long has none.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
 pub(crate) struct PaddedName {
@@ -25,10 +26,11 @@ pub(crate) type PaddedNames = [Option<PaddedName>];
 impl PaddedName {
     pub(crate) const MAX_LEN: usize = 31;
 
-    /// Fields mostly come in number order, so a parser tries this many before it looks a name up.
+    /// The number of following fields that a parser tries before it looks a name up. Fields mostly
+    /// come in number order.
     pub(crate) const GUESSES: usize = 16;
 
-    /// Matches no input, since no UTF-8 starts with it.
+    /// A name that matches no input, since no UTF-8 starts with its first byte.
     pub(crate) const NEVER: Self = Self { padded: [0xff; Self::MAX_LEN], len: NonZeroU8::MIN };
 
     pub(crate) fn new(text: &[u8]) -> Option<Self> {
@@ -48,7 +50,8 @@ impl PaddedName {
         appender.padded(&self.padded, self.len() & Self::MAX_LEN);
     }
 
-    /// The rank and the length of a name that starts `input` and that `accepts` takes.
+    /// Finds a name that starts `input` and that `accepts` approves. Returns its field's rank and
+    /// its length.
     #[inline]
     pub(crate) fn guess(
         padded_names: &PaddedNames,

@@ -24,7 +24,8 @@ impl Error {
         }
     }
 
-    /// For an error from between the elements of a list, which may quote one.
+    /// Hides the input in an error from between the elements of a sensitive list, since it may
+    /// quote an element.
     #[cold]
     pub(crate) fn in_list_of(self, field: &FieldDescriptor) -> Self {
         match field.is_sensitive() && self.path().is_none() {
@@ -37,14 +38,14 @@ impl Error {
         match field.get_message_type() {
             _ if field.is_sensitive() => self.redacted(),
             Some(held) if held.may_hold_secrets() => self.within_type(held),
-            // Its type may not have been read yet.
+            // The payload's type may not have been read yet.
             Some(held) if held.get_full_name() == "google.protobuf.Any" => self,
             _ => self.quoting_no_secret(),
         }
     }
 
-    /// For an error from anywhere in a message of this type. Where the syntax is broken between two
-    /// fields, there is no telling whose value was found.
+    /// Hides the stray input in an error from a message whose type may hold secrets. Where the
+    /// syntax is broken between two fields, the token that was found may belong to either.
     #[cold]
     pub(crate) fn within_type(self, message_type: &Descriptor) -> Self {
         if message_type.may_hold_secrets() { self.without_stray_input() } else { self }

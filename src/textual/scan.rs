@@ -7,15 +7,15 @@ use super::{Appender, Buffer, part};
 
 type Chunk = [u8; 16];
 
-/// Two chunks and two quotes.
+/// The most bytes that [`Stops::try_quote`] writes: two chunks of sixteen, and two quotes.
 pub(crate) const QUOTED_LEN: usize = 34;
 
-/// The bytes that end a run, as ranges with both ends included.
+/// A set of stop bytes, which end a run of ordinary ones, as inclusive ranges.
 #[derive(Clone, Copy)]
 pub(crate) struct Stops<const N: usize>(pub(crate) [(u8, u8); N]);
 
 impl<const N: usize> Stops<N> {
-    /// A bit for each stop.
+    /// A mask with a bit for each byte of the chunk that is a stop.
     #[inline]
     fn bits_of(self, chunk: Chunk) -> u16 {
         let (chunk, mut marks) = (u8x16::from(chunk), u8x16::ZERO);
@@ -32,14 +32,15 @@ impl<const N: usize> Stops<N> {
         (bits != 0).then(|| bits.trailing_zeros() as usize)
     }
 
-    /// Fewer than sixteen bytes as a chunk, and the number of them before the first stop.
+    /// Loads fewer than sixteen bytes as a chunk, and returns it with the number of bytes before
+    /// the first stop.
     #[inline]
     fn short_run(self, bytes: &[u8]) -> (Chunk, usize) {
         let chunk = padded(bytes);
         (chunk, (self.bits_of(chunk) | 1 << bytes.len()).trailing_zeros() as usize)
     }
 
-    /// The index of the first stop in whole chunks.
+    /// The index of the first stop in bytes whose length is a multiple of sixteen.
     #[inline]
     pub(crate) fn first_among(self, bytes: &[u8]) -> Option<usize> {
         for (index, chunk) in bytes.as_chunks().0.iter().enumerate() {
@@ -59,8 +60,8 @@ impl<const N: usize> Stops<N> {
         })
     }
 
-    /// Writes `bytes` in double quotes and gives `true`, if they are few and none is a stop. It takes
-    /// up to [`QUOTED_LEN`] bytes.
+    /// Writes `bytes` in double quotes if they are few and have no stop, and returns whether it
+    /// did. It writes up to [`QUOTED_LEN`] bytes.
     #[inline]
     pub(crate) fn try_quote(self, bytes: &[u8], appender: &mut Appender<'_>) -> bool {
         let (len @ ..=32, free) = (bytes.len(), appender.spare_capacity(QUOTED_LEN)) else {
@@ -83,14 +84,14 @@ impl<const N: usize> Stops<N> {
         is_plain
     }
 
-    /// Appends the bytes before the first stop, and gives the rest.
+    /// Appends the bytes before the first stop, and returns the rest.
     #[inline]
     pub(crate) fn copy_run<'b>(self, bytes: &'b [u8], out: &mut Buffer) -> &'b [u8] {
         self.copy_with(bytes, out, |_, _| None)
     }
 
-    /// Appends `bytes`, and gives those that are left. At a stop, `replace` may write up to sixteen
-    /// bytes and give the place at which to go on.
+    /// Appends `bytes`, and returns any that are left. At each stop, `replace` may write up to
+    /// sixteen bytes and return the input at which to continue; `None` ends the copy.
     #[inline]
     pub(crate) fn copy_with<'b>(
         self,
@@ -125,7 +126,8 @@ impl<const N: usize> Stops<N> {
     }
 }
 
-/// Fewer than sixteen bytes, followed by zeros. Loads that overlap cover each length with no loop.
+/// Loads fewer than sixteen bytes, padded with zeros. Overlapping loads cover each length without a
+/// loop.
 #[inline]
 fn padded(bytes: &[u8]) -> Chunk {
     let len = bytes.len();

@@ -1,12 +1,12 @@
-//! Notices a field, or a second member of a oneof, being given twice in one message.
+//! Detects a field that is given twice in one message, or two members of a oneof.
 
 use crate::descriptor::{FieldDescriptor, OneofDescriptor};
 use crate::hash::HashSet;
 use crate::reflect::MessageRef;
 
-/// The fields of one message that have a value, and their oneofs.
+/// The set of one message's fields that have been given a value, and of their oneofs.
 pub(crate) struct Seen {
-    /// One bit for each small key, which is all that most messages need.
+    /// A bit for each of the first fields and oneofs, which is all that most messages need.
     small: [u64; 4],
     large: Option<Box<HashSet<u64>>>,
 }
@@ -16,8 +16,8 @@ pub(crate) struct Seen {
 pub(crate) struct Mark(u64);
 
 impl Mark {
-    /// Stands for a field whose bits lie beyond that word. It is always set, so `try_mark`
-    /// declines.
+    /// The mark of a field whose bits lie beyond the first word. This bit is always set, so
+    /// `try_mark` declines.
     const SLOW: u64 = 1;
 
     pub(crate) fn of(field: &FieldDescriptor) -> Self {
@@ -51,7 +51,7 @@ impl Seen {
         seen
     }
 
-    /// The fast path of [`record`](Self::record). With `false`, nothing has changed.
+    /// The fast path of [`record`](Self::record). If it returns `false`, nothing has changed.
     #[inline]
     pub(crate) fn try_mark(&mut self, Mark(bits): Mark) -> bool {
         let is_new = self.small[0] & bits == 0;
@@ -61,12 +61,13 @@ impl Seen {
         is_new
     }
 
-    /// Undoes a [`try_mark`](Self::try_mark) that gave `true`.
+    /// Undoes a [`try_mark`](Self::try_mark) that returned `true`.
     pub(crate) fn unmark(&mut self, Mark(bits): Mark) {
         self.small[0] &= !bits;
     }
 
-    /// Records that `field` has a value, or says why it cannot have one.
+    /// Records that `field` has a value. The error is the message for a field or a oneof that has
+    /// one already.
     pub(crate) fn record(&mut self, field: &FieldDescriptor) -> Result<(), String> {
         let oneof = field.get_real_containing_oneof();
         if self.insert(field_key(field)) && oneof.is_none_or(|it| self.insert(oneof_key(it))) {
@@ -103,7 +104,7 @@ impl Seen {
         }
     }
 
-    /// Gives whether the key is new.
+    /// Adds a field's or a oneof's key to the set, and returns whether it is new.
     #[inline]
     fn insert(&mut self, key: u64) -> bool {
         match self.small.get_mut((key / 64) as usize) {

@@ -1,4 +1,4 @@
-//! The way from text or JSON to a message.
+//! Turns a parser's translation to the binary format into a message, or merges it into a builder.
 
 use super::{Encoder, Seen};
 use crate::descriptor::Descriptor;
@@ -7,21 +7,23 @@ use crate::message::binary;
 use crate::reflect::{Builder, GeneratedMessage, ParseOptions};
 use crate::{Error, ErrorKind, Result, rt};
 
-/// Text or JSON, which a parser can put in the binary format.
+/// A parser of the text format or JSON, which translates its input to the binary format.
 pub(crate) trait Translate<'r> {
     /// The kind of error that the format gives for bad input.
     const KIND: ErrorKind;
 
-    /// Reads a message that has the fields in `seen` already. After a fault, the encoder holds only
-    /// the fields that were complete.
+    /// Translates the input as a message in which the fields in `seen` are set already. After a
+    /// fault, the encoder holds only the fields that were complete.
     fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()>;
 
-    /// Reads a message for an empty builder, which may get some values without the encoder.
+    /// Translates the input for an empty builder, into which a parser may store some values
+    /// directly.
     fn translate_into(&mut self, message_type: &Descriptor, _: &mut impl Builder) -> Result<()> {
         self.translate(message_type, Seen::default())
     }
 
-    /// Whether every field of this type can go straight to that builder.
+    /// Whether [`translate_into`](Self::translate_into) can store every field of this type
+    /// directly.
     fn stores_all_of(_: &Descriptor) -> bool {
         false
     }
@@ -35,7 +37,7 @@ pub(crate) trait Translate<'r> {
         ParseOptions::new().check_size(self.input().len()).map_err(Self::fault)
     }
 
-    /// As in Java, the fields before a fault are merged.
+    /// Merges the input into a builder. As in Java, the fields before a fault are merged too.
     fn merge_into(&mut self, builder: &mut dyn Builder, seen: Seen) -> Result<()> {
         self.check_size()?;
         let message_type = builder.as_message_ref().descriptor;
@@ -83,7 +85,7 @@ pub(crate) trait Translate<'r> {
         builder.into_message()
     }
 
-    /// Gives the error of a parse its kind.
+    /// Sets the kind of a parse error: the format's own, unless required fields are missing.
     #[cold]
     fn fault(error: Error) -> Error {
         match error.missing_fields() {

@@ -50,7 +50,8 @@ impl TypeRegistry {
         self.find(type_name_in(type_url)?)
     }
 
-    /// The error for a `type_url` that gave no type, which `fail` makes from its message.
+    /// The error for a `type_url` that is malformed or not in the registry. `fail` makes the error
+    /// from its message.
     pub(crate) fn lacks(type_url: &str, fail: impl FnOnce(String) -> crate::Error) -> crate::Error {
         let name = type_name_in(type_url);
         let message = match name {
@@ -88,7 +89,8 @@ pub(crate) fn type_name_in(type_url: &str) -> Option<&str> {
     type_url.rsplit_once('/').map(|(_, name)| name)
 }
 
-/// The two setters of a set of options that can open an `Any`, given the fields that they set.
+/// Defines `using_type_registry` and `using_extension_registry` on a type of options, given the
+/// fields that they set.
 macro_rules! using_registries {
     ($(#[$on_types:meta])* $($types:ident).+, $(#[$on_extensions:meta])* $($extensions:ident).+,) => {
         $(#[$on_types])*

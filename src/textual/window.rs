@@ -1,4 +1,4 @@
-//! A view of fixed size on what is left of the input.
+//! A window of fixed size on the rest of the input, through which the fast paths read.
 //!
 //! Offsets into an array need no checks, where each step through a slice takes one. Past the
 //! input's end a window shows zeros, which no token contains.
@@ -11,7 +11,7 @@ const SIZE: usize = 64;
 /// The next bytes of the input.
 pub(crate) type Window = [u8; SIZE];
 
-/// The last bytes of an input, followed by zeros.
+/// A copy of the input's last bytes, followed by zeros, for the windows that reach past its end.
 pub(crate) struct Tail([u8; 2 * SIZE]);
 
 impl Tail {
@@ -20,7 +20,8 @@ impl Tail {
         Self([0; 2 * SIZE])
     }
 
-    /// Not part of [`new`](Self::new), because moving the struct just after this write would stall.
+    /// Copies the end of `input`. This is not part of [`new`](Self::new), because moving the struct
+    /// just after the write would stall.
     #[inline]
     pub(crate) fn fill(&mut self, input: &[u8]) {
         let Self(tail) = self;
@@ -32,7 +33,7 @@ impl Tail {
         }
     }
 
-    /// The window on `rest`, which ends where the input does.
+    /// The window at the start of `rest`, which must be a suffix of the input.
     #[inline]
     pub(crate) fn window<'w>(&'w self, rest: &'w [u8]) -> &'w Window {
         if rest.len() >= SIZE {
@@ -43,7 +44,7 @@ impl Tail {
     }
 }
 
-/// The `N` bytes from `start` on.
+/// The `N` bytes of a slice from `start` on, as an array.
 #[inline]
 pub(crate) fn part<const N: usize>(bytes: &[u8], start: usize) -> &[u8; N] {
     bytes[start..start + N].try_into().expect("N were taken")

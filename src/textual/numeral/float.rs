@@ -68,7 +68,8 @@ fn write_plain_f32(appender: &mut Appender<'_>, value: f32) {
     write_decimal(appender, value.is_sign_negative(), whole, digits);
 }
 
-/// `digits` are those after the point, one a byte. Zeros at their end are left out.
+/// Writes a number with a fraction. `digits` are those after the point, one in each byte; trailing
+/// zeros are left out.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn write_decimal(appender: &mut Appender<'_>, is_negative: bool, whole: u64, digits: u128) {
     appender.byte_if(b'-', is_negative);
@@ -98,7 +99,7 @@ fn spell_float<F: zmij::Float + Into<f64> + LowerExp>(free: &mut [u8], value: F)
     text.len()
 }
 
-/// Lays out `shortest`, which has the digits of `value`.
+/// Writes `value` in scientific notation, from `shortest`, which has its digits.
 fn spell_scientific(free: &mut [u8], value: impl LowerExp, shortest: &str) -> usize {
     let (mantissa, exponent) = shortest.split_once('e').unwrap_or((shortest, "0"));
     let is_significant = |digit| matches!(digit, '1'..='9');

@@ -1,4 +1,4 @@
-//! Writes numbers.
+//! Writes integers, floats and bools as decimal text.
 
 mod float;
 
@@ -6,10 +6,10 @@ use super::number::ZEROS;
 use super::{Appender, Buffer};
 use crate::reflect::ValueRef;
 
-/// No number takes more bytes than this, with its quotes and the marks around it.
+/// The most bytes that a number takes, with its quotes and the punctuation around it.
 pub(crate) const MAX_LEN: usize = 32;
 
-/// A long list is written in parts of this many numbers, so that the buffer stays small.
+/// The number of elements that a long list is written in at a time, so that the buffer stays small.
 pub(crate) const AT_A_TIME: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -18,14 +18,16 @@ pub(crate) enum Quotes {
     AsInJson,
 }
 
-/// A number that text and JSON write as Java does.
+/// A type of number that the text format and JSON print as Java does.
 pub(crate) trait Numeral: Copy {
     fn write(self, appender: &mut Appender<'_>);
 
-    /// Whether JSON has no bare number that is sure to keep this one.
+    /// Whether JSON must quote this number, as it must a 64-bit integer or a float that is not
+    /// finite.
     fn needs_quotes(self) -> bool;
 
-    /// The number as an index into a table. A negative one or a float is out of range of any.
+    /// The number as an index into the table of small numbers. A negative number or a float is out
+    /// of its range.
     #[inline]
     fn as_index(self) -> usize {
         usize::MAX
@@ -77,7 +79,7 @@ macro_rules! integers {
 
 integers!(i32, u32, i64, u64);
 
-/// Writes a number or a bool, or gives `false` for any other value.
+/// Writes a number or a bool. For any other value it returns `false`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn write_if_number(
     appender: &mut Appender<'_>,
@@ -98,7 +100,7 @@ pub(crate) fn write_if_number(
     true
 }
 
-/// [`write_if_number`], not inlined, for the uses that are rare.
+/// Like [`write_if_number`], but not inlined, for rare uses.
 #[inline(never)]
 pub(crate) fn append_number(out: &mut Buffer, value: &ValueRef<'_>, quotes: Quotes) {
     write_if_number(&mut out.appender(MAX_LEN), value, quotes);
@@ -120,8 +122,9 @@ static SMALL: [[u8; 4]; 1000] = {
     table
 };
 
-/// Writes some of the leading integers below 1,000, each followed by `comma`, and gives the other
-/// numbers. It takes up to 264 bytes. The position is a `u8`, so indexing needs no bounds checks.
+/// Writes a run of leading integers below 1,000, each followed by `comma`, and returns the
+/// remaining numbers. It writes up to 264 bytes. Its position is a `u8`, so indexing needs no
+/// bounds checks.
 #[inline]
 pub(crate) fn write_small_run<'n, T: Numeral>(
     appender: &mut Appender<'_>,
@@ -151,7 +154,7 @@ pub(crate) fn write_small_run<'n, T: Numeral>(
     rest
 }
 
-/// Writes a natural number. `itoa` takes twice as long, because it copies by a call.
+/// Writes an unsigned integer. `itoa` takes twice as long, because it copies by a call.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn write_whole(appender: &mut Appender<'_>, value: u64) {
     match usize::try_from(value).ok().and_then(|small| SMALL.get(small)) {
@@ -164,7 +167,7 @@ fn write_whole(appender: &mut Appender<'_>, value: u64) {
     }
 }
 
-/// Spells a number from 1,000 on.
+/// Writes an integer of 1,000 or more.
 #[inline(never)]
 fn spell_large(free: &mut [u8; 24], value: u64) -> usize {
     let Some(thousands) = SMALL.get((value / 1000).as_index()) else {
@@ -199,7 +202,8 @@ fn spell_huge(free: &mut [u8; 24], value: u64) -> usize {
     lead_len + 8 * groups
 }
 
-/// One decimal digit a byte, the first lowest. Each step divides all lanes by one multiplication.
+/// Splits a number into decimal digits, one in each byte, with the first digit lowest. Each step
+/// divides all lanes with one multiplication.
 #[inline]
 fn eight_digits(value: u64) -> u64 {
     let fours = (value / 10_000) | (value % 10_000) << 32;
