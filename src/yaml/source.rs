@@ -8,8 +8,6 @@ use std::ops::Range;
 
 use saphyr_parser::{Event, Marker, ScalarStyle, Span};
 
-use super::tree::NodeId;
-
 /// The byte offsets of a node's parts. In `key: &anchor !tag value`, for the value, `entry` is at
 /// the colon, `head` after the tag, and `content` is `value`.
 #[derive(Clone)]
@@ -71,12 +69,12 @@ impl<'t> Locator<'t> {
         self.sources
     }
 
-    /// Moves past an event. `parent` is the innermost open collection.
+    /// Moves past an event. `parent` is the index of the innermost open collection.
     pub(super) fn advance(
         &mut self,
         event: &Event<'_>,
         span: &Span,
-        parent: Option<NodeId>,
+        parent: Option<usize>,
         role: Role,
     ) {
         let in_flow = parent.is_some_and(|it| self.sources[it].style != Style::Block);
@@ -143,7 +141,7 @@ impl<'t> Locator<'t> {
         Source { entry, has_indicator, anchor, tag, head, content, style }
     }
 
-    fn close(&mut self, node: NodeId) {
+    fn close(&mut self, node: usize) {
         if self.sources[node].style == Style::Flow {
             self.cursor = self.after_comma() + 1;
         }

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use super::anchors::State;
+use super::editor::{Editor, Hidden};
 use super::splice::{self, Item};
 use super::value::{Entry, Value};
-use super::{Editor, Hidden};
 use crate::Result;
 use crate::hash::{HashMap, HashSet, RandomState};
 use crate::yaml::emit::Slot;
@@ -159,8 +159,8 @@ impl<'a> Editor<'a> {
     }
 
     fn entry(&mut self, (key, value): OldEntry, new: &Value, slot: Slot) -> Result<()> {
-        key.map_or(Ok(()), |key| self.node(key, &Value::Old(key), Slot::Flow))?;
-        self.node(value, new, slot)
+        key.map_or(Ok(()), |key| (self.edit_node)(self, key, &Value::Old(key), Slot::Flow))?;
+        (self.edit_node)(self, value, new, slot)
     }
 
     /// Keeps a merge key if it supplies no name that the mapping is to lose. Then it returns the
