@@ -155,11 +155,12 @@ impl<'r> Printer<'r> {
         Self { raw_any: true, ..self }
     }
 
-    /// Whether the options allow the fast paths, which print no defaults, no bare 64-bit integers
-    /// and no hex.
+    /// Whether the options allow the fast paths, which print no defaults and no hex, and spell
+    /// 64-bit integers and strings only as Java does.
     pub(in crate::json) fn is_plain(&self) -> bool {
         matches!(self.defaults, Defaults::None)
             && !self.int64_as_numbers
+            && self.escapes_html
             && self.hex_fields.is_empty()
     }
 }

@@ -211,7 +211,7 @@ impl Writer<'_, '_> {
 
     /// Writes a string of any length, with the escapes that it needs.
     #[inline]
-    pub(super) fn any_string(&mut self, text: &str) {
+    fn any_string(&mut self, text: &str) {
         match self.options.escapes_html {
             true => escape::write_for_html(self.out, text),
             false => escape::write_plainly(self.out, text),

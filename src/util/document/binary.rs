@@ -42,6 +42,15 @@ pub(super) struct Splicer<'r> {
 }
 
 impl Splicer<'_> {
+    /// Whether a message in our own encoding may have an `Any` of a known type, whose payload could be
+    /// in another. There, a type's name lies between a slash and the tag of the payload.
+    pub(super) fn may_hold_any(&self, encoded: &[u8]) -> bool {
+        let tag = WireType::LengthDelimited.tag(any::VALUE) as u8;
+        let after_slashes = encoded.split(|&byte| byte == b'/').skip(1);
+        let mut names = after_slashes.filter_map(|rest| rest.split(|&byte| byte == tag).next());
+        names.any(|name| str::from_utf8(name).is_ok_and(|it| self.types.find(it).is_some()))
+    }
+
     /// The document's bytes for a message after the edit. `anys` is the number of `Any`s around it.
     pub(super) fn message(
         &self,

@@ -75,11 +75,10 @@ impl<'r> Format<'r> {
             Self::Binary(options, types) => {
                 let [old, new] =
                     [versions[0].try_to_byte_array()?, versions[1].try_to_byte_array()?];
-                // Without a slash there is no `Any`, whose payload has an encoding of its own.
-                if text == old && !text.contains(&b'/') {
+                let splicer = Splicer { options, types, removes_hidden: intent.removes_hidden() };
+                if text == old && !splicer.may_hold_any(&old) {
                     return Ok((new, false));
                 }
-                let splicer = Splicer { options, types, removes_hidden: intent.removes_hidden() };
                 let spliced = splicer.message(versions[0].descriptor, [text, &old, &new], 0)?;
                 let needs_check = spliced != new;
                 return Ok((spliced, needs_check));
