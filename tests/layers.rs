@@ -40,7 +40,8 @@ const EXPORTS: [(&str, &str); 3] = [
 ];
 
 /// Methods of ours whose names the standard library has too.
-const ALSO_IN_STD: [&str; 4] = ["downcast", "downcast_mut", "downcast_ref", "write"];
+const ALSO_IN_STD: [&str; 7] =
+    ["contains_key", "downcast", "downcast_mut", "downcast_ref", "get", "is", "write"];
 
 /// The name in [`LAYERS`] of the module that a path from the crate's root lies in.
 fn module_of(path: &[String]) -> String {

@@ -24,7 +24,8 @@ pub(super) struct Reader<'a, 'r> {
     depth: Depth,
     /// The input that follows the latest sensitive value.
     after_secret: Option<&'a [u8]>,
-    /// The position of each field that has been read, if the caller has asked for locations.
+    /// The position of each field name read so far, or `None` if the caller did not ask for
+    /// locations.
     pub(super) mentions: Option<Vec<Mention>>,
 }
 
@@ -271,7 +272,9 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(())
     }
 
-    /// Skips the values of an extension that is not known. Nothing says that they are no secret.
+    /// Skips the value or list of values of an unknown extension. Without its descriptor there is
+    /// no telling whether it is sensitive, so it is treated as if it were, and errors do not quote
+    /// it.
     fn skip_extension(&mut self) -> Result<()> {
         let value = self.lexer.rest;
         self.skip_values().map_err(Error::redacted)?;
@@ -286,9 +289,10 @@ impl<'a, 'r> Reader<'a, 'r> {
         self.after_secret = Some(&start[read.len()..]);
     }
 
-    /// A quote, a space or a line break in a sensitive value ends it early, and its tail is then read
-    /// as fields. So an error quotes no input from the rest of that line, nor from the lines that
-    /// follow it until one starts as a field does.
+    /// Removes quoted input from `error` if that input may be part of a sensitive value. A stray
+    /// quote, space or line break ends such a value early, and the rest of it is then parsed as
+    /// fields. So errors are redacted on the rest of that line, and on later lines until one starts
+    /// like a field.
     #[cold]
     fn hide_secret_tail(&self, error: Error) -> Error {
         let (Some(tail), Some(line)) = (self.after_secret, error.line()) else { return error };
@@ -355,8 +359,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(())
     }
 
-    /// The fast path for an enum value with a short name: returns its number and the name's length,
-    /// and takes nothing.
+    /// The fast path for an enum value given by name. Returns the value's number and the length of
+    /// the name, or `None` if the name is long or unknown.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn short_name(&self, field: &FieldDescriptor) -> Option<(i32, usize)> {
         let (names, text) =
@@ -406,7 +410,8 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 }
 
-/// Whether a line starts with an extension, or with a name and what may follow a field's.
+/// Whether `line` starts like a text format field: with `[`, alone or after a name, or with a name
+/// followed by `:`, `{` or `<`.
 fn starts_as_field(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
     let len = line.iter().take_while(|&&byte| in_name(byte)).count();
@@ -420,7 +425,8 @@ pub(super) fn is_any_contents(owner: &Descriptor, bracketed_name: &str) -> bool 
     bracketed_name.contains('/') && WellKnown::of(owner) == Some(WellKnown::Any)
 }
 
-/// The field of `owner` with this name. A group is also found by the name of its type.
+/// Finds the field of `owner` that text format calls `name`. A group is found by the name of its
+/// message type as well as by its field name.
 #[inline]
 pub(super) fn find_field<'d>(owner: &'d Descriptor, name: &str) -> Option<&'d FieldDescriptor> {
     owner.find_field_by_name(name).or_else(|| {

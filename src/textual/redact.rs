@@ -40,6 +40,8 @@ impl Error {
             Some(held) if held.may_hold_secrets() => self.within_type(held),
             // The payload's type may not have been read yet.
             Some(held) if held.get_full_name() == "google.protobuf.Any" => self,
+            // An extension from another file may be sensitive.
+            Some(held) if held.is_extendable() => self,
             _ => self.quoting_no_secret(),
         }
     }

@@ -7,7 +7,7 @@ use super::{Appender, Buffer, part};
 
 type Chunk = [u8; 16];
 
-/// The most bytes that [`Stops::try_quote`] writes: two chunks of sixteen, and two quotes.
+/// The most bytes that [`Stops::try_quote`] writes: a string of 32 bytes and its two quotes.
 pub(crate) const QUOTED_LEN: usize = 34;
 
 /// A set of stop bytes, which end a run of ordinary ones, as inclusive ranges.
@@ -15,7 +15,7 @@ pub(crate) const QUOTED_LEN: usize = 34;
 pub(crate) struct Stops<const N: usize>(pub(crate) [(u8, u8); N]);
 
 impl<const N: usize> Stops<N> {
-    /// A mask with a bit for each byte of the chunk that is a stop.
+    /// A mask in which bit `i` is set if `chunk[i]` is a stop byte.
     #[inline]
     fn bits_of(self, chunk: Chunk) -> u16 {
         let (chunk, mut marks) = (u8x16::from(chunk), u8x16::ZERO);
@@ -32,8 +32,8 @@ impl<const N: usize> Stops<N> {
         (bits != 0).then(|| bits.trailing_zeros() as usize)
     }
 
-    /// Loads fewer than sixteen bytes as a chunk, and returns it with the number of bytes before
-    /// the first stop.
+    /// Pads an input of fewer than sixteen bytes to a chunk. Also returns the index of its first
+    /// stop byte, or its length if it has none.
     #[inline]
     fn short_run(self, bytes: &[u8]) -> (Chunk, usize) {
         let chunk = padded(bytes);
@@ -90,8 +90,10 @@ impl<const N: usize> Stops<N> {
         self.copy_with(bytes, out, |_, _| None)
     }
 
-    /// Appends `bytes`, and returns any that are left. At each stop, `replace` may write up to
-    /// sixteen bytes and return the input at which to continue; `None` ends the copy.
+    /// Copies `bytes` to `out`, calling `replace` at each stop byte, such as one that needs
+    /// escaping. `replace` gets the input from that byte on, may write up to sixteen bytes, and
+    /// returns the input to continue with, or `None` to end the copy there. Returns the input that
+    /// was not copied.
     #[inline]
     pub(crate) fn copy_with<'b>(
         self,

@@ -9,7 +9,7 @@ use crate::compile::builtin;
 use crate::compile::sources::Sources;
 use crate::hash::{HashMap, HashSet, RandomState};
 
-/// How one file is connected to the others.
+/// A .proto file's name, its import root and the files that its imports resolve to.
 pub(super) struct Links {
     /// The file's name, for when nothing that is compiled with it imports it.
     pub(super) name: String,
@@ -19,9 +19,9 @@ pub(super) struct Links {
     pub(super) imports: Vec<Option<usize>>,
 }
 
-/// The links of every file of `scan`, which gains the files that are imported from outside it.
-///
-/// Each import takes one look-up for each folder above its file, however many files share its name.
+/// Resolves the imports of every .proto file in `scan`, and chooses each file's name and import
+/// root. Imported files that the scan missed are read from disk and added to it. An import costs
+/// one look-up per folder above the importing file, however many files share its name.
 pub(super) fn link(scan: &mut Scan, sources: &Sources) -> Vec<Links> {
     let mut resolver = Resolver::new(scan, sources);
     let mut imports = Vec::new();
@@ -61,7 +61,9 @@ struct Resolver<'s> {
     by_path: HashMap<PathBuf, usize>,
     /// The modules' files, by their workspace and their path below their module's root.
     in_workspace: HashMap<(usize, PathBuf), usize>,
-    /// For each ending of a path, the best file that has it: a member, below an include path, high up.
+    /// For each import name, the best file whose path ends in it. A file below an include path
+    /// wins, then the one with the closest `Membership`, then the one with the fewest folders in
+    /// its path.
     by_ending: HashMap<PathBuf, usize>,
     /// The first name under which each file was imported.
     imported_as: HashMap<usize, String>,
@@ -192,14 +194,15 @@ impl<'s> Resolver<'s> {
     }
 }
 
-/// The root below which a file's folders spell its package, if they do.
+/// The import root that a file's package implies: `src` for `src/a/b/c.proto` in package `a.b`.
+/// Returns `None` if the file has no package or its folders do not match it.
 fn root_by_package(scan: &Scan, file: usize) -> Option<&Path> {
     let file = &scan.files[file];
     let folders = file.outline.package.replace('.', "/");
     root_of(file.path.parent().filter(|_| !folders.is_empty())?, Path::new(&folders))
 }
 
-/// What is left of `path` without its end `name`, if it ends so.
+/// Strips the suffix `name` from `path`, or returns `None` if `path` does not end in it.
 fn root_of<'p>(path: &'p Path, name: &Path) -> Option<&'p Path> {
     path.ancestors().nth(name.components().count()).filter(|_| path.ends_with(name))
 }

@@ -61,7 +61,9 @@ impl Workspace {
         Ok(Some(Self { folder: folder.to_owned(), modules, is_lone_module }))
     }
 
-    /// The nearest workspace at or above `path` that has a module in or around it.
+    /// Finds the nearest buf workspace, at or above `path`, with a module that contains `path` or
+    /// lies below it. If that is a buf.yaml older than v2, a buf.work.yaml further up that lists it
+    /// is returned instead.
     pub(super) fn around(path: &Path) -> Result<Option<Self>> {
         let mut lone = None::<Self>;
         for folder in path.ancestors() {

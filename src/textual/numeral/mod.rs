@@ -22,12 +22,12 @@ pub(crate) enum Quotes {
 pub(crate) trait Numeral: Copy {
     fn write(self, appender: &mut Appender<'_>);
 
-    /// Whether JSON must quote this number, as it must a 64-bit integer or a float that is not
-    /// finite.
+    /// Whether ProtoJSON writes this number as a quoted string: a 64-bit integer, which a JSON
+    /// reader may round, or NaN or an infinity, which JSON has no number for.
     fn needs_quotes(self) -> bool;
 
-    /// The number as an index into the table of small numbers. A negative number or a float is out
-    /// of its range.
+    /// The number as an index into `SMALL`, the table of digits for 0 to 999. A negative integer or
+    /// a float gives an index past the end, so one bounds check rules out all but small integers.
     #[inline]
     fn as_index(self) -> usize {
         usize::MAX
@@ -167,7 +167,8 @@ fn write_whole(appender: &mut Appender<'_>, value: u64) {
     }
 }
 
-/// Writes an integer of 1,000 or more.
+/// Writes the decimal digits of `value`, which is at least 1,000, to `free` and returns their
+/// count.
 #[inline(never)]
 fn spell_large(free: &mut [u8; 24], value: u64) -> usize {
     let Some(thousands) = SMALL.get((value / 1000).as_index()) else {

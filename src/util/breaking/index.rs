@@ -67,8 +67,10 @@ impl<'a> Index<'a> {
         index
     }
 
-    /// Pairs the names in a descriptor set with the paths of a folder that end in them. Without
-    /// buf.yaml a file's name is inferred from its package, and so changes when the package does.
+    /// Pairs old and new files that did not match by name, when one version is a descriptor set and
+    /// the other a folder without buf.yaml. A file of the set is paired with the file whose path
+    /// ends in its name. This is needed because the folder's file names are inferred from their
+    /// packages, so changing a package would otherwise look like deleting the file.
     fn pair_by_ending(&mut self, new: &'a [Module], old: &'a [Module]) {
         let unmatched = |version: &'a [Module], other: &'a [Module]| {
             let names: HashSet<_> = own_files(other).map(|(_, _, file)| file.get_name()).collect();
@@ -96,8 +98,8 @@ impl<'a> Index<'a> {
         }
     }
 
-    /// The position of the new module that buf.yaml declares at the same root as `old`. Of several
-    /// there, the one that has its files.
+    /// The index of the new version's module that buf.yaml declares at the same root as `old`. If
+    /// several share that root, one that contains a file of `old` is preferred.
     pub(super) fn successor_of(&self, old: &Module) -> Option<usize> {
         let at_same_root = (0..self.modules.len()).filter(|&position| {
             let new = &self.modules[position];

@@ -7,7 +7,7 @@ use super::{Printer, Purpose};
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType, OneofDescriptor, Syntax};
 use crate::hash::HashSet;
 
-/// A statement in the body of a message or a file.
+/// A field, oneof, extension or message type to print in the body of a message or a .proto file.
 #[derive(Clone, Copy)]
 enum Member<'d> {
     Field(&'d FieldDescriptor),
@@ -44,8 +44,9 @@ impl Printer<'_> {
         }
     }
 
-    /// The members in the order in which to print them. Each field comes right after the last type
-    /// that it or an earlier field declares.
+    /// Orders the members of a scope for printing. A map or group field declares its own message
+    /// type, so each field is printed right after the last type that it or an earlier field
+    /// declares.
     fn in_order<'d>(
         &self,
         fields: &'d [FieldDescriptor],

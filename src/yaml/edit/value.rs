@@ -9,7 +9,7 @@ use crate::yaml::translate::{Token, Translation};
 use crate::yaml::tree::NodeId;
 use crate::{Result, stack};
 
-/// The value that a node is to have.
+/// The value of a YAML node after the edit.
 #[derive(Clone, PartialEq)]
 pub(super) enum Value {
     /// The value that this node had before the edit.
@@ -51,7 +51,9 @@ pub(super) fn read(old: &Translation, mut patches: Vec<Patch>) -> Result<Value> 
     Reader { lexer: Lexer::new(&json), pieces, tokens: &old.tokens }.value()
 }
 
-/// A run of the new JSON: a copy of the `source` range of the old JSON, or its replacement.
+/// A part of the patched JSON, beginning at offset `start`. It is either copied from the range
+/// `source` of the old JSON or, if `is_copy` is false, replaces that range. Pieces let each new
+/// token be traced back to the YAML node that it came from.
 struct Piece {
     start: usize,
     source: Range<usize>,

@@ -110,7 +110,8 @@ fn is_denied(error: &io::Error) -> bool {
     matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | ResourceBusy)
 }
 
-/// Replaces the file in one step, once the draft is on disk with the owner and mode of the `old`.
+/// Atomically replaces the file at `path` with the temporary file `draft`. The draft is first given
+/// the owner and mode in `old`, if a file existed, and is synced to disk.
 fn rename(mut draft: &File, path: &Path, old: Option<&Metadata>) -> io::Result<()> {
     let folder = path.parent().unwrap_or(path);
     let inherit = |file: &File| {
@@ -140,8 +141,9 @@ fn rename(mut draft: &File, path: &Path, old: Option<&Metadata>) -> io::Result<(
     Ok(())
 }
 
-/// Copies the draft into the file itself, which so keeps its other names and its owner. A signal
-/// waits for the end of the copy, since half of one is neither the old file nor the new.
+/// Overwrites the file at `path` in place with the temporary file `draft`, which keeps its hard
+/// links and its owner, as a rename would not. Exiting on a signal is delayed until the copy ends,
+/// since a partial copy would corrupt the file.
 fn overwrite(mut draft: &File, path: &Path) -> io::Result<()> {
     static COPYING: Mutex<()> = Mutex::new(());
     let _copying = lock(&COPYING);

@@ -201,7 +201,9 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
         Ok(())
     }
 
-    /// Parses the messages of the field at `index`, which is left at the last one or at a faulty one.
+    /// Parses every value of one message field, singular or repeated, starting at the arena record
+    /// `index`. On success `index` is left at the field's last record. On failure it is left at the
+    /// record that failed, so that the error can name the element.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn each_of_field(&mut self, child: &Descriptor, index: &mut usize, end: usize) -> Result<()> {
         let layout = Layout::of(child);
@@ -233,7 +235,8 @@ impl<'i, 'o> ArenaParser<'i, 'o> {
         })
     }
 
-    /// Adds to a child's error the field of the record at `index`.
+    /// Adds a step to the field path of a submessage's error: the field of the record at `index`,
+    /// and the element's position if the field is repeated.
     #[cold]
     fn locate(&self, error: Error, descriptor: &Descriptor, node: Span, index: usize) -> Error {
         let head = self.data.records[index].head;

@@ -17,8 +17,8 @@ use crate::records::write::{Patcher, Rejects, Sink, check_replaceable};
 use crate::schema::Subject;
 use crate::terminal;
 
-/// A record of a newer schema may have only unknown fields. So a type is refused only once this
-/// many records, or bytes, have followed such a one and none has fitted.
+/// How many records, or bytes, with no known field are held back before the message type is
+/// reported as wrong. One such record is not enough, since a newer schema may have written it.
 const DOUBTED_RECORDS: usize = 100;
 const DOUBTED_BYTES: usize = 16 << 20;
 
@@ -119,7 +119,9 @@ impl Writer {
         Ok(subject)
     }
 
-    /// Writes `batch`, or holds it back while the type is in doubt.
+    /// Writes `batch`, unless the message type may be wrong for the input. After a record with only
+    /// unknown fields, batches are held back until some record has a known field. Fails if
+    /// `DOUBTED_RECORDS` or `DOUBTED_BYTES` is reached first.
     fn accept(&mut self, batch: Batch) -> Outcome<()> {
         match &mut self.doubted {
             Some(_) if batch.has_fit => self
@@ -144,7 +146,9 @@ impl Writer {
         }
     }
 
-    /// Fails if batches are being held back.
+    /// Reports that the message type does not fit the input, if batches are still held back because
+    /// no record has had a known field. The error points at the first record with only unknown
+    /// fields.
     fn check_type(&self) -> Outcome<()> {
         let Some(Batch { chunk, subjects, misfit: Some(index), .. }) =
             self.doubted.iter().flatten().next()
