@@ -6,9 +6,7 @@ use protomirror::descriptor::{Descriptor, FieldDescriptor};
 use protomirror::prelude::*;
 use protomirror::reflect::{Value, ValueRef};
 use protomirror::util::field_mask::{self, MergeOptions};
-use protomirror::well_known::{
-    FieldMask, FieldMaskOrBuilder, Timestamp, any, durations, timestamps,
-};
+use protomirror::well_known::{FieldMask, Timestamp, any, durations, timestamps};
 use protomirror::{Error, ErrorKind, Result, json, text};
 use protomirror_protos::lending::{
     BEHAVIOR, Behavior, Book, Card, Change, LIMITS, Metadata, MetadataBuilder, RESOURCE, Resource,

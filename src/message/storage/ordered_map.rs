@@ -14,6 +14,9 @@ use indexmap::{Equivalent, IndexMap};
 /// Moving up to this many entries costs less than making the side table.
 const FEW_TO_MOVE: usize = 32;
 
+type CloneFn<T> = fn(&T) -> T;
+
+/// The entries of a map field.
 pub struct OrderedMap<K, V, S> {
     /// In insertion order, unless there is a `shuffled`.
     entries: IndexMap<K, V, S>,
@@ -26,7 +29,7 @@ struct Shuffled<K, V, S> {
     /// A copy of the entries in order, for a caller that needs an `IndexMap`.
     copy: OnceLock<IndexMap<K, V, S>>,
     /// `IndexMap::clone`, kept here so that reading needs none of its bounds.
-    clone: fn(&IndexMap<K, V, S>) -> IndexMap<K, V, S>,
+    clone: CloneFn<IndexMap<K, V, S>>,
 }
 
 impl<K, V, S> OrderedMap<K, V, S> {

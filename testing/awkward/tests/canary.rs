@@ -215,7 +215,7 @@ fn no_log_shows_a_secret_in_a_fresh_process() {
         let secrets: Vec<_> = SECRETS.into_iter().filter(fits).collect();
         let text = place.replace('$', &secrets.join(" "));
         let bytes = schema.text_parser().parse_dynamic(schema.find(root), &text).unwrap();
-        let case = format!("{kind}:{root}:{}", text::escape_bytes(&bytes.to_byte_array()));
+        let case = format!("{kind}:{root}:{}", text::escape_bytes(bytes.to_byte_array()));
         let child = Command::new(std::env::current_exe().unwrap())
             .args(["--exact", "no_log_shows_a_secret_in_a_fresh_process", "--nocapture"])
             .envs([(CASE, case.as_str()), ("RUST_BACKTRACE", "0")])
