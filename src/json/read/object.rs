@@ -195,7 +195,11 @@ impl<'a, 'r> Reader<'a, 'r> {
     where
         'r: 'd,
     {
-        let (place, name) = (self.lexer.rest, &*self.lexer.key()?);
+        let place = self.lexer.rest;
+        // An extension may be sensitive, and a fault in its name leaves no way to tell.
+        let is_extension = place.starts_with(b"\"[");
+        let name =
+            &*self.lexer.key().map_err(|it| if is_extension { it.redacted() } else { it })?;
         if self.type_member == Some(place.len()) {
             return Ok(None);
         }
