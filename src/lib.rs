@@ -29,6 +29,7 @@
 //! | `serde` | off | `Serialize` for messages, and `DeserializeSeed` for descriptors |
 //! | `serde_json` | off | Messages to and from `serde_json::Value` |
 //! | `yaml` | off | YAML by the JSON mapping |
+//! | `query` | off | Filters and values as people type them |
 //! | `jiff`, `chrono` | off | Timestamps and durations to and from theirs |
 //! | `prost` | off | prost's messages to and from ours |
 #![cfg_attr(docsrs, feature(doc_cfg))]
