@@ -10,7 +10,7 @@ impl Checker<'_> {
             match new.find_method_by_name(method.get_name()) {
                 Some(counterpart) => self.method([method, counterpart]),
                 None => {
-                    let problem = format_args!("lost the method {}", method.get_name());
+                    let problem = format!("lost the method {}", method.get_name());
                     self.report(RPC_NO_DELETE, GenericDescriptor::Service(new), problem);
                 }
             }
