@@ -157,7 +157,7 @@ impl<'a> Tree<'a> {
                     && !is_too_deep
                     && scan::are_fields(&body[kubernetes::MAGIC.len()..], missing > 0) =>
             {
-                let head = format_args!(" {{ {} bytes, Kubernetes' envelope", len_of(body));
+                let head = format!(" {{ {} bytes, Kubernetes' envelope", len_of(body));
                 self.line(Some(start), depth, &label, (FAINT, &head))?;
                 let inner = Scope { message_type: Some(&*ENVELOPE), ..inner };
                 self.fields(&mut &body[kubernetes::MAGIC.len()..], inner)?;
@@ -169,7 +169,7 @@ impl<'a> Tree<'a> {
                         && !is_too_deep
                         && is_message(body, missing > 0)) =>
             {
-                let head = format_args!(" {{ {} bytes", len_of(body));
+                let head = format!(" {{ {} bytes", len_of(body));
                 self.line(Some(start), depth, &label, (FAINT, &head))?;
                 self.fields(&mut { body }, inner)?;
                 self.line(None, depth, "", (FAINT, &"}"))?;
