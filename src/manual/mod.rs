@@ -22,6 +22,7 @@ pages! {
     tools: "tools",
     // The examples of such a page run in the crate that it is about.
     #[cfg(not(doctest))] grpc: "grpc",
+    #[cfg(not(doctest))] interceptors: "interceptors",
     #[cfg(not(doctest))] arrow: "arrow",
     #[cfg(not(doctest))] registry: "registry",
     descriptors: "descriptors",

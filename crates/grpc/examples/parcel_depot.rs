@@ -39,7 +39,8 @@ impl Depot for DepotService {
         let mut parcel = parcel.ok_or_else(|| no_such_parcel(request.get_id()))?;
         if request.has_mask() {
             let mut part = Parcel::new_builder();
-            field_mask::merge(request.get_mask(), &parcel, &mut part)?;
+            field_mask::merge(request.get_mask(), &parcel, &mut part)
+                .map_err(Status::bad_request)?;
             parcel = part.build()?;
         }
         Ok(Response::new(parcel))

@@ -51,8 +51,7 @@ fn buffer_settings() -> BufferSettings {
 pub(crate) struct Codec<S, R>(Option<Decoder<R>>, PhantomData<fn(S)>);
 
 impl<S, R> Codec<S, R> {
-    pub(crate) fn new(received: &Descriptor, parse: Parse<R>, parsing: &Parsing) -> Self {
-        let decoder = Decoder { message_type: received.clone(), parse, parsing: parsing.clone() };
+    pub(crate) fn new(decoder: Decoder<R>) -> Self {
         Self(Some(decoder), PhantomData)
     }
 }
@@ -94,6 +93,22 @@ pub(crate) struct Decoder<M> {
     parsing: Parsing,
 }
 
+impl<M> Decoder<M> {
+    pub(crate) fn new(message_type: &Descriptor, parse: Parse<M>, parsing: &Parsing) -> Self {
+        Self { message_type: message_type.clone(), parse, parsing: parsing.clone() }
+    }
+
+    pub(crate) fn parse(&self, bytes: Bytes) -> protomirror::Result<M> {
+        (self.parse)(&self.message_type, bytes, self.parsing.options())
+    }
+}
+
+impl<M> Clone for Decoder<M> {
+    fn clone(&self) -> Self {
+        Self::new(&self.message_type, self.parse, &self.parsing)
+    }
+}
+
 impl<M> tonic::codec::Decoder for Decoder<M> {
     type Item = M;
     type Error = tonic::Status;
@@ -105,7 +120,7 @@ impl<M> tonic::codec::Decoder for Decoder<M> {
     fn decode(&mut self, buffer: &mut DecodeBuf<'_>) -> tonic::Result<Option<M>> {
         // This splits the received buffer, and copies nothing.
         let bytes = buffer.copy_to_bytes(buffer.remaining());
-        match (self.parse)(&self.message_type, bytes, self.parsing.options()) {
+        match self.parse(bytes) {
             Ok(message) => Ok(Some(message)),
             // gRPC gives this code to a message that does not parse, in either direction.
             Err(error) => Err(tonic::Status::internal(format!(

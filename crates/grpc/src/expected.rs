@@ -7,6 +7,7 @@ use tokio_stream::{Stream, StreamExt};
 use crate::{Code, Status};
 
 /// Counts the messages that go one way in a call.
+#[derive(Clone, Copy)]
 pub(crate) struct Count {
     noun: &'static str,
     is_stream: bool,
@@ -22,20 +23,19 @@ impl Count {
         Self { noun: "reply", is_stream: method.is_server_streaming(), has_message: false }
     }
 
-    /// From here on, exactly one message may come.
-    pub(crate) fn expect_one(&mut self) {
-        (self.is_stream, self.has_message) = (false, false);
-    }
-
     pub(crate) fn add(&mut self) -> Result<(), Status> {
         match std::mem::replace(&mut self.has_message, true) && !self.is_stream {
-            true => Err(Status::internal(format!("expected one {}, found more", self.noun))),
+            true => Err(self.surplus()),
             false => Ok(()),
         }
     }
 
     pub(crate) fn end(&self) -> Result<(), Status> {
         if self.has_message || self.is_stream { Ok(()) } else { Err(self.missing()) }
+    }
+
+    pub(crate) fn surplus(&self) -> Status {
+        Status::internal(format!("expected one {}, found more", self.noun))
     }
 
     pub(crate) fn missing(&self) -> Status {

@@ -6,6 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use http_body_util::BodyExt;
+use tonic::CancellationHandle;
 use tonic::body::Body;
 
 use crate::Status;
@@ -30,5 +31,27 @@ impl Interruption {
             this.record(cause.clone().into());
             cause
         }))
+    }
+}
+
+/// Cancels a client's call. tonic sends on in a task of its own, so dropping the replies would not.
+#[derive(Default)]
+pub(crate) struct CancelOnDrop(Option<CancellationHandle>);
+
+impl CancelOnDrop {
+    pub(crate) fn new(handle: CancellationHandle) -> Self {
+        Self(Some(handle))
+    }
+
+    pub(crate) fn cancel(&mut self) {
+        if let Some(handle) = self.0.take() {
+            handle.cancel();
+        }
+    }
+}
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.cancel();
     }
 }

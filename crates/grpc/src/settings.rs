@@ -5,6 +5,8 @@ use std::sync::Arc;
 use protomirror::reflect::{ExtensionRegistry, ParseOptions};
 use tonic::codec::CompressionEncoding;
 
+use crate::interceptor::{Interceptor, Interceptors};
+
 /// The macro `settings!` writes these fields.
 #[doc(hidden)]
 #[derive(Clone, Debug, Default)]
@@ -14,6 +16,13 @@ pub struct Settings {
     pub max_decoding_size: Option<usize>,
     pub max_encoding_size: Option<usize>,
     pub parsing: Parsing,
+    pub(crate) interceptors: Interceptors,
+}
+
+impl Settings {
+    pub fn intercept(&mut self, interceptor: impl Interceptor) {
+        self.interceptors.push(interceptor);
+    }
 }
 
 #[doc(hidden)]
@@ -51,6 +60,13 @@ pub(crate) use configured;
 #[macro_export]
 macro_rules! __settings {
     ($($field:ident).+) => {
+        /// Adds an interceptor, inside those that were added before it.
+        #[must_use]
+        pub fn intercept(mut self, interceptor: impl $crate::Interceptor) -> Self {
+            self.$($field).+.intercept(interceptor);
+            self
+        }
+
         /// Takes messages that are compressed with this encoding.
         #[must_use]
         pub fn accept_compressed(mut self, encoding: $crate::tonic::codec::CompressionEncoding) -> Self {

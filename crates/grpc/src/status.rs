@@ -1,13 +1,17 @@
 //! How a call ended.
 
+use std::any::Any;
 use std::error::Error;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 use std::{fmt, io, iter};
 
+use protomirror::Refusal;
 use protomirror::prelude::*;
 use protomirror::well_known::any;
-use protomirror::{ErrorKind, Refusal};
 use tonic::Code;
+use tonic::codegen::StdError;
+use tonic::metadata::MetadataMap;
 
 use crate::rpc;
 
@@ -61,6 +65,26 @@ impl Status {
         Self(tonic::Status::new(code, message))
     }
 
+    /// Blames the request for an error, and tells the client its text: `.map_err(Status::bad_request)?`.
+    ///
+    /// The code is `INVALID_ARGUMENT`, or `RESOURCE_EXHAUSTED` past a parser's memory limit.
+    pub fn bad_request(error: impl Into<StdError>) -> Self {
+        let error = error.into();
+        let code = match error.downcast_ref().and_then(protomirror::Error::refusal) {
+            Some(Refusal::MemoryLimit) => Code::ResourceExhausted,
+            _ => Code::InvalidArgument,
+        };
+        Self::new(code, error.to_string()).with_cause(error)
+    }
+
+    /// Keeps an error as the status's [`source`](Error::source). It is for the log, and is not sent.
+    #[doc(alias = "withCause")]
+    #[must_use]
+    pub fn with_cause(mut self, cause: impl Into<StdError>) -> Self {
+        self.0.set_source(cause.into().into());
+        self
+    }
+
     /// The code as gRPC spells it, such as `NOT_FOUND`.
     pub fn code_name(&self) -> &'static str {
         name_of(self.code())
@@ -73,14 +97,9 @@ impl Status {
         let earlier = self.details();
         let mut added = if earlier.is_empty() { self.heading() } else { rpc::Status::default() };
         added.details.push(any::pack(detail));
-        let details = [earlier, &added.to_byte_array()].concat().into();
-        let metadata = self.metadata().clone();
-        Self(tonic::Status::with_details_and_metadata(
-            self.code(),
-            self.message(),
-            details,
-            metadata,
-        ))
+        let details = [earlier, &added.to_byte_array()].concat();
+        let message = self.message().to_owned();
+        self.rebuilt(message, details)
     }
 
     /// The first detail that is an `M`. It fails if the details are malformed.
@@ -102,6 +121,48 @@ impl Status {
         let proto = rpc::Status::from_message(status)?;
         let details = proto.to_byte_string();
         Ok(Self(tonic::Status::with_details(proto.code.into(), proto.message, details)))
+    }
+
+    pub(crate) fn ok_with(trailers: MetadataMap) -> Self {
+        Self(tonic::Status::with_metadata(Code::Ok, "", trailers))
+    }
+
+    pub(crate) fn past_deadline() -> Self {
+        Self::deadline_exceeded("the deadline has passed")
+    }
+
+    pub(crate) fn context_cancelled() -> Self {
+        Self::cancelled("the context was cancelled")
+    }
+
+    /// As Java answers an exception, it tells the client nothing of the panic.
+    pub(crate) fn panicked(panic: Box<dyn Any + Send>) -> Self {
+        let literal = panic.downcast_ref::<&str>().copied();
+        let text = literal.or(panic.downcast_ref::<String>().map(String::as_str));
+        let cause = format!("panicked: {}", text.unwrap_or("no message"));
+        Self::unknown("Application error processing RPC").with_cause(cause)
+    }
+
+    /// The status with another message, in its details too, where clients expect the same one.
+    pub(crate) fn with_message(self, message: String) -> Self {
+        let details = match rpc::Status::parse_from(self.details()) {
+            Ok(proto) if proto.message == self.message() => {
+                rpc::Status { message: message.clone(), ..proto }.to_byte_array()
+            }
+            _ => self.details().to_vec(),
+        };
+        self.rebuilt(message, details)
+    }
+
+    /// tonic's status has no setters, and lends its cause only. So a new one keeps the old as its cause.
+    fn rebuilt(mut self, message: String, details: Vec<u8>) -> Self {
+        let (code, metadata) = (self.code(), std::mem::take(self.metadata_mut()));
+        let mut status =
+            tonic::Status::with_details_and_metadata(code, message, details.into(), metadata);
+        if self.source().is_some() {
+            status.set_source(Arc::new(self.0));
+        }
+        Self(status)
     }
 
     fn heading(&self) -> rpc::Status {
@@ -130,7 +191,7 @@ impl From<tonic::Status> for Status {
     fn from(status: tonic::Status) -> Self {
         let mut causes = iter::successors(status.source(), |&cause| cause.source());
         match status.code() {
-            _ if causes.any(|it| it.is::<tonic::TimeoutExpired>()) => crate::deadline::exceeded(),
+            _ if causes.any(|it| it.is::<tonic::TimeoutExpired>()) => Self::past_deadline(),
             // Only its words tell this from a handler's status.
             Code::OutOfRange if status.message().contains("coded message length too large") => {
                 Self::resource_exhausted(status.message().trim_start_matches("Error, "))
@@ -152,19 +213,11 @@ impl From<io::Error> for Status {
     }
 }
 
-/// What a request can be at fault for is `INVALID_ARGUMENT`, `OUT_OF_RANGE` for an index, or
-/// `RESOURCE_EXHAUSTED` past the memory limit. The rest is `INTERNAL`.
+/// `INTERNAL`, with the error as its cause, which the server logs and does not send. Where the request
+/// is at fault, use [`Status::bad_request`].
 impl From<protomirror::Error> for Status {
     fn from(error: protomirror::Error) -> Self {
-        let code = match error.kind() {
-            _ if error.refusal() == Some(Refusal::MemoryLimit) => Code::ResourceExhausted,
-            ErrorKind::IllegalArgument | ErrorKind::InvalidProtocolBuffer | ErrorKind::Parse => {
-                Code::InvalidArgument
-            }
-            ErrorKind::IndexOutOfBounds => Code::OutOfRange,
-            _ => Code::Internal,
-        };
-        Self::new(code, error.to_string())
+        Self::internal("internal error").with_cause(error)
     }
 }
 
@@ -188,6 +241,6 @@ impl fmt::Debug for Status {
 
 impl Error for Status {
     fn source(&self) -> Option<&(dyn Error + 'static)> {
-        self.0.source()
+        iter::successors(self.0.source(), |&it| it.source()).find(|it| !it.is::<tonic::Status>())
     }
 }

@@ -4,17 +4,26 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
+use sync_wrapper::SyncWrapper;
 use tokio_stream::{Stream, StreamExt};
 use tonic::metadata::MetadataMap;
 
 use crate::Status;
-use crate::client::CancelOnDrop;
-use crate::deadline::{self, Deadline};
 use crate::expected::Count;
-use crate::interruption::Interruption;
 
 /// The replies of a handler: `Box::pin` any stream of results.
 pub type BoxStream<T> = Pin<Box<dyn Stream<Item = Result<T, Status>> + Send>>;
+
+/// What comes next in a call.
+pub(crate) enum Event<T> {
+    Message(T),
+    /// The peer has sent all its messages, and these trailers.
+    Ended(MetadataMap),
+    Failed(Status),
+}
+
+/// A call's messages and then its end, after which it is not polled again.
+type Events<T> = Pin<Box<dyn Stream<Item = Event<T>> + Send>>;
 
 /// The messages that a call receives.
 ///
@@ -23,26 +32,17 @@ pub type BoxStream<T> = Pin<Box<dyn Stream<Item = Result<T, Status>> + Send>>;
 pub struct Streaming<T> {
     state: State<T>,
     count: Count,
-    deadline: Deadline,
-    interruption: Interruption,
-    cancel: CancelOnDrop,
 }
 
 enum State<T> {
-    Open(Box<tonic::Streaming<T>>),
+    Open(SyncWrapper<Events<T>>),
     Ended(MetadataMap),
     Failed(Status),
 }
 
 impl<T> Streaming<T> {
-    pub(crate) fn new(
-        messages: tonic::Streaming<T>,
-        count: Count,
-        deadline: Deadline,
-        interruption: Interruption,
-        cancel: CancelOnDrop,
-    ) -> Self {
-        Self { state: State::Open(Box::new(messages)), count, deadline, interruption, cancel }
+    pub(crate) fn new(events: impl Stream<Item = Event<T>> + Send + 'static, count: Count) -> Self {
+        Self { state: State::Open(SyncWrapper::new(Box::pin(events))), count }
     }
 
     /// The next message, or `None` at the end.
@@ -52,9 +52,12 @@ impl<T> Streaming<T> {
 
     /// The one message that is left. It is an error if there is none, or more.
     pub async fn single(&mut self) -> Result<T, Status> {
-        self.count.expect_one();
         let message = self.message().await?.ok_or_else(|| self.count.missing())?;
-        self.message().await.map(|_| message)
+        if self.message().await?.is_none() {
+            return Ok(message);
+        }
+        self.state = State::Failed(self.count.surplus());
+        Err(self.count.surplus())
     }
 
     /// The trailers, after any messages that are left. Those of a failed call are in its status.
@@ -73,36 +76,25 @@ impl<T> Streaming<T> {
     pub fn with_trailers(self) -> impl Stream<Item = Result<T, Status>> {
         WithTrailers(self)
     }
-
-    fn poll_message(&mut self, context: &mut Context<'_>) -> Poll<Result<Option<T>, Status>> {
-        let State::Open(messages) = &mut self.state else { return Poll::Ready(Ok(None)) };
-        if self.deadline.poll_passed(context) {
-            return Poll::Ready(Err(deadline::exceeded()));
-        }
-        Poll::Ready(match ready!(Pin::new(&mut **messages).poll_next(context)) {
-            Some(Ok(message)) => self.count.add().map(|()| Some(message)),
-            Some(Err(status)) => Err(self.interruption.cause().unwrap_or_else(|| status.into())),
-            None => {
-                self.interruption.cause().map_or_else(|| self.count.end(), Err)?;
-                // The stream is at its end, so this does not wait.
-                let trailers = ready!(std::pin::pin!(messages.trailers()).poll(context))?;
-                self.state = State::Ended(trailers.unwrap_or_default());
-                Ok(None)
-            }
-        })
-    }
 }
 
 impl<T> Stream for Streaming<T> {
     type Item = Result<T, Status>;
 
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let next = ready!(self.poll_message(context));
-        if let Err(status) = &next {
-            self.state = State::Failed(status.clone());
-            self.cancel = CancelOnDrop::default();
-        }
-        Poll::Ready(next.transpose())
+    fn poll_next(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let State::Open(events) = &mut self.state else { return Poll::Ready(None) };
+        let event = ready!(events.get_mut().as_mut().poll_next(task));
+        Poll::Ready(match event.expect("the events stop only after the call's end") {
+            Event::Message(message) => Some(Ok(message)),
+            Event::Ended(trailers) => {
+                self.state = State::Ended(trailers);
+                None
+            }
+            Event::Failed(status) => {
+                self.state = State::Failed(status.clone());
+                Some(Err(status))
+            }
+        })
     }
 }
 
@@ -117,13 +109,11 @@ struct WithTrailers<T>(Streaming<T>);
 impl<T> Stream for WithTrailers<T> {
     type Item = Result<T, Status>;
 
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
-        let next = ready!(Pin::new(&mut self.0).poll_next(context));
+    fn poll_next(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let next = ready!(Pin::new(&mut self.0).poll_next(task));
         Poll::Ready(next.or_else(|| match &mut self.0.state {
             State::Ended(trailers) if !trailers.is_empty() => {
-                let mut status = Status::ok("");
-                std::mem::swap(status.metadata_mut(), trailers);
-                Some(Err(status))
+                Some(Err(Status::ok_with(std::mem::take(trailers))))
             }
             _ => None,
         }))

@@ -139,8 +139,9 @@ impl<'a> ServicePlan<'a> {
         });
         code.gap();
         code.block(format_args!("{GRPC}::rt::server!"), |code| {
-            code.line(format_args!("/// Serves `{full_name}`, in tonic's `Server::add_service`."));
-            code.line(format_args!("{}Server for self::{name};", self.names.stem));
+            code.line(format_args!("/// Serves `{full_name}`, in `Services` or tonic's `Server`."));
+            let descriptor = site.path(&self.names.descriptors.join("get_service_descriptor"));
+            code.line(format_args!("{}Server for self::{name}, {descriptor};", self.names.stem));
             for (method, name) in self.methods() {
                 let (kind, descriptor) = (kind(method), self.descriptor_of(method, site));
                 code.line(format_args!("{:?} => {kind}({descriptor}, {name}),", path(method)));

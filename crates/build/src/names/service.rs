@@ -6,10 +6,11 @@ use protomirror::descriptor::ServiceDescriptor;
 use super::RustPath;
 use super::spelling::{Scope, identifier};
 
-/// What every client has besides the service's methods.
-const CLIENT_ITEMS: &str = "accept_compressed clone connect extension_registry \
-    max_decoding_message_size max_encoding_message_size new parse_options send_compressed \
-    with_interceptor with_origin";
+/// What every client has besides the service's methods. A trait's method that takes `self` or
+/// `&self` is found before the client's own, which takes `&mut self`, so those of the prelude count.
+const CLIENT_ITEMS: &str = "accept_compressed clone clone_into connect extension_registry intercept \
+    into max_decoding_message_size max_encoding_message_size new parse_options \
+    retry_policy send_compressed to_owned try_into with_interceptor with_origin";
 
 /// What the code beside a server's trait names without a path. `async_trait` needs `Box`.
 const SERVER_ITEMS: &str = "Box Option Send SERVICE_NAME Sync";

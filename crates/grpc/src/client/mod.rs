@@ -1,46 +1,34 @@
 //! Makes calls, for generated clients and by descriptor.
 
 mod dynamic;
+mod replay;
 mod requests;
+mod response;
+mod retry;
+mod transport;
 
-use std::future::poll_fn;
-use std::time::Duration;
+use std::collections::HashMap;
+use std::sync::Arc;
 
 pub use dynamic::DynamicClient;
-use http_body_util::BodyExt;
-use protomirror::bytes::Bytes;
+use futures_util::{Stream, StreamExt, TryStreamExt};
 use protomirror::descriptor::MethodDescriptor;
 use protomirror::prelude::*;
-pub(crate) use requests::CancelOnDrop;
 use requests::Requests;
-use tokio_stream::Stream;
+pub use retry::RetryPolicy;
 use tonic::body::Body;
-use tonic::client::GrpcService;
 use tonic::codegen::http::uri::PathAndQuery;
-use tonic::codegen::http::{self, HeaderMap, Uri};
-use tonic::codegen::{Body as HttpBody, StdError};
+use tonic::codegen::http::{self, Uri};
 use tonic::metadata::MetadataMap;
+pub use transport::{MAX_METADATA_SIZE, Transport, connect};
 
-use crate::codec::{Codec, Parse};
-use crate::deadline::Deadline;
+use crate::codec::{Codec, Decoder, Parse};
 use crate::expected::Count;
-use crate::interruption::Interruption;
+use crate::incoming::Incoming;
+use crate::interceptor::{Call, Direction, Interception, Outgoing, Side};
+use crate::interruption::{CancelOnDrop, Interruption};
 use crate::settings::{Settings, configured};
-use crate::{Request, Response, Status, Streaming};
-
-/// What a client calls through: a `Channel`, bare or inside interceptors and layers.
-pub trait Transport:
-    GrpcService<Body, ResponseBody: HttpBody<Data = Bytes, Error: Into<StdError>> + Send + 'static>
-{
-}
-
-impl<T> Transport for T where
-    T: GrpcService<
-            Body,
-            ResponseBody: HttpBody<Data = Bytes, Error: Into<StdError>> + Send + 'static,
-        >
-{
-}
+use crate::{Code, Context, Request, Response, Status, Streaming, timeout};
 
 #[doc(hidden)]
 #[derive(Clone, Debug)]
@@ -48,6 +36,8 @@ pub struct Client<T> {
     transport: T,
     origin: Uri,
     pub settings: Settings,
+    /// By the full name of the method.
+    retry_policies: Arc<HashMap<String, RetryPolicy>>,
 }
 
 /// A method as a client needs it.
@@ -57,62 +47,146 @@ pub(crate) struct Target<'m, R> {
     pub(crate) parse: Parse<R>,
 }
 
+/// The state of a call from before it is sent until its replies begin.
+struct Outbound<'m, R> {
+    target: Target<'m, R>,
+    context: Context,
+    interception: Option<Interception>,
+    interruption: Interruption,
+    cancel: CancelOnDrop,
+}
+
 impl<T: Transport> Client<T> {
     pub fn new(transport: T, origin: Uri) -> Self {
-        Self { transport, origin, settings: Settings::default() }
+        Self { transport, origin, settings: Settings::default(), retry_policies: Arc::default() }
+    }
+
+    pub fn set_retry_policy(&mut self, method: &MethodDescriptor, policy: RetryPolicy) {
+        Arc::make_mut(&mut self.retry_policies).insert(method.get_full_name().to_owned(), policy);
     }
 
     /// Starts a call with one request.
-    pub(crate) async fn send_one<M: MessageOrBuilder + 'static, R: Send + Sync + 'static>(
+    pub(crate) async fn send_one<M: MessageOrBuilder + 'static, R: MessageOrBuilder + 'static>(
         &mut self,
         target: Target<'_, R>,
         request: Request<M>,
     ) -> Result<Response<Streaming<R>>, Status> {
-        let request = request.map(tokio_stream::once);
-        self.start(target, request, Interruption::default(), CancelOnDrop::default()).await
+        let (metadata, extensions, message) = request.into_parts();
+        let (mut call, head) =
+            self.start(target, Request::from_parts(metadata, extensions, ())).await?;
+        let message = match &call.interception {
+            None => Outgoing::Plain(message),
+            Some(interception) => {
+                let step = interception.chain().message(Direction::Request, message);
+                match Box::pin(call.context.limit().run(step)).await {
+                    Ok(payload) => Outgoing::Intercepted(payload),
+                    Err(status) => return Err(call.fail(status).await),
+                }
+            }
+        };
+        self.send(call, head.map(|()| tokio_stream::once(message))).await
     }
 
     /// Starts a call with a stream of requests. An error among them cancels it.
-    pub(crate) async fn send_many<M: MessageOrBuilder + 'static, R: Send + Sync + 'static>(
+    pub(crate) async fn send_many<M: MessageOrBuilder + 'static, R: MessageOrBuilder + 'static>(
         &mut self,
         target: Target<'_, R>,
-        mut request: Request<impl Stream<Item = Result<M, Status>> + Send + 'static>,
+        request: Request<impl Stream<Item = Result<M, Status>> + Send + 'static>,
     ) -> Result<Response<Streaming<R>>, Status> {
-        let (interruption, handle) = (Interruption::default(), request.cancellation_handle());
-        let request = request.map(|it| Requests::new(it, interruption.clone(), handle.clone()));
-        self.start(target, request, interruption, CancelOnDrop::new(handle)).await
+        let (metadata, extensions, messages) = request.into_parts();
+        let (mut call, mut head) =
+            self.start(target, Request::from_parts(metadata, extensions, ())).await?;
+        let messages = match &call.interception {
+            None => messages.map_ok(Outgoing::Plain).boxed(),
+            Some(it) => it.chain().clone().outgoing(Direction::Request, messages),
+        };
+        let handle = head.cancellation_handle();
+        let requests = Requests::new(messages, call.interruption.clone(), handle.clone());
+        call.cancel = CancelOnDrop::new(handle);
+        self.send(call, head.map(|()| requests)).await
     }
 
-    async fn start<M: MessageOrBuilder + 'static, R: Send + Sync + 'static>(
+    /// Settles the call's context, and shows its start to the interceptors.
+    async fn start<'m, R>(
         &mut self,
-        Target { method, path, parse }: Target<'_, R>,
-        mut request: Request<impl Stream<Item = M> + Send + 'static>,
-        interruption: Interruption,
-        cancel: CancelOnDrop,
+        target: Target<'m, R>,
+        mut head: Request<()>,
+    ) -> Result<(Outbound<'m, R>, Request<()>), Status> {
+        head.extensions_mut().insert(target.method.clone());
+        let mut context = Context::current();
+        timeout::read(head.metadata().as_ref()).inspect(|&it| context.shorten(it));
+        let (interruption, cancel) = Default::default();
+        let mut call = Outbound { target, context, interception: None, interruption, cancel };
+        if !self.settings.interceptors.is_empty() {
+            let seen = Call::new(Side::Client, call.target.method, head, call.context.clone());
+            let interception = Interception::new(self.settings.interceptors.clone(), seen);
+            if let Err(status) = call.interception.insert(interception).start().await {
+                return Err(call.fail(status).await);
+            }
+            let seen = call.interception.as_ref().expect("it has just been set").chain().call();
+            head = Request::from_parts(seen.metadata().clone(), seen.extensions().clone(), ());
+            call.context = seen.context().clone();
+        }
+        Ok((call, head))
+    }
+
+    async fn send<M: MessageOrBuilder + 'static, R: MessageOrBuilder + 'static>(
+        &mut self,
+        mut call: Outbound<'_, R>,
+        request: Request<impl Stream<Item = M> + Send + 'static>,
     ) -> Result<Response<Streaming<R>>, Status> {
-        request.extensions_mut().insert(method.clone());
-        let mut deadline = Deadline::of(request.metadata().as_ref(), Duration::ZERO);
-        let codec = Codec::new(method.get_output_type(), parse, &self.settings.parsing);
-        let Self { transport, origin, settings } = self;
-        let call = async {
-            let ready = poll_fn(|context| transport.poll_ready(context).map_err(failure)).await;
-            ready?;
-            let send = tower::service_fn(|request: http::Request<Body>| {
-                let response = transport.call(request.map(|body| interruption.watch(body)));
-                async { response.await.map(without_bad_details) }
+        let Target { method, ref path, parse } = call.target;
+        let decoder = Decoder::new(method.get_output_type(), parse, &self.settings.parsing);
+        let mut limit = call.context.limit();
+        let opened = limit.run(async {
+            let policy = self.retry_policies.get(method.get_full_name());
+            let mut transport = Some(&mut self.transport);
+            let service = tower::service_fn(|request: http::Request<Body>| {
+                let transport = transport.take().expect("tonic sends one request");
+                let request = request.map(|body| call.interruption.watch(body));
+                transport::send(transport, request, &call.context, policy)
             });
-            let mut grpc =
-                configured!(tonic::client::Grpc::with_origin(send, origin.clone()), &*settings);
-            Ok(grpc.streaming(request, path, codec).await?)
+            let grpc = tonic::client::Grpc::with_origin(service, self.origin.clone());
+            let mut grpc = configured!(grpc, &self.settings);
+            let codec = Codec::new(decoder.clone());
+            let mut response = grpc.streaming(request, path.clone(), codec).await?;
+            if let Some(interception) = &call.interception {
+                interception.chain().headers(response.metadata_mut()).await?;
+            }
+            Ok(response)
+        });
+        let response = match opened.await {
+            Ok(response) => response,
+            Err(status) => return Err(call.fail(status).await),
         };
-        let response = deadline.limit(call).await.map_err(|it| interruption.cause().unwrap_or(it));
-        let count = Count::of_replies(method);
-        Ok(response?.map(|it| Streaming::new(it, count, deadline, interruption, cancel)))
+        let Outbound { interception, interruption, cancel, .. } = call;
+        Ok(response.map(|messages| {
+            let replies = Incoming {
+                messages,
+                count: Count::of_replies(method),
+                limit,
+                interruption,
+                cancel,
+            };
+            match interception {
+                None => replies.into_plain(),
+                Some(interception) => replies.into_replies(interception, decoder),
+            }
+        }))
     }
 }
 
-fn failure(error: impl Into<StdError>) -> Status {
-    tonic::Status::from_error(error.into()).into()
+impl<R> Outbound<'_, R> {
+    /// Ends a call that has no replies.
+    async fn fail(&mut self, status: Status) -> Status {
+        let status = self.interruption.cause().unwrap_or(status);
+        self.cancel.cancel();
+        let Some(interception) = self.interception.take() else { return status };
+        match interception.end(status).await {
+            status if status.code() == Code::Ok => Count::of_replies(self.target.method).missing(),
+            status => status,
+        }
+    }
 }
 
 /// The one reply of a call. As in tonic, its metadata are the headers and the trailers.
@@ -133,26 +207,4 @@ pub(crate) async fn only_reply<R>(response: Response<Streaming<R>>) -> Result<Re
             Err(status)
         }
     }
-}
-
-/// Drops status details that are not base64, on which tonic would panic.
-fn without_bad_details<B: HttpBody>(
-    mut response: http::Response<B>,
-) -> http::Response<impl HttpBody<Data = B::Data, Error = B::Error>> {
-    fn clean(headers: &mut HeaderMap) {
-        const NAME: &str = "grpc-status-details-bin";
-        if headers.contains_key(NAME) {
-            let metadata = MetadataMap::from_headers(headers.clone());
-            if metadata.get_bin(NAME).is_some_and(|value| value.to_bytes().is_err()) {
-                headers.remove(NAME);
-            }
-        }
-    }
-    clean(response.headers_mut());
-    response.map(|body| {
-        body.map_frame(|mut frame| {
-            frame.trailers_mut().map(clean);
-            frame
-        })
-    })
 }

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 pub use client::ReflectionClient;
 use protomirror::descriptor::{FileDescriptor, ServiceDescriptor};
 pub use server::routes;
+pub(crate) use server::servers;
 
 use crate::generated::grpc::reflection::v1 as proto;
 

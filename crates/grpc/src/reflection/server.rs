@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::future;
 use std::sync::Arc;
 
-use protomirror::descriptor::{DescriptorPool, FileDescriptor, MethodDescriptor};
+use protomirror::descriptor::{
+    DescriptorPool, FileDescriptor, MethodDescriptor, ServiceDescriptor,
+};
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::reflect::ExtensionRegistry;
@@ -20,15 +22,26 @@ use super::proto::{
 use super::versions;
 use crate::{DynamicServer, Request, Response, Status, Streaming, codec};
 
-/// Both versions of the reflection service, `v1` and `v1alpha`, for tonic's `Server::add_routes`.
+/// Both versions of the reflection service, `v1` and `v1alpha`, for tonic's `Server::add_routes`. For
+/// reflection behind interceptors, use [`Services`](crate::Services::add_reflection).
 ///
 /// They list the services of `files`, and serve those files and all that they import. Give the
 /// generated `file_descriptors()`, or a pool's `get_files()`. It fails if two files declare one name.
 pub fn routes<'f>(
     files: impl IntoIterator<Item = &'f FileDescriptor>,
 ) -> protomirror::Result<Routes> {
-    let schema = Arc::new(Schema::new(files)?);
-    Ok(versions().into_iter().fold(Routes::default(), |routes, service| {
+    let files: Vec<_> = files.into_iter().collect();
+    let servers = servers(files.iter().flat_map(|it| it.get_services()), files.iter().copied())?;
+    Ok(servers.into_iter().fold(Routes::default(), |routes, server| server.add_to(routes)))
+}
+
+/// Both versions of the service. They list `services`, and serve their files and `files`.
+pub(crate) fn servers<'s, 'f>(
+    services: impl IntoIterator<Item = &'s ServiceDescriptor>,
+    files: impl IntoIterator<Item = &'f FileDescriptor>,
+) -> protomirror::Result<[DynamicServer; 2]> {
+    let schema = Arc::new(Schema::new(services, files)?);
+    Ok(versions().map(|service| {
         let schema = schema.clone();
         let handler = move |method: MethodDescriptor, request: Request<Streaming<_>>| {
             let (schema, mut sent) = (schema.clone(), HashSet::new());
@@ -37,7 +50,7 @@ pub fn routes<'f>(
                 Ok(DynamicMessage::parse_from(method.get_output_type(), response)?)
             }))))
         };
-        DynamicServer::parsing_with(service, codec::generated(), handler).add_to(routes)
+        DynamicServer::parsing_with(service, codec::generated(), handler)
     }))
 }
 
@@ -48,13 +61,16 @@ struct Schema {
 }
 
 impl Schema {
-    fn new<'f>(files: impl IntoIterator<Item = &'f FileDescriptor>) -> protomirror::Result<Self> {
+    fn new<'s, 'f>(
+        listed: impl IntoIterator<Item = &'s ServiceDescriptor>,
+        files: impl IntoIterator<Item = &'f FileDescriptor>,
+    ) -> protomirror::Result<Self> {
         let (mut pool, mut services) = (DescriptorPool::new(), Vec::new());
         for file in files {
             pool.add_file(file)?;
-            services.extend(file.get_services().iter().map(|it| it.get_full_name().to_owned()));
         }
-        for service in versions() {
+        for service in listed.into_iter().chain(versions()) {
+            // The user's own copy of a file, such as that of the health checks, comes first.
             if pool.find_service_by_name(service.get_full_name()).is_none() {
                 pool.add_file(service.get_file())?;
             }

@@ -14,7 +14,8 @@ macro_rules! __client {
                 D: ::core::convert::TryInto<$crate::tonic::transport::Endpoint>,
                 D::Error: ::core::convert::Into<$crate::tonic::codegen::StdError>,
             {
-                $crate::tonic::transport::Endpoint::new(destination)?.connect().await.map(Self::new)
+                let endpoint = $crate::tonic::transport::Endpoint::new(destination)?;
+                $crate::rt::connect(endpoint).await.map(Self::new)
             }
         }
 
@@ -41,6 +42,19 @@ macro_rules! __client {
                 $name::new($crate::tonic::codegen::InterceptedService::new(transport, interceptor))
             }
 
+            /// Retries the failed calls of these methods by `policy`, in the place of any earlier one.
+            #[must_use]
+            pub fn retry_policy<'m>(
+                mut self,
+                methods: impl ::core::iter::IntoIterator<Item = &'m $crate::rt::MethodDescriptor>,
+                policy: $crate::RetryPolicy,
+            ) -> Self {
+                for method in methods {
+                    self.client.set_retry_policy(method, ::core::clone::Clone::clone(&policy));
+                }
+                self
+            }
+
             $crate::rt::settings!(client.settings);
         }
     };
@@ -52,7 +66,7 @@ macro_rules! __client {
 macro_rules! __server {
     (
         $(#[$docs:meta])*
-        $name:ident for $service:path;
+        $name:ident for $service:path, $descriptor:path;
         $($path:literal => $kind:ident($method:path, $handler:ident),)*
     ) => {
         $(#[$docs])*
@@ -82,6 +96,24 @@ macro_rules! __server {
             }
 
             $crate::rt::settings!(settings);
+        }
+
+        impl<T: $service> $name<T> {
+            fn answer(handler: ::std::sync::Arc<T>, call: $crate::rt::ServerCall<'_>) -> $crate::rt::Answer {
+                match call.path() {
+                    $($path => call.$kind($method(), |request| async move {
+                        <T as $service>::$handler(&handler, request).await
+                    }),)*
+                    _ => call.unknown_method(),
+                }
+            }
+        }
+
+        impl<T: $service> ::core::convert::From<$name<T>> for $crate::DynamicServer {
+            fn from(server: $name<T>) -> Self {
+                let $name { handler, settings } = server;
+                Self::answering($descriptor(), settings, move |call| $name::answer(handler.clone(), call))
+            }
         }
 
         impl<T> ::core::clone::Clone for $name<T> {
@@ -114,14 +146,7 @@ macro_rules! __server {
             }
 
             fn call(&mut self, request: $crate::tonic::codegen::http::Request<B>) -> Self::Future {
-                let call = $crate::rt::Call::new(&self.settings, request);
-                let handler = self.handler.clone();
-                match call.path() {
-                    $($path => call.$kind($method(), |request| async move {
-                        <T as $service>::$handler(&handler, request).await
-                    }),)*
-                    _ => call.unknown_method(),
-                }
+                Self::answer(self.handler.clone(), $crate::rt::ServerCall::new(&self.settings, request))
             }
         }
     };

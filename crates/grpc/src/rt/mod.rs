@@ -2,17 +2,17 @@
 
 mod macros;
 
-use protomirror::descriptor::MethodDescriptor;
+pub use protomirror::descriptor::MethodDescriptor;
 use protomirror::prelude::*;
 pub use protomirror::reflect::{ExtensionRegistry, ParseOptions};
 use tokio_stream::{Stream, StreamExt};
 use tonic::GrpcMethod;
 use tonic::codegen::http::uri::PathAndQuery;
 
-pub use crate::client::Client;
+pub use crate::client::{Client, MAX_METADATA_SIZE, connect};
 use crate::client::{Target, only_reply};
 use crate::codec::Typed;
-pub use crate::server::{Answer, Call};
+pub use crate::server::{Answer, ServerCall};
 pub use crate::settings::Settings;
 pub use crate::{__client as client, __server as server, __settings as settings};
 use crate::{BoxStream, Request, Response, Status, Streaming, Transport, codec};
@@ -81,7 +81,7 @@ async fn only_request<Q>(request: Request<Streaming<Q>>) -> Result<Request<Q>, S
     Ok(Request::from_parts(metadata, extensions, messages.single().await?))
 }
 
-impl Call<'_> {
+impl ServerCall<'_> {
     pub fn unary<Q: Typed<Form>, Form, R: Message, F: Future<Output = Reply<R>> + Send>(
         self,
         method: Method,

@@ -14,15 +14,16 @@ use tonic::body::Body;
 use tonic::codegen::{Body as HttpBody, Service, StdError, http};
 use tonic::service::Routes;
 
-use super::{Answer, Call};
+use super::{Answer, ServerCall};
 use crate::codec::{self, Parse};
 use crate::expected::{Count, checked};
+use crate::interceptor::Interceptors;
 use crate::settings::Settings;
 use crate::{BoxStream, Request, Response, Status, Streaming};
 
-type Handler = dyn Fn(Call<'_>, &MethodDescriptor) -> Answer + Send + Sync;
+type Handler = dyn Fn(ServerCall<'_>) -> Answer + Send + Sync;
 
-/// Serves every method of a service with one handler.
+/// Serves every method of a service with one handler. A generated server converts into one too.
 #[derive(Clone)]
 pub struct DynamicServer {
     service: ServiceDescriptor,
@@ -51,7 +52,7 @@ impl DynamicServer {
         Self::parsing_with(service, codec::dynamic(), handler)
     }
 
-    pub(crate) fn parsing_with<Q: Send + 'static, F, S, M>(
+    pub(crate) fn parsing_with<Q: MessageOrBuilder + 'static, F, S, M>(
         service: &ServiceDescriptor,
         parse: Parse<Q>,
         handler: impl Fn(MethodDescriptor, Request<Streaming<Q>>) -> F + Send + Sync + 'static,
@@ -61,16 +62,27 @@ impl DynamicServer {
         S: Stream<Item = Result<M, Status>> + Send + 'static,
         M: MessageOrBuilder + 'static,
     {
-        let handler = Arc::new(handler);
-        let handler = move |call: Call<'_>, method: &MethodDescriptor| {
+        let (handler, served) = (Arc::new(handler), service.clone());
+        Self::answering(service, Settings::default(), move |call| {
+            let Some(method) = find_method(&served, call.path()) else {
+                return call.unknown_method();
+            };
             let (handler, own) = (handler.clone(), method.clone());
             call.reply_with_stream(method, parse, move |request| async move {
                 let (output_type, count) = (own.get_output_type().clone(), Count::of_replies(&own));
                 let response = handler(own, request).await?;
                 Ok(response.map(|it| -> BoxStream<M> { Box::pin(checked(it, output_type, count)) }))
             })
-        };
-        Self { service: service.clone(), handler: Arc::new(handler), settings: Settings::default() }
+        })
+    }
+
+    #[doc(hidden)]
+    pub fn answering(
+        service: &ServiceDescriptor,
+        settings: Settings,
+        handler: impl Fn(ServerCall<'_>) -> Answer + Send + Sync + 'static,
+    ) -> Self {
+        Self { service: service.clone(), handler: Arc::new(handler), settings }
     }
 
     /// Adds the service to `routes`, for tonic's `Server::add_routes`. Its `add_service` needs a name
@@ -86,10 +98,20 @@ impl DynamicServer {
 
     crate::rt::settings!(settings);
 
-    fn find_method(&self, path: &str) -> Option<&MethodDescriptor> {
-        let below = path.strip_prefix('/')?.strip_prefix(self.service.get_full_name())?;
-        self.service.find_method_by_name(below.strip_prefix('/')?)
+    pub(crate) fn service(&self) -> &ServiceDescriptor {
+        &self.service
     }
+
+    /// The same server, with `outer` around its own interceptors.
+    pub(crate) fn inside(mut self, outer: &Interceptors) -> Self {
+        self.settings.interceptors = outer.around(&self.settings.interceptors);
+        self
+    }
+}
+
+fn find_method<'s>(service: &'s ServiceDescriptor, path: &str) -> Option<&'s MethodDescriptor> {
+    let below = path.strip_prefix('/')?.strip_prefix(service.get_full_name())?;
+    service.find_method_by_name(below.strip_prefix('/')?)
 }
 
 impl<B> Service<http::Request<B>> for DynamicServer
@@ -105,11 +127,7 @@ where
     }
 
     fn call(&mut self, request: http::Request<B>) -> Answer {
-        let call = Call::new(&self.settings, request);
-        match self.find_method(call.path()) {
-            Some(method) => (self.handler)(call, method),
-            None => call.unknown_method(),
-        }
+        (self.handler)(ServerCall::new(&self.settings, request))
     }
 }
 

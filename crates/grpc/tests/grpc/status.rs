@@ -30,3 +30,12 @@ fn malformed_details_are_an_error() {
     assert!(status.find_detail::<Help>().is_err());
     assert!(Status::from_proto(Help::default()).is_err());
 }
+
+#[test]
+fn a_cause_stays_through_added_details() {
+    let error = ErrorInfo::parse_from(b"\x0a\x05cut").unwrap_err();
+    let status = Status::bad_request(error).with_detail(Help::default());
+    assert!(status.to_string().starts_with("INVALID_ARGUMENT: "), "{status}");
+    assert!(status.message().contains("in reason"), "{status}");
+    assert!(std::error::Error::source(&status).unwrap().is::<protomirror::Error>());
+}

@@ -41,14 +41,15 @@ struct Masker;
 #[protomirror_grpc::async_trait]
 impl Probe for Masker {
     async fn echo(&self, request: Request<Order>) -> Result<Response<Order>, Status> {
-        field_mask::from_string_for(Order::get_descriptor(), request.get_ref().get_text())?;
+        field_mask::from_string_for(Order::get_descriptor(), request.get_ref().get_text())
+            .map_err(Status::bad_request)?;
         let method = request.extensions().get::<MethodDescriptor>().unwrap();
         Ok(Response::new(text(method.get_options().get_extension(&probe::ROLE))))
     }
 }
 
 #[tokio::test]
-async fn a_handler_has_its_descriptor_and_the_question_mark() {
+async fn a_handler_has_its_descriptor_and_blames_the_request() {
     let mut client = ProbeClient::new(connect(Routes::new(ProbeServer::new(Masker))).await);
     assert_eq!(client.echo(text("count")).await.unwrap().get_ref().text, "reader");
     let status = client.echo(text("cuont")).await.unwrap_err();
@@ -139,6 +140,10 @@ async fn names_that_clash_get_an_underscore() {
     let channel = connect(Routes::new(box_server::BoxServer::new(Awkward))).await;
     let mut client = box_client_::BoxClient::new(channel);
     client.new_(awkward::T::default()).await.unwrap();
+    assert!(failure(client.into_(awkward::T::default()).await).contains("Box/Into "));
+    assert!(failure(client.try_into_(awkward::T::default()).await).contains("Box/TryInto "));
+    assert!(failure(client.to_owned_(awkward::T::default()).await).contains("Box/ToOwned "));
+    assert!(failure(client.intercept_(awkward::T::default()).await).contains("Box/Intercept "));
     assert!(failure(client.get_http_page(awkward::T::default()).await).contains("Box/GetHTTPPage"));
     assert_eq!(box_grpc::get_get_http_page_method_().get_name(), "get_http_page");
 }
