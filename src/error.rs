@@ -171,6 +171,11 @@ impl Error {
     /// A message gives input only in quotes, or after `, found`.
     pub(crate) fn redacted(mut self) -> Self {
         self.0.steps.clear();
+        self.without_quotes()
+    }
+
+    /// Drops what the message quotes, and keeps the path.
+    pub(crate) fn without_quotes(mut self) -> Self {
         self.0.quotes_no_secret = false;
         if !(self.0.message.starts_with("expected") && self.0.message.contains(FOUND))
             && let Some((before, _)) = self.0.message.split_once('"')

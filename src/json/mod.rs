@@ -34,6 +34,8 @@ pub(crate) use hex::decode as decode_hex;
 pub(crate) use lexer::Lexer;
 pub(crate) use lexer::ValueScanner;
 pub use read::Parser;
+#[cfg(feature = "query")]
+pub(crate) use read::decode_base64;
 pub(crate) use read::read_key;
 pub use write::Printer;
 
@@ -59,7 +61,13 @@ impl<'r> Parser<'r> {
     /// reads its output. An edit uses it for new values.
     pub(crate) fn printer(&self, proto_names: bool) -> Printer<'r> {
         let Self { types, extensions, recursion_limit, raw_any, hex_fields, .. } = *self;
-        let own = Printer { proto_names, compact: true, escapes_html: false, ..Printer::new() };
+        let own = Printer {
+            proto_names,
+            compact: true,
+            escapes_html: false,
+            whole_values: true,
+            ..Printer::new()
+        };
         Printer { types, extensions, recursion_limit, raw_any, hex_fields, ..own }
     }
 }

@@ -52,6 +52,11 @@ impl ExtensionRegistry {
         self.by_name.insert(extension.get_full_name().to_owned(), extension.clone());
     }
 
+    /// Whether the file of any extension marks a secret.
+    pub(crate) fn marks_secrets(&self) -> bool {
+        self.by_name.values().any(|it| it.get_file().marks_secrets())
+    }
+
     /// The extension with this full name.
     #[doc(alias = "findExtensionByName", alias = "findImmutableExtensionByName")]
     pub fn find_extension_by_name(&self, full_name: &str) -> Option<&FieldDescriptor> {

@@ -31,18 +31,29 @@ fn in_type_url(byte: u8) -> bool {
 
 /// Whether `text` has a comment, which printing its message would lose. It need not parse.
 pub fn has_comments(text: impl AsRef<[u8]>) -> bool {
-    let (mut bytes, mut quote) = (text.as_ref().iter(), None);
+    text.as_ref().split(|&byte| byte == b'\n').any(|line| end_of(line) == LineEnd::Comment)
+}
+
+/// The token in which a line ends. Neither a comment nor a string continues past its line.
+#[derive(PartialEq)]
+pub(super) enum LineEnd {
+    Comment,
+    OpenString,
+    Other,
+}
+
+pub(super) fn end_of(line: &[u8]) -> LineEnd {
+    let (mut bytes, mut quote) = (line.iter(), None);
     while let Some(&byte) = bytes.next() {
         match (quote, byte) {
-            (None, b'#') => return true,
+            (None, b'#') => return LineEnd::Comment,
             (None, b'"' | b'\'') => quote = Some(byte),
             (Some(_), b'\\') => _ = bytes.next(),
-            // A string never continues past its line.
-            (Some(open), _) if [open, b'\n'].contains(&byte) => quote = None,
+            (Some(open), _) if open == byte => quote = None,
             _ => {}
         }
     }
-    false
+    quote.map_or(LineEnd::Other, |_| LineEnd::OpenString)
 }
 
 impl<'i> Lexer<'i> {

@@ -1,6 +1,6 @@
 //! The parser of the text format, which translates it to the binary format in one pass.
 
-use super::lexer::{Lexer, NOT_IN_NAME, in_name};
+use super::lexer::{Lexer, LineEnd, NOT_IN_NAME, end_of, in_name};
 use super::locations::Mention;
 use super::write::{name_of, padded_names};
 use super::{Parser, Resolver, SingularOverwritePolicy};
@@ -8,7 +8,7 @@ use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
 use crate::message::algorithm::check;
 use crate::textual::{
     Depth, Encoder, EnumNames, NumberFormat, PaddedName, PaddedNames, Seen, Tag, Tail, Translate,
-    number, part, quote, unknown_name,
+    may_have_secrets, number, part, quote, unknown_name,
 };
 use crate::well_known::recognize::WellKnown;
 use crate::wire::{WireType, utf8};
@@ -53,7 +53,8 @@ impl<'r> Translate<'r> for Reader<'_, 'r> {
     fn translate(&mut self, message_type: &Descriptor, seen: Seen) -> Result<()> {
         self.tail.fill(self.lexer.input);
         let mut root = Frame::new(message_type, 0, seen);
-        self.fields(None, |reader| reader.field(&mut root)).map_err(|it| self.hide_secret_tail(it))
+        self.fields(None, |reader| reader.field(&mut root))
+            .map_err(|it| self.hide_unpaired_quotes(self.hide_secret_tail(it), message_type))
     }
 
     #[inline]
@@ -303,6 +304,19 @@ impl<'a, 'r> Reader<'a, 'r> {
         match later_lines.take((line as usize).saturating_sub(first_line)).any(starts_as_field) {
             true => error,
             false => error.redacted(),
+        }
+    }
+
+    /// Removes quoted input from `error` if its line has a quote too few. The strings on that line
+    /// are then read as tokens, and any of them may be a secret.
+    #[cold]
+    fn hide_unpaired_quotes(&self, error: Error, root: &Descriptor) -> Error {
+        let mut lines = self.lexer.input.split(|&byte| byte == b'\n');
+        let line = error.line().and_then(|it| lines.nth(it as usize - 1));
+        let is_unpaired = line.is_some_and(|it| end_of(it) == LineEnd::OpenString);
+        match is_unpaired && may_have_secrets(root, self.options.types, self.options.extensions) {
+            true => error.without_quotes(),
+            false => error,
         }
     }
 

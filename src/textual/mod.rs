@@ -35,6 +35,7 @@ pub(crate) use number_format::NumberFormat;
 pub(crate) use output::Output;
 pub(crate) use padded_name::{PaddedName, PaddedNames, entry_of};
 pub(crate) use patch::{Patch, patched};
+pub(crate) use redact::may_have_secrets;
 pub(crate) use scan::{QUOTED_LEN, Stops, only};
 pub(crate) use seen::{Mark, Seen};
 pub(crate) use translate::Translate;

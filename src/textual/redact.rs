@@ -1,8 +1,9 @@
 //! Keeps secrets out of the errors of the text format and JSON, which quote their input.
 
-use super::quote;
+use super::{TypeRegistry, quote};
 use crate::Error;
 use crate::descriptor::{Descriptor, FieldDescriptor};
+use crate::reflect::ExtensionRegistry;
 
 impl Error {
     /// Adds to the error's path a field or one of its elements, whose value the error may quote.
@@ -38,10 +39,7 @@ impl Error {
         match field.get_message_type() {
             _ if field.is_sensitive() => self.redacted(),
             Some(held) if held.may_hold_secrets() => self.within_type(held),
-            // The payload's type may not have been read yet.
-            Some(held) if held.get_full_name() == "google.protobuf.Any" => self,
-            // An extension from another file may be sensitive.
-            Some(held) if held.is_extendable() => self,
+            Some(held) if is_open(held) => self,
             _ => self.quoting_no_secret(),
         }
     }
@@ -52,4 +50,22 @@ impl Error {
     pub(crate) fn within_type(self, message_type: &Descriptor) -> Self {
         if message_type.may_hold_secrets() { self.without_stray_input() } else { self }
     }
+}
+
+/// Whether a message of this type may hold one from another file, whose secrets its own file does not
+/// mark: an `Any`'s payload, or an extension.
+fn is_open(message_type: &Descriptor) -> bool {
+    message_type.get_full_name() == "google.protobuf.Any" || message_type.is_extendable()
+}
+
+/// Whether input for a `root` may have a secret in it, by its schema and by the parser's registries.
+#[cold]
+pub(crate) fn may_have_secrets(
+    root: &Descriptor,
+    types: Option<&TypeRegistry>,
+    extensions: Option<&ExtensionRegistry>,
+) -> bool {
+    root.may_hold_secrets()
+        || types.is_some_and(TypeRegistry::marks_secrets)
+        || extensions.is_some_and(ExtensionRegistry::marks_secrets)
 }

@@ -39,6 +39,11 @@ impl TypeRegistry {
         self
     }
 
+    /// Whether the file of any type marks a secret.
+    pub(crate) fn marks_secrets(&self) -> bool {
+        self.files.iter().any(FileDescriptor::marks_secrets)
+    }
+
     /// The type with this full name.
     pub fn find(&self, full_name: &str) -> Option<&Descriptor> {
         self.types.get(full_name)

@@ -3,8 +3,6 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::path::{FieldPath, Step, quoted_len, value_field};
@@ -168,7 +166,9 @@ impl<'r> Test<'r> {
         text: &str,
         values: &ValueParser<'_>,
     ) -> Result<Self> {
-        let readings = readings(path, text, values)?;
+        let mut readings = readings(path, text, values)?;
+        // Nearly any word is base64 that lacks its padding.
+        readings.truncate(if unquoted(text).len().is_multiple_of(4) { 2 } else { 1 });
         if readings.len() > 1 {
             return Err(invalid(
                 "these bytes may be text or base64; write them with an escape, as in \"\\x61bcd\"",
@@ -210,11 +210,11 @@ impl<'r> Test<'r> {
     }
 }
 
-/// The values that `text` may mean. For bytes that includes its base64, as JSON prints them.
+/// The values that `text` may mean. For bytes that includes its base64, in any form that JSON takes.
 fn readings(path: &FieldPath, text: &str, values: &ValueParser<'_>) -> Result<Vec<Value>> {
     let mut readings = vec![values.parse_one(path, text)?];
     if path.field().is_some_and(|it| holds_bytes(it) && !values.json.reads_hex(it))
-        && let Ok(bytes) = BASE64_STANDARD.decode(unquoted(text))
+        && let Some(bytes) = json::decode_base64(unquoted(text))
         && !bytes.is_empty()
     {
         readings.push(ValueRef::Bytes(&bytes).into());

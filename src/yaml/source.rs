@@ -1,12 +1,12 @@
 //! The position of each YAML node in its text, for editing.
 //!
-//! The parser's spans count characters, leave out indicators such as `-`, and take in the comment
+//! The parser's spans leave out indicators such as `-`, and take in the comment
 //! after a quoted scalar. So a cursor follows the parser's events through the text. The parser has
 //! accepted that text, which leaves only blanks, comments and indicators between two nodes.
 
 use std::ops::Range;
 
-use saphyr_parser::{Event, Marker, ScalarStyle, Span};
+use granit_parser::{Event, Marker, ScalarStyle, Span};
 
 /// The byte offsets of a node's parts. In `key: &anchor !tag value`, for the value, `entry` is at
 /// the colon, `head` after the tag, and `content` is `value`.
@@ -51,8 +51,6 @@ pub(super) enum Role {
 /// Computes a [`Source`] for each node, from the parser's events.
 pub(super) struct Locator<'t> {
     text: &'t str,
-    /// For each character of several bytes: its index, and the extra bytes up to its end.
-    wide_characters: Vec<(usize, usize)>,
     /// The end of the last token.
     cursor: usize,
     sources: Vec<Source>,
@@ -60,9 +58,7 @@ pub(super) struct Locator<'t> {
 
 impl<'t> Locator<'t> {
     pub(super) fn new(text: &'t str) -> Self {
-        let wide = text.char_indices().enumerate().filter(|(_, (_, it))| !it.is_ascii());
-        let wide = wide.map(|(index, (at, it))| (index, at + it.len_utf8() - index - 1));
-        Self { text, wide_characters: wide.collect(), cursor: 0, sources: Vec::new() }
+        Self { text, cursor: 0, sources: Vec::new() }
     }
 
     pub(super) fn finish(self) -> Vec<Source> {
@@ -78,34 +74,38 @@ impl<'t> Locator<'t> {
         role: Role,
     ) {
         let in_flow = parent.is_some_and(|it| self.sources[it].style != Style::Block);
-        let end = self.offset(span.end);
+        let end = offset(span.end);
         let mut source = match event {
-            Event::DocumentStart(true) => return self.cursor = end,
-            Event::DocumentStart(false) => return self.cursor = self.offset(span.start),
-            Event::SequenceEnd | Event::MappingEnd => {
+            Event::DocumentStart { explicit: true, .. } => return self.cursor = end,
+            Event::DocumentStart { .. } => return self.cursor = offset(span.start),
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 return self.close(parent.unwrap_or_default());
             }
-            Event::Alias(_) => self.start(role, in_flow, 0),
-            Event::Scalar(.., anchor, tag)
-            | Event::SequenceStart(anchor, tag)
-            | Event::MappingStart(anchor, tag) => {
+            Event::Alias { .. } => self.start(role, in_flow, 0),
+            Event::Scalar { anchor_id: anchor, tag, .. }
+            | Event::SequenceStart { anchor_id: anchor, tag, .. }
+            | Event::MappingStart { anchor_id: anchor, tag, .. } => {
                 self.start(role, in_flow, usize::from(*anchor > 0) + usize::from(tag.is_some()))
             }
             _ => return,
         };
         let start = source.content.start;
         (source.content, source.style) = match event {
-            Event::Scalar(text, ScalarStyle::Plain, ..) if text.is_empty() => {
+            Event::Scalar { value, style: ScalarStyle::Plain { implicit, .. }, .. }
+                if *implicit || value.is_empty() =>
+            {
                 let at = if source.head > source.entry { source.head } else { self.cursor };
                 (at..at, Style::Inline)
             }
-            Event::Scalar(_, ScalarStyle::Plain, ..) | Event::Alias(_) => {
+            Event::Scalar { style: ScalarStyle::Plain { .. }, .. } | Event::Alias { .. } => {
                 (start..end, Style::Inline)
             }
-            Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) => {
-                self.block_scalar(start..end, text)
-            }
-            Event::Scalar(..) => (start..self.quoted_end(start), Style::Inline),
+            Event::Scalar {
+                value,
+                style: ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. },
+                ..
+            } => self.block_scalar(start..end, value),
+            Event::Scalar { .. } => (start..self.quoted_end(start), Style::Inline),
             _ if end > start && matches!(self.byte(start), b'{' | b'[') => {
                 (start..start + 1, Style::Flow)
             }
@@ -188,11 +188,10 @@ impl<'t> Locator<'t> {
     fn byte(&self, at: usize) -> u8 {
         self.text.as_bytes().get(at).copied().unwrap_or_default()
     }
+}
 
-    fn offset(&self, marker: Marker) -> usize {
-        let before = self.wide_characters.partition_point(|&(index, _)| index < marker.index());
-        marker.index() + self.wide_characters[..before].last().map_or(0, |&(_, extra)| extra)
-    }
+fn offset(marker: Marker) -> usize {
+    marker.byte_offset().expect("the parser reads from a string")
 }
 
 pub(super) fn is_break(byte: u8) -> bool {

@@ -9,9 +9,9 @@ use super::scalar::{self, Wanted};
 use super::tree::{Content, NodeId, Tree};
 use crate::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
 use crate::hash::HashMap;
-use crate::textual::Buffer;
+use crate::textual::{Buffer, may_have_secrets};
 use crate::well_known::recognize::WellKnown;
-use crate::{Result, json};
+use crate::{Error, Result, json};
 
 /// The JSON for a document, and the node that each token came from.
 pub(super) struct Translation {
@@ -39,7 +39,38 @@ pub(super) fn read<T>(
         let token = tokens.get(line as usize - 1).or(tokens.last())?;
         Some(tree.nodes[tree.resolve(token.node as usize)].place)
     };
-    parse(&json).map_err(|error| error.translated(place))
+    parse(&json).map_err(|error| {
+        let is_guarded = may_have_secrets(message_type, parser.types, parser.extensions);
+        let index = error.line().map_or(0, |line| line as usize).min(tokens.len());
+        let error =
+            if is_guarded { hide_input(error, &tree, &json, &tokens[..index]) } else { error };
+        error.translated(place)
+    })
+}
+
+/// Removes from `error` all input but misspelt names. `tokens` are those up to its fault.
+///
+/// YAML's typos rarely break its syntax. A lost space or a wrong indentation makes a secret part of a
+/// key or of another field's value, and an alias can take it anywhere.
+fn hide_input(error: Error, tree: &Tree<'_>, json: &[u8], tokens: &[Token]) -> Error {
+    let [earlier @ .., fault] = tokens else { return error };
+    let is_key = |it: &Token| json[it.extent.end as usize - 1] == b':';
+    let is_name = |it: &Token| {
+        let text = tree.scalar(it.node as usize).unwrap_or_default();
+        !text.contains(|it: char| it.is_whitespace() || it == '=')
+            && !text.split(':').skip(1).any(|it| !it.starts_with("//"))
+    };
+    // Nodes are numbered in the order of the text, so a walk goes back only through an alias.
+    let node = tree.resolve(fault.node as usize);
+    let is_aliased = earlier.iter().any(|it| it.node as usize >= node);
+    if earlier.last().is_some_and(|it| is_key(it) && !is_name(it)) {
+        // The path has that key.
+        error.redacted()
+    } else if is_name(fault) && !is_aliased && (is_key(fault) || error.message().ends_with('?')) {
+        error
+    } else {
+        error.without_quotes()
+    }
 }
 
 pub(super) fn translate(

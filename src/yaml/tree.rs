@@ -4,7 +4,7 @@
 
 use std::borrow::Cow;
 
-use saphyr_parser::{Event, Marker, Parser, ScalarStyle, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, ScanError, Tag};
 
 use super::source::{Locator, Role, Source};
 use crate::hash::HashMap;
@@ -60,6 +60,15 @@ fn place_of(marker: &Marker) -> (u32, u32) {
     (marker.line() as u32, marker.col() as u32 + 1)
 }
 
+fn syntax_error(error: ScanError) -> Error {
+    let problem = match error.kind() {
+        // The parser's own message quotes the character, which may be a secret's.
+        ErrorKind::UnexpectedCharacter { .. } => "this character needs quotes or an escape".into(),
+        _ => error.info(),
+    };
+    fail(place_of(error.marker()), problem)
+}
+
 impl<'t> Tree<'t> {
     pub(super) fn parse(yaml: &'t [u8]) -> Result<Self> {
         Self::build(decode(yaml)?, None)
@@ -74,30 +83,30 @@ impl<'t> Tree<'t> {
         let (mut tree, mut anchors) = (Self { text, ..Self::default() }, HashMap::default());
         // The collections that have started and not ended, each with the id of its anchor.
         let mut open = Vec::<(NodeId, usize)>::new();
-        for event in Parser::new_from_str(text) {
-            // One of the parser's messages ends with a character of the input, which may be a secret's.
-            let (event, span) = event.map_err(|error| {
-                let problem = match error.info().starts_with("unexpected character") {
-                    true => "a scalar that starts with this character needs quotes",
-                    false => error.info(),
-                };
-                fail(place_of(error.marker()), problem)
-            })?;
+        // PyYAML, buf and Envoy all read the end of a file as libyaml does, and not as YAML's test
+        // suite has it.
+        let options = granit_parser::options! { block_scalar_eof_without_line_feed: true };
+        for event in Parser::new_from_str_with_options(text, options) {
+            let (event, span) = event.map_err(syntax_error)?;
             let (place, parent) = (place_of(&span.start), open.last().map(|&(parent, _)| parent));
             if let Some(locator) = &mut locator {
                 locator.advance(&event, &span, parent, tree.next_role(parent));
             }
             let (content, anchor, tag) = match event {
-                Event::Scalar(text, style, anchor, tag) => {
-                    (scalar(text, style, tag.as_deref()), anchor, tag)
+                Event::Scalar { value, style, anchor_id, tag, .. } => {
+                    (scalar(value, style, tag.as_deref()), anchor_id, tag)
                 }
-                Event::SequenceStart(anchor, tag) => (Content::Sequence(Vec::new()), anchor, tag),
-                Event::MappingStart(anchor, tag) => (Content::Mapping(Vec::new()), anchor, tag),
-                Event::SequenceEnd | Event::MappingEnd => {
+                Event::SequenceStart { anchor_id, tag, .. } => {
+                    (Content::Sequence(Vec::new()), anchor_id, tag)
+                }
+                Event::MappingStart { anchor_id, tag, .. } => {
+                    (Content::Mapping(Vec::new()), anchor_id, tag)
+                }
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                     anchors.extend(open.pop().map(|(node, anchor)| (anchor, node)));
                     continue;
                 }
-                Event::Alias(anchor) => {
+                Event::Alias { anchor_id: anchor, .. } => {
                     let unfinished = || fail(place, "an alias is inside its own anchor");
                     (Content::Alias(*anchors.get(&anchor).ok_or_else(unfinished)?), 0, None)
                 }
@@ -191,19 +200,19 @@ fn decode(yaml: &[u8]) -> Result<&str> {
 }
 
 fn local_tag(tag: &Tag) -> Option<LocalTag> {
-    match (&*tag.handle, &*tag.suffix) {
-        _ if tag.is_yaml_core_schema() => None,
-        ("", "!") => None,
+    match tag.parts() {
+        ("tag:yaml.org,2002:", _) | ("", "!") => None,
         ("!", "ignore") => Some(LocalTag::Ignore),
         _ => Some(LocalTag::Other),
     }
 }
 
 fn scalar<'t>(text: Cow<'t, str>, style: ScalarStyle, tag: Option<&Tag>) -> Content<'t> {
-    match (tag.map(|it| &*it.suffix), style) {
+    match (tag.map(Tag::suffix), style) {
+        (None, ScalarStyle::Plain { implicit: true, .. }) => Content::Plain("".into()),
         (Some("binary"), _) => Content::String(text.split_whitespace().collect::<String>().into()),
         (Some("str" | "!"), _) => Content::String(text),
-        (Some(_), _) | (None, ScalarStyle::Plain) => Content::Plain(text),
+        (Some(_), _) | (None, ScalarStyle::Plain { .. }) => Content::Plain(text),
         (None, _) => Content::String(text),
     }
 }

@@ -18,6 +18,8 @@ fn a_document_means_what_its_json_does() {
     for (yaml, json) in [
         ("# nothing", "{}"),
         ("\u{feff}---\r\ni: 1\r\n\r\ns: |\r\n  a\r\n  b\r\n...\r\n", r#"{"i": 1, "s": "a\nb\n"}"#),
+        ("s: |\n  a", r#"{"s": "a"}"#),
+        ("n:\n  p: [\n  1\n  ]\n  s: 'a\n  b'", r#"{"n": {"p": [1], "s": "a b"}}"#),
         ("s: 1.10", r#"{"s": "1.10"}"#),
         ("s: no", r#"{"s": "no"}"#),
         ("s: ~\nn:", "{}"),

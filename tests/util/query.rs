@@ -82,6 +82,7 @@ fn bytes_are_found_as_json_or_text_shows_them() {
     let json = r#"{"digest": "AQL/", "wrapped": "dGVh", "parts": {"k": "dGVh"}}"#;
     for (condition, expected) in [
         ("digest == AQL/", true),
+        ("digest == AQL_", true),
         ("digest == \"AQL/\"", true),
         ("digest != AQL/", false),
         (r#"digest == "\001\002\377""#, true),
@@ -96,6 +97,9 @@ fn bytes_are_found_as_json_or_text_shows_them() {
         ("wrapped > tax", true),
     ] {
         assert_eq!(holds(&root, condition, json).unwrap(), expected, "{condition}");
+    }
+    for spelling in ["+/8=", "-_8=", "+/8", "-_8"] {
+        assert!(holds(&root, &format!("digest == {spelling}"), r#"{"digest": "+/8="}"#).unwrap());
     }
     assert!(holds(&root, "digest > AQID", json).unwrap_err().message().contains("text or base64"));
 }

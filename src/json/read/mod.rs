@@ -34,6 +34,8 @@ use crate::textual::{Encoder, Seen, Translate};
 use crate::well_known::recognize::WellKnown;
 use crate::wire::{MAX_MESSAGE_SIZE, frame};
 use crate::{ErrorKind, Result};
+#[cfg(feature = "query")]
+pub(crate) use scalar::decode_base64;
 
 impl<'r> Parser<'r> {
     /// Merges JSON into a builder. As in Java, a field that the builder has already is an error.

@@ -20,6 +20,16 @@ const LENIENT: GeneralPurposeConfig = GeneralPurposeConfig::new()
 static ALPHABETS: [GeneralPurpose; 2] =
     [GeneralPurpose::new(&STANDARD, LENIENT), GeneralPurpose::new(&URL_SAFE, LENIENT)];
 
+/// The bytes that `text` spells in either alphabet of base64, with or without padding.
+#[cfg(feature = "query")]
+pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    // Spare bits that are not zero would make several words match the same bytes.
+    let is_exact = |it: &GeneralPurpose, bytes: &Vec<u8>| {
+        it.encode(bytes).trim_end_matches('=') == text.trim_end_matches('=')
+    };
+    ALPHABETS.iter().find_map(|it| it.decode(text).ok().filter(|bytes| is_exact(it, bytes)))
+}
+
 impl<'a> Reader<'a, '_> {
     /// Reads a value of a scalar field. Returns `false` if it is an unknown enum value, which is
     /// ignored.

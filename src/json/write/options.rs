@@ -22,6 +22,8 @@ pub struct Printer<'r> {
     pub(in crate::json) int64_as_numbers: bool,
     pub(in crate::json) raw_any: bool,
     pub(in crate::json) escapes_html: bool,
+    /// Whether a `Value` that is a whole number has no `.0`, as people write it.
+    pub(in crate::json) whole_values: bool,
     pub(in crate::json) hex_fields: &'r [FieldDescriptor],
     pub(in crate::json) recursion_limit: u32,
 }
@@ -63,6 +65,7 @@ impl<'r> Printer<'r> {
             int64_as_numbers: false,
             raw_any: false,
             escapes_html: true,
+            whole_values: false,
             hex_fields: &[],
             recursion_limit: DEFAULT_RECURSION_LIMIT,
         }

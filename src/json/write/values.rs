@@ -166,6 +166,13 @@ impl Writer<'_, '_> {
     #[inline(never)]
     pub(super) fn any_value(&mut self, value: &MessageRef<'_>) -> Result<()> {
         match value.get_all_fields().next().map(|(_, kind)| kind) {
+            Some(ValueRef::F64(number))
+                if self.options.whole_values
+                    && number.abs() < 1e15
+                    && (number as i64 as f64).to_bits() == number.to_bits() =>
+            {
+                self.unquoted(&ValueRef::I64(number as i64))
+            }
             Some(ValueRef::F64(number)) if number.is_finite() => self.number(number),
             Some(ValueRef::F64(number)) => return Err(not_finite(number)),
             Some(ValueRef::String(text)) => {

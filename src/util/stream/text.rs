@@ -98,6 +98,6 @@ impl<R: BufRead> StreamReader<'_, R> {
     }
 }
 
-fn without_mark(line: &[u8]) -> &[u8] {
+pub(super) fn without_mark(line: &[u8]) -> &[u8] {
     line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line)
 }

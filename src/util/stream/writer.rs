@@ -51,7 +51,7 @@ impl<'r, W: Write> StreamWriter<'r, W> {
     }
 
     /// Frames bytes that are encoded already. A line must not have a newline of its own.
-    pub fn write_record(&mut self, record: &[u8]) -> Result<()> {
+    pub fn write_record(&mut self, #[allow(unused_mut)] mut record: &[u8]) -> Result<()> {
         check_writable(record.len())?;
         let len = record.len() as u64;
         self.header.clear();
@@ -77,7 +77,15 @@ impl<'r, W: Write> StreamWriter<'r, W> {
             }
             #[cfg(feature = "yaml")]
             Framing::YamlDocuments => {
-                self.header.extend(b"---\n");
+                record = super::text::without_mark(record);
+                let mut lines = record.split(|byte| matches!(byte, b'\n' | b'\r'));
+                match lines.find(|it| !matches!(it.trim_ascii(), [] | [b'#', ..])) {
+                    Some([b'-', b'-', b'-'] | [b'-', b'-', b'-', b' ' | b'\t', ..]) => {}
+                    // A directive may only follow the end of a document.
+                    Some([b'%', ..]) if !self.is_empty => self.header.extend(b"...\n"),
+                    Some([b'%', ..]) => {}
+                    _ => self.header.extend(b"---\n"),
+                }
                 if record.ends_with(b"\n") { b"" } else { b"\n" }
             }
             Framing::JsonLines

@@ -15,6 +15,7 @@
 mod anchors;
 mod collection;
 mod editor;
+mod last_line;
 mod node;
 mod render;
 mod splice;
@@ -52,8 +53,12 @@ pub(crate) fn edit(
         Some(root) => editor.node(root, &new, Slot::Below([0; 2]))?,
         None => editor.fill_empty_document(&new)?,
     }
+    let patches_end = last_line::keep_value(tree, &mut editor.splicer);
     let mut edited = yaml[..yaml.len() - tree.text.len()].to_vec();
     edited.extend(patched(tree.text.as_bytes(), &mut editor.splicer.patches).flat_map(|it| it.1));
+    if patches_end && last_line::needs_break(&edited)? {
+        edited.extend(layout.newline.bytes());
+    }
     Ok(edited)
 }
 

@@ -259,6 +259,11 @@ fn damaged(input: &str) -> Vec<String> {
         versions.extend(lost.map(|at| [&input[..at], &input[at + 1..]].concat()));
         versions.push(input[..end].to_owned());
     }
+    // Any one character is lost, or the next line is indented further.
+    for (at, letter) in input.char_indices() {
+        let fault = if letter == '\n' { "\n  " } else { "" };
+        versions.push([&input[..at], fault, &input[at + letter.len_utf8()..]].concat());
+    }
     versions
 }
 
@@ -281,7 +286,8 @@ fn no_parse_error_quotes_a_secret() {
     for (root, text) in cases() {
         let root = schema.find(root);
         let message = schema.text_parser().parse_dynamic(root, &text).unwrap();
-        for input in damaged(&text.replace('\'', "\"")) {
+        let after_string = text.replace("pin:", "owner: 'a' pin:");
+        for input in damaged(&after_string.replace('\'', "\"")) {
             check(&input, schema.text_parser().parse_dynamic(root, &input));
             check(&input, text::parser().allow_unknown_fields(true).parse_dynamic(root, &input));
         }
@@ -292,6 +298,19 @@ fn no_parse_error_quotes_a_secret() {
         for input in yaml::print(&message, json).iter().flat_map(|it| damaged(it)) {
             check(&input, yaml::parse_dynamic(root, &input, schema.json_parser()));
         }
+    }
+    for input in [
+        "{owner: a, pin:hunter}",
+        "child: {owner: a, pin hunter}",
+        "child: 1\n  pin:hunter",
+        "pin: &a hunter\nchild: *a",
+        "claims: &a {hunter: 1}\nchild: *a",
+        "by_name: {pin:hunter}",
+        "by_name:\n  pin: hunter",
+    ] {
+        let error = yaml::parse_dynamic(schema.find("bank.Vault"), input, json::parser());
+        assert!(error.is_err(), "{input}");
+        check(input, error);
     }
     assert!(errors > 10_000, "{errors}");
     let step = leaks.len() / 20 + 1;
@@ -357,4 +376,9 @@ fn an_error_still_names_a_misspelt_field_beside_secrets() {
             r#"bank.Vault has no field named "lats"; did you mean "last"?"#
         );
     }
+    let error = yaml::parse::<bank::Vault>("child: {lats: a}\npin: b", json::parser()).unwrap_err();
+    assert!(
+        error.to_string().contains(r#"named "lats"; did you mean "last"? (in child)"#),
+        "{error}"
+    );
 }

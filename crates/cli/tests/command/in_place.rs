@@ -166,3 +166,17 @@ fn a_table_is_replaced_only_if_a_row_changes() {
         assert_eq!(folder.order(&format!("get id {name}"), "").text(), "2\n2\n");
     }
 }
+
+#[test]
+fn several_inputs_keep_their_comments_and_spelling() {
+    let folder = Folder::new().with("a.yaml", yaml(1)).with("b.yaml", "\u{feff}# b\n---\nid: 2");
+    let folder = folder.with("c.yaml", "%YAML 1.2\n---\nid: 9 # c\n");
+    let joined = format!("---\n{}# b\n---\nid: 9\n...\n%YAML 1.2\n---\nid: 9 # c\n", yaml(9));
+    assert_eq!(folder.order("edit a.yaml b.yaml c.yaml --set id=9", "").text(), joined);
+    let folder = folder.with("a.json", format!("[{}]", json(1)));
+    let joined = format!("[\n{0},\n{0}\n]\n", json(9));
+    let folder = folder.with("a.jsonl", json(1) + "\r\n");
+    let lines = folder.order("edit a.jsonl a.jsonl --set id=9", "").text();
+    assert_eq!(lines, format!("{0}\n{0}\n", json(9)));
+    assert_eq!(folder.order("edit a.json a.json --set id=9", "").text(), joined);
+}

@@ -10,7 +10,7 @@ use protomirror::prelude::*;
 use protomirror::reflect::MessageRef;
 use protomirror::util::Document;
 
-use crate::args::{FilterArgs, InputConfig, OutputConfig, Purpose, StreamArgs};
+use crate::args::{FilterArgs, InputConfig, InputFile, OutputConfig, Purpose, StreamArgs};
 use crate::failure::Outcome;
 use crate::io::{Format, Framing, Layout};
 use crate::records::pipeline::{self, Job, Task};
@@ -41,17 +41,26 @@ pub fn run(Args { edits, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
     let (inputs, output) = (Inputs::open(input)?, Arc::new(output));
     let (config, layout) = (inputs.config.clone(), output.layout(inputs.joint_layout())?);
     let patched = Some(layout.format).filter(|_| keeps_layout(&inputs, &output, layout));
-    pipeline::run(inputs, output, Editor { script, config, patched })
+    let has_one_input = config.files.len() == 1;
+    pipeline::run(inputs, output, Editor { script, config, patched, has_one_input })
 }
 
-/// Whether the input's own bytes can be patched, in place of writing each message afresh.
+/// Whether each record's own bytes can be patched, in place of writing each message afresh.
 fn keeps_layout(inputs: &Inputs, config: &OutputConfig, output: Layout) -> bool {
     // One message after Confluent's header has two spellings as a layout.
     let plain =
         |it: Layout| if it.is_stream() { it } else { Layout { framing: Framing::None, ..it } };
     let drops_unknown = output.format == Format::Binpb && config.read.ignore_unknown;
-    inputs.config.files.len() == 1
-        && plain(inputs.layout) == plain(output)
+    // A whole file does not fit on a line.
+    let fits = |it: &InputFile| {
+        it.layout.format == output.format
+            && (inputs.config.files.len() == 1
+                || output.framing != Framing::Lines
+                || output.encoding.is_some()
+                || it.layout.framing == Framing::Lines)
+    };
+    inputs.config.files.iter().all(fits)
+        && plain(inputs.joint_layout()) == plain(output)
         && !output.format.is_table()
         && !drops_unknown
         && !config.write.has_style()
@@ -67,6 +76,7 @@ struct Editor {
     config: Arc<InputConfig>,
     /// The format of the records, if they are patched and not written afresh.
     patched: Option<Format>,
+    has_one_input: bool,
 }
 
 impl Task for Editor {
@@ -83,7 +93,7 @@ impl Task for Editor {
             let mut document = self.document(subject, format, &bytes)?;
             edits.iter_mut().try_for_each(|edit| edit.apply_to_document(&mut document))?;
             check_required(document.message().as_message_ref(), encoder.config)?;
-            if document.as_bytes() != bytes {
+            if document.as_bytes() != bytes || !self.has_one_input {
                 pieces.record_of([&header, document.as_bytes()].concat());
             }
             Ok(())
@@ -91,7 +101,7 @@ impl Task for Editor {
     }
 
     fn patches_input(&self) -> bool {
-        self.patched.is_some()
+        self.patched.is_some() && self.has_one_input
     }
 }
 

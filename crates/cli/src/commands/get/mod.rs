@@ -113,6 +113,10 @@ impl Task for Get {
         })
     }
 
+    fn reads_values(&self) -> bool {
+        true
+    }
+
     fn header(&self) -> Option<Vec<u8>> {
         self.format.is_rows_of_text().then(|| rows::header(&self.paths, self.format, self.verbatim))
     }

@@ -179,7 +179,11 @@ impl<'a> Tree<'a> {
                 Ok(value) => {
                     self.line(Some(start), depth, &label, (PLAIN, &format_args!(": {value}")))?
                 }
-                Err(problem) => self.fault(start, here, format_args!("{}: {problem}", name()))?,
+                Err(problem) => {
+                    let value = format!(": {}", value::guess(raw));
+                    self.line(Some(start), depth, &label, (PLAIN, &value))?;
+                    self.fault(start, here, format_args!("{}: {problem}", name()))?
+                }
             },
         }
         if let (RawValue::Delimited(body), 1..) = (raw, missing) {

@@ -36,7 +36,8 @@ pub fn show(
                 && !is_cut_off
                 && str::from_utf8(bytes).is_err() =>
         {
-            Err(format!("{} is not UTF-8", quoted(bytes)))
+            // The error goes to logs, and the string may be a secret.
+            Err("the string is not UTF-8".to_owned())
         }
         _ => Ok(field
             .and_then(|field| number(field, raw))

@@ -17,6 +17,11 @@ pub trait Task: Send + Sync + 'static {
         None
     }
 
+    /// Whether the job reads fields by their paths, and under a wrong type would see only defaults.
+    fn reads_values(&self) -> bool {
+        false
+    }
+
     /// Whether the output is a copy of the one input. A job then adds a piece only for a message
     /// that it has changed.
     fn patches_input(&self) -> bool {

@@ -25,7 +25,7 @@ const DOUBTED_BYTES: usize = 16 << 20;
 /// Runs `task` on every record of `inputs` that passes the filter, and completes the output.
 pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Outcome<()> {
     let (header, layout) = (task.header(), config.layout(inputs.joint_layout())?);
-    let patches_input = task.patches_input();
+    let (patches_input, reads_values) = (task.patches_input(), task.reads_values());
     let work = Work { task: Box::new(task), config: config.clone(), layout };
     // A path or a value that does not fit is reported before any input is read.
     let subject = inputs.subject().cloned();
@@ -34,7 +34,6 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
         check_replaceable(&config, inputs.layout)?;
     }
     // Under a wrong type, values and conditions would quietly see only defaults.
-    let reads_values = matches!(config.purpose, Purpose::Values | Purpose::Rows);
     let checks_type = (reads_values || !config.filter.conditions.is_empty())
         && subject.is_some()
         && inputs.layout.format == Format::Binpb;
