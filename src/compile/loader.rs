@@ -8,6 +8,7 @@ use super::sources::{Origin, Source};
 use super::unit::compile_unit;
 use super::{CompiledFile, Compiler};
 use crate::Problem;
+use crate::descriptor::proto::FileDescriptorProto;
 use crate::descriptor::source::tag;
 use crate::descriptor::symbols::FileSet;
 use crate::hash::HashMap;
@@ -121,26 +122,42 @@ impl<'a> Loader<'a> {
     }
 
     /// Compiles a file whose imports have all been tried.
-    fn close(&mut self, frame: Frame) {
+    fn close(&mut self, mut frame: Frame) {
+        if self.compiler.unresolved_options {
+            retain_imports(&mut frame.parsed.proto, |name| self.states.contains_key(name));
+        }
         let name = frame.parsed.proto.name().to_owned();
         let mut imports = (0..).map_while(|index| frame.import(index));
         // If an import failed, compiling this file would only add errors about its missing names.
         if !imports.all(|(import, _)| matches!(self.states.get(import), Some(State::Done))) {
             return self.fail(name, &frame.source, frame.problems);
         }
-        match compile_unit(frame.parsed, &self.files, self.compiler.retain_options) {
+        match compile_unit(frame.parsed, &self.files, self.compiler) {
             Ok(unit) => {
                 self.files.insert(&unit.descriptor);
                 let is_builtin = matches!(frame.source.origin, Origin::Builtin);
                 self.outputs.push(CompiledFile { proto: unit.proto, is_builtin });
                 self.states.insert(name, State::Done);
             }
-            Err(problems) => self.fail(name, &frame.source, problems),
+            Err(problems) => self.fail(name, &frame.source, [frame.problems, problems].concat()),
         }
     }
 
     fn fail(&mut self, name: String, source: &Source, problems: Vec<Problem>) {
         self.problems.extend(diagnose(&name, &source.text, problems));
         self.states.insert(name, State::Failed);
+    }
+}
+
+fn retain_imports(proto: &mut FileDescriptorProto, is_found: impl Fn(&str) -> bool) {
+    proto.option_dependency.retain(|it| is_found(it));
+    for index in (0..proto.dependency.len() as i32).rev() {
+        if !is_found(&proto.dependency[index as usize]) {
+            proto.dependency.remove(index as usize);
+            for indexes in [&mut proto.public_dependency, &mut proto.weak_dependency] {
+                indexes.retain(|&it| it != index);
+                indexes.iter_mut().for_each(|it| *it -= i32::from(*it > index));
+            }
+        }
     }
 }

@@ -55,6 +55,7 @@ pub struct Compiler {
     source_info: bool,
     retain_options: bool,
     explicit_map_entries: bool,
+    unresolved_options: bool,
     optional_inputs: Vec<String>,
 }
 
@@ -101,6 +102,18 @@ impl Compiler {
     /// by default, as in protoc.
     pub fn allow_explicit_map_entries(&mut self, allow: bool) -> &mut Self {
         self.explicit_map_entries = allow;
+        self
+    }
+
+    /// Whether to compile source whose options do not resolve, as Confluent's schema registry does.
+    /// Off by default.
+    ///
+    /// Such an option stays as a name in `uninterpreted_option`, so that a
+    /// [`Redactor`](crate::util::Redactor) refuses to judge its field. An import that is missing is an
+    /// error only if a type is needed from it. A name is looked for in every outer scope and in every
+    /// file compiled so far, and the rules that only protoc has are waived.
+    pub fn allow_unresolved_options(&mut self, allow: bool) -> &mut Self {
+        self.unresolved_options = allow;
         self
     }
 
@@ -159,6 +172,7 @@ impl Compiler {
             files_read: loader.files_read,
             with_imports: self.imports,
             retains_options: self.retain_options,
+            is_lenient: self.unresolved_options,
         })
     }
 }
@@ -172,6 +186,8 @@ pub struct Compilation {
     files_read: Vec<PathBuf>,
     with_imports: bool,
     retains_options: bool,
+    /// Whether the rules that only protoc has were waived.
+    is_lenient: bool,
 }
 
 /// One compiled file's proto, and whether its source was built in.
@@ -204,8 +220,13 @@ impl Compilation {
         };
         let own = self.outputs.iter().filter(|output| !is_supplied_by_pool(output));
         let file = own.map(|output| output.proto.clone()).collect();
-        let set = FileDescriptorSet { file, ..Default::default() };
-        let pool = DescriptorPool::from_file_descriptor_set(set)?;
+        let mut pool = DescriptorPool::new();
+        match self.is_lenient {
+            true => pool.add_by_javas_rules(file)?,
+            false => {
+                pool.add_file_descriptor_set(FileDescriptorSet { file, ..Default::default() })?
+            }
+        }
         pool.get_files().filter(|_| self.retains_options).for_each(|it| it.note_retained_options());
         Ok(pool)
     }

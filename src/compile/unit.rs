@@ -6,7 +6,7 @@
 
 use super::options::Interpreter;
 use super::parse::ParsedFile;
-use super::source_rules;
+use super::{Compiler, source_rules};
 use crate::Problem;
 use crate::descriptor::build::scope::Scope;
 use crate::descriptor::build::{Report, Rules};
@@ -30,7 +30,7 @@ pub(super) struct Unit {
 pub(super) fn compile_unit(
     parsed: ParsedFile,
     files: &FileSet,
-    retain_options: bool,
+    compiler: &Compiler,
 ) -> Result<Unit, Vec<Problem>> {
     let ParsedFile { mut proto, settings, source_info } = parsed;
     let find_all = |names: &[String]| -> Vec<FileDescriptor> {
@@ -39,19 +39,29 @@ pub(super) fn compile_unit(
     let (imports, option_imports) =
         (find_all(&proto.dependency), find_all(&proto.option_dependency));
     let package = proto.package().to_owned();
-    let scope_with = |symbols| Scope::new(&package, symbols, &imports, &option_imports, files);
+    let rules = if compiler.unresolved_options { Rules::Registry } else { Rules::Protoc };
+    let scope_with =
+        |symbols| Scope::new(&package, symbols, &imports, &option_imports, files, rules);
 
-    let mut interpreter = Interpreter::new(settings, source_info, files, retain_options);
+    let mut interpreter = Interpreter::new(settings, source_info, files, compiler);
     let no_symbols = SymbolTable::default();
     let mut problems = interpreter.interpret_standard(&mut proto, &mut scope_with(&no_symbols));
-    let descriptor = match build::build(proto.clone(), files) {
+    let descriptor = match build::build_by(proto.clone(), files, rules) {
         Ok(descriptor) => descriptor,
         Err(more) => return Err([problems, more].concat()),
     };
     let scope = &mut scope_with(descriptor.symbols());
     problems.extend(interpreter.interpret_custom(&mut proto, scope, &descriptor));
-    problems.extend(source_rules::check(&descriptor).err().unwrap_or_default());
-    if problems.is_empty() {
+    if compiler.unresolved_options {
+        // What was used without an import gets one, which readers of the options need.
+        let used = descriptor.get_dependencies().iter().chain(scope.unlisted.iter().copied());
+        for name in used.map(|it| it.get_name().to_owned()) {
+            proto.dependency.extend((!proto.dependency.contains(&name)).then_some(name));
+        }
+    } else {
+        problems.extend(source_rules::check(&descriptor).err().unwrap_or_default());
+    }
+    if problems.is_empty() && !compiler.unresolved_options {
         let report = &mut Report::new(descriptor.to_proto(), Rules::Protoc);
         let enums = (&proto.enum_type[..], descriptor.get_enum_types());
         check_json_names(enums, (&proto.message_type, descriptor.get_message_types()), report);

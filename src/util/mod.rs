@@ -11,6 +11,7 @@
 //! | Remove secrets or unknown fields | [`Redactor`], [`discard_unknown_fields`] |
 //! | Edit text or JSON and keep its comments and layout | [`Document`] |
 //! | Many messages in one file | [`StreamReader`], [`StreamWriter`] |
+//! | Read data that other versions of a schema wrote | [`Resolution`], [`unite_versions`] |
 //! | What a new schema breaks | [`find_breaking_changes`], [`SchemaVersion`] |
 //! | Descriptors as .proto source | [`print_source`], [`print_declaration`] |
 
@@ -32,6 +33,7 @@ mod stream;
 mod template;
 #[cfg(feature = "query")]
 mod value_parser;
+mod versions;
 mod walk;
 
 #[cfg(feature = "prost")]
@@ -51,4 +53,5 @@ pub use stream::{Framing, Record, RecordPlace, StreamReader, StreamWriter};
 pub use template::template;
 #[cfg(feature = "query")]
 pub use value_parser::ValueParser;
+pub use versions::{Resolution, unite_versions};
 pub use walk::{Edit, Flow, Visit, Walker, discard_unknown_fields};

@@ -13,4 +13,5 @@ mod query;
 mod redact;
 mod stream;
 mod support;
+mod versions;
 mod walk;

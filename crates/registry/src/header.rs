@@ -125,4 +125,16 @@ impl Header {
     pub fn find_type<'f>(&self, file: &'f FileDescriptor, bytes: &[u8]) -> Result<&'f Descriptor> {
         indexes::find(self, file, bytes, None)
     }
+
+    /// Fails if the indexes lead to another message in the file of `message_type`, however maps are
+    /// counted. Indexes that lead to none pass, since that file may be only a part of the producer's.
+    pub fn check_type(&self, message_type: &Descriptor) -> Result<()> {
+        let found = Counting::BOTH.map(|it| it.follow(&self.indexes, message_type.get_file()));
+        let other = found.iter().flatten().last().filter(|_| !found.contains(&Some(message_type)));
+        other.map_or(Ok(()), |other| {
+            let (other, wanted) = (other.get_full_name(), message_type.get_full_name());
+            let problem = format!("the record's header names {other}, not {wanted}");
+            Err(Error::new(ErrorKind::IllegalArgument, problem))
+        })
+    }
 }

@@ -1,7 +1,7 @@
 //! A type's place in its file.
 //!
 //! Java counts the nested messages that the schema's text declares: the entry type of a map if it is
-//! written out, but not behind `map<K, V>`. Python always counts them.
+//! written out, but not behind `map<K, V>`. Python and Go always count them.
 
 use protomirror::descriptor::{Descriptor, FileDescriptor};
 use protomirror::dynamic::DynamicMessage;
@@ -17,11 +17,17 @@ pub(crate) enum Counting {
 }
 
 impl Counting {
+    pub(crate) const BOTH: [Self; 2] = [Self::WithMapEntries, Self::WithoutMapEntries];
+
     fn among(self, types: &[Descriptor]) -> impl Iterator<Item = &Descriptor> {
         types.iter().filter(move |it| self == Self::WithMapEntries || !it.is_map_entry())
     }
 
-    fn follow<'f>(self, indexes: &[u32], file: &'f FileDescriptor) -> Option<&'f Descriptor> {
+    pub(crate) fn follow<'f>(
+        self,
+        indexes: &[u32],
+        file: &'f FileDescriptor,
+    ) -> Option<&'f Descriptor> {
         let (mut types, mut found) = (file.get_message_types(), None);
         for &index in indexes {
             let next = self.among(types).nth(index as usize)?;
@@ -44,13 +50,13 @@ pub(crate) fn of(message_type: &Descriptor, counting: Counting) -> Vec<u32> {
     indexes
 }
 
-/// `declared` is how the schema's text has its maps, if that is known. It decides unless only the other
-/// way gives a type that `bytes` fit.
+/// The type that `header` names. `counting` is the producer's, if that is known. If not, and the two
+/// ways lead to different types, `bytes` must fit just one of them.
 pub(crate) fn find<'f>(
     header: &Header,
     mut file: &'f FileDescriptor,
     bytes: &[u8],
-    declared: Option<Counting>,
+    counting: Option<Counting>,
 ) -> Result<&'f Descriptor> {
     // A file that only passes another on stands for that one, as in Java.
     while let ([], [only]) = (file.get_message_types(), file.get_public_dependencies()) {
@@ -66,22 +72,21 @@ pub(crate) fn find<'f>(
         let message = DynamicMessage::parse_from_slice(message_type, bytes);
         matches!(message.and_then(|it| Walker::new().find_unknown_fields(it)), Ok(None))
     };
-    match [Counting::WithMapEntries, Counting::WithoutMapEntries].map(|it| it.follow(indexes, file))
-    {
+    match Counting::BOTH.map(|it| it.follow(indexes, file)) {
         [None, None] => fail("no type".to_owned()),
-        [Some(with), Some(without)] if with != without => {
-            match (fits(with), fits(without), declared) {
-                (true, false, _) => Ok(with),
-                (false, true, _) => Ok(without),
-                (.., Some(Counting::WithMapEntries)) => Ok(with),
-                (.., Some(Counting::WithoutMapEntries)) => Ok(without),
-                (.., None) => fail(format!(
-                    "{} if the entries of maps count, and else to {},",
+        [Some(with), Some(without)] if with != without => match counting {
+            Some(Counting::WithMapEntries) => Ok(with),
+            Some(Counting::WithoutMapEntries) => Ok(without),
+            None => match (fits(with), fits(without)) {
+                (true, false) => Ok(with),
+                (false, true) => Ok(without),
+                _ => fail(format!(
+                    "{} if the entries of maps count, as for Go's serializer, and else to {}, as for Java's,",
                     with.get_full_name(),
                     without.get_full_name()
                 )),
-            }
-        }
+            },
+        },
         [Some(only), _] | [_, Some(only)] => Ok(only),
     }
 }

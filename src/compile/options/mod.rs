@@ -8,6 +8,7 @@ mod value;
 
 use self::site::Site;
 
+use super::Compiler;
 use super::parse::{NamePart, Position, Setting};
 use crate::descriptor::build::scope::{Found, Scope, Wanted};
 use crate::descriptor::proto::{FileDescriptorProto, SourceCodeInfo};
@@ -33,6 +34,7 @@ pub(super) struct Interpreter<'a> {
     stripped: HashSet<Vec<i32>>,
     files: &'a FileSet,
     retain_options: bool,
+    allows_unresolved: bool,
 }
 
 /// The settings of one element, and the options message that is built from them.
@@ -75,7 +77,7 @@ impl<'a> Interpreter<'a> {
         mut all: Vec<Setting>,
         source_info: Option<SourceCodeInfo>,
         files: &'a FileSet,
-        retain_options: bool,
+        compiler: &Compiler,
     ) -> Self {
         all.sort_by(|a, b| a.owner.cmp(&b.owner));
         let mut groups: Vec<Group> = Vec::new();
@@ -91,7 +93,15 @@ impl<'a> Interpreter<'a> {
                 }),
             }
         }
-        Self { groups, source_info, stripped: HashSet::default(), files, retain_options }
+        let Compiler { retain_options, unresolved_options: allows_unresolved, .. } = *compiler;
+        Self {
+            groups,
+            source_info,
+            stripped: HashSet::default(),
+            files,
+            retain_options,
+            allows_unresolved,
+        }
     }
 
     /// Applies the settings whose names start with a field of `descriptor.proto`.
@@ -121,9 +131,13 @@ impl<'a> Interpreter<'a> {
         self.each_group(proto, |this, group, site| {
             let options = this.apply(group, site, &mut Names { scope, file: Some(file) })?;
             let options = options.as_message_ref();
-            let findings = review::review(options, site.target, file.get_edition())
-                .map_err(|(field, message)| (group.place_of(&field), message))?;
-            let stored = if findings.has_source_options && !this.retain_options {
+            let has_source_options = match review::review(options, site.target, file.get_edition())
+            {
+                Ok(findings) => findings.has_source_options,
+                Err(_) if this.allows_unresolved => true,
+                Err((field, message)) => return Err((group.place_of(&field), message)),
+            };
+            let stored = if has_source_options && !this.retain_options {
                 super::retention::without_source_options(options).and_then(|kept| {
                     let kept =
                         Some(kept.as_message_ref()).filter(|it| it.get_serialized_size() > 0);
@@ -185,12 +199,19 @@ impl<'a> Interpreter<'a> {
         };
         let wants_custom = names.file.is_some();
         for setting in group.settings.iter().filter(|it| it.is_custom() == wants_custom) {
-            let at_name = |message| (setting.name_at, message);
             let root = options.get_descriptor_for_type();
-            let fields = resolve(&setting.name, root, &site.scope, names).map_err(at_name)?;
-            let mut path: Vec<i32> = fields.iter().map(|field| field.get_number() as i32).collect();
+            let found = resolve(&setting.name, root, &site.scope, names);
+            let assigned = found.map_err(|message| (setting.name_at, message)).and_then(|fields| {
+                let path: Vec<i32> = fields.iter().map(|it| it.get_number() as i32).collect();
+                assign(&mut *options, &fields, setting, group.counts.contains_key(&path), names)?;
+                Ok((fields, path))
+            });
+            if assigned.is_err() && self.allows_unresolved {
+                keep_uninterpreted(&mut *options, setting).map_err(|it| group.blame(it))?;
+                continue;
+            }
+            let (fields, mut path) = assigned?;
             let count = group.counts.entry(path.clone()).or_default();
-            assign(&mut *options, &fields, setting, *count > 0, names)?;
             path.extend(fields.last().filter(|field| field.is_repeated()).map(|_| *count));
             *count += 1;
             if let Some((info, location)) = self.source_info.as_mut().zip(setting.location) {
@@ -266,6 +287,15 @@ fn resolve(
         fields.push(field);
     }
     Ok(fields)
+}
+
+/// Records the name of a setting that does not resolve, in the `uninterpreted_option` of `options`.
+fn keep_uninterpreted(options: &mut dyn Builder, setting: &Setting) -> crate::Result<()> {
+    let quoted = |it: &NamePart| {
+        format!("name {{ name_part: {:?} is_extension: {} }}", it.name, it.is_extension)
+    };
+    let name: String = setting.name.iter().map(quoted).collect();
+    crate::text::parser().merge(format!("uninterpreted_option {{ {name} }}"), options)
 }
 
 /// Stores the value of `setting` at the end of the path `fields`.

@@ -41,7 +41,15 @@ pub(crate) fn build(
     proto: FileDescriptorProto,
     files: &FileSet,
 ) -> Result<FileDescriptor, Vec<Problem>> {
-    build_with(proto, files, Rules::Protoc, None)
+    build_by(proto, files, Rules::Protoc)
+}
+
+pub(crate) fn build_by(
+    proto: FileDescriptorProto,
+    files: &FileSet,
+    rules: Rules,
+) -> Result<FileDescriptor, Vec<Problem>> {
+    build_with(proto, files, rules, None)
 }
 
 /// With `placeholders`, one of them stands in for an unknown message.
@@ -61,8 +69,7 @@ pub(super) fn build_with(
     let symbols = names::declare(&drafts, files, &mut report);
     structure::check(&drafts, &mut report);
     let mut scope =
-        Scope::new(proto.package(), &symbols, &imports.all, &imports.for_options, files);
-    scope.sees_all = rules == Rules::Java;
+        Scope::new(proto.package(), &symbols, &imports.all, &imports.for_options, files, rules);
     let links = resolve::resolve(&drafts, &mut scope, placeholders.as_mut(), &mut report);
     let unlisted: Vec<_> = scope.unlisted.into_iter().cloned().collect();
     for file in &unlisted {

@@ -32,8 +32,8 @@ pub(super) fn declare(drafts: &Drafts, files: &FileSet, report: &mut Report) -> 
     for symbol in drafts.symbols() {
         let element = drafts.at(symbol);
         let name = element.name;
-        let has_leading_digit =
-            report.rules == Rules::Java && name.short().starts_with(|it: char| it.is_ascii_digit());
+        let has_leading_digit = report.rules != Rules::Protoc
+            && name.short().starts_with(|it: char| it.is_ascii_digit());
         let mut refuse = |is_javas_rule: bool, message: String| match is_javas_rule {
             true => report.add(element, &[tag::NAME], message),
             false => report.add_for_protoc(element, &[tag::NAME], message),

@@ -38,6 +38,9 @@ impl<'a> Culprit<'a> for &'a FileDescriptorProto {
 pub(crate) enum Rules {
     Protoc,
     Java,
+    /// Java's, and a name is looked for in each outer scope, as by Confluent's schema registry.
+    #[cfg_attr(not(feature = "compile"), allow(dead_code))]
+    Registry,
 }
 
 pub(crate) struct Report<'a> {
@@ -76,8 +79,8 @@ impl<'a> Report<'a> {
     ) {
         match self.rules {
             Rules::Protoc => self.add(culprit, part, message),
-            Rules::Java if self.waived.is_some() => {}
-            Rules::Java => self.waived = Some(self.problem(culprit, part, message.into())),
+            _ if self.waived.is_some() => {}
+            _ => self.waived = Some(self.problem(culprit, part, message.into())),
         }
     }
 

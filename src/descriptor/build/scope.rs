@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::report::Rules;
 use crate::descriptor::symbols::{FileSet, Symbol, SymbolTable, package_prefixes};
 use crate::descriptor::{FileDescriptor, GenericDescriptor};
 use crate::hash::{HashSet, RandomState};
@@ -94,10 +95,10 @@ pub(crate) struct Scope<'a> {
     option_imports: Visible<'a>,
     /// A file that has the name being resolved, but is not imported.
     not_imported: Option<&'a FileDescriptor>,
-    /// Whether every file at hand counts as imported, as in Java.
-    pub(super) sees_all: bool,
+    /// Under any but protoc's, every file at hand counts as imported.
+    rules: Rules,
     /// The files that were used only because of that.
-    pub(super) unlisted: IndexSet<&'a FileDescriptor, RandomState>,
+    pub(crate) unlisted: IndexSet<&'a FileDescriptor, RandomState>,
     /// The full name that was looked for, the last time that a name was not found.
     pub(super) undefined: String,
 }
@@ -109,6 +110,7 @@ impl<'a> Scope<'a> {
         imports: &'a [FileDescriptor],
         option_imports: &'a [FileDescriptor],
         files: &'a FileSet,
+        rules: Rules,
     ) -> Self {
         Self {
             package,
@@ -117,7 +119,7 @@ impl<'a> Scope<'a> {
             imports: Visible::new(imports),
             option_imports: Visible::new(option_imports),
             not_imported: None,
-            sees_all: false,
+            rules,
             unlisted: IndexSet::default(),
             undefined: String::new(),
         }
@@ -149,6 +151,10 @@ impl<'a> Scope<'a> {
                 }
                 Some(found) if !rest.is_empty() && found.has_members() => {
                     candidate.push_str(rest);
+                    if self.rules == Rules::Registry && self.find(&candidate).is_none() {
+                        scope = outer_of(scope);
+                        continue;
+                    }
                     return self.require(&candidate).ok_or_else(|| match self.not_imported {
                         Some(_) => self.why_undefined(name),
                         None => format!(
@@ -159,7 +165,7 @@ impl<'a> Scope<'a> {
                 }
                 _ => {}
             }
-            scope = scope.rsplit_once('.').map_or("", |(outer, _)| outer);
+            scope = outer_of(scope);
         }
         self.require(name).ok_or_else(|| self.why_undefined(name))
     }
@@ -189,7 +195,7 @@ impl<'a> Scope<'a> {
         }
         let Some(element) = self.files.find(full_name) else {
             let is_visible = self.files.is_package(full_name)
-                && (self.sees_all
+                && (self.rules != Rules::Protoc
                     || self.imports.has_package(full_name)
                     || self.option_imports.has_package(full_name));
             return is_visible.then_some(Found::Package);
@@ -200,11 +206,15 @@ impl<'a> Scope<'a> {
         {
             return Some(Found::Imported(element));
         }
-        if self.sees_all {
+        if self.rules != Rules::Protoc {
             self.unlisted.insert(file);
             return Some(Found::Imported(element));
         }
         self.not_imported = Some(file);
         None
     }
+}
+
+fn outer_of(scope: &str) -> &str {
+    scope.rsplit_once('.').map_or("", |(outer, _)| outer)
 }

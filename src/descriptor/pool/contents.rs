@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::copies;
 use super::order::import_order;
+use crate::descriptor::build::Rules;
 use crate::descriptor::proto::FileDescriptorProto;
 use crate::descriptor::symbols::{FileSet, package_prefixes, top_level_names};
 use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor, build};
@@ -31,6 +32,7 @@ impl Contents {
     pub(super) fn build(
         &mut self,
         proto: FileDescriptorProto,
+        rules: Rules,
     ) -> Result<FileDescriptor, Vec<Problem>> {
         if let Some(file) = self.files.file(proto.name()) {
             let Some(conflict) = copies::conflict(file.to_proto(), &proto) else {
@@ -42,7 +44,7 @@ impl Contents {
         for import in proto.dependency.iter().chain(&proto.option_dependency) {
             self.supply_built_in(import)?;
         }
-        let file = build::build(proto, &self.files)?;
+        let file = build::build_by(proto, &self.files, rules)?;
         self.insert(&file);
         Ok(file)
     }
@@ -59,7 +61,7 @@ impl Contents {
             self.adopt(file)
         } else {
             // It has to link to the pool's own copies of its imports.
-            self.build(file.to_proto().clone()).map(drop)
+            self.build(file.to_proto().clone(), Rules::Protoc).map(drop)
         }
     }
 
@@ -67,6 +69,7 @@ impl Contents {
     pub(super) fn build_all(
         &mut self,
         protos: Vec<FileDescriptorProto>,
+        rules: Rules,
     ) -> Result<(), Vec<Problem>> {
         let (order, mut problems) = import_order(&protos);
         let mut failed: HashSet<String> = problems.iter().map(|it| it.file().to_owned()).collect();
@@ -75,7 +78,7 @@ impl Contents {
             let name = proto.name().to_owned();
             if failed.contains(&name) || proto.dependency.iter().any(|it| failed.contains(it)) {
                 failed.insert(name);
-            } else if let Err(found) = self.build(proto) {
+            } else if let Err(found) = self.build(proto, rules) {
                 problems.extend(found);
                 failed.insert(name);
             }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use self::contents::Contents;
 use indexmap::IndexMap;
 
+use super::build::Rules;
 use super::proto::{FileDescriptorProto, FileDescriptorSet};
 use super::{
     Descriptor, EnumDescriptor, EnumValueDescriptor, FieldDescriptor, FileDescriptor,
@@ -71,7 +72,7 @@ impl DescriptorPool {
             return Err(problems.into());
         }
         let mut pool = Self::new();
-        pool.add_sets(chosen.into_values())?;
+        pool.add_sets(chosen.into_values(), Rules::Protoc)?;
         Ok(pool)
     }
 
@@ -85,19 +86,25 @@ impl DescriptorPool {
     /// A copy of a file that the pool has is skipped. It may differ in source info, in a `json_name`
     /// that is the default, or by being another version of a `google/protobuf` schema.
     pub fn add_file_descriptor_set(&mut self, set: FileDescriptorSet) -> Result<()> {
-        self.add_sets(set.file.into_iter().map(|file| (0, file)))
+        self.add_sets(set.file.into_iter().map(|file| (0, file)), Rules::Protoc)
+    }
+
+    /// Adds files that may come in any order, without the rules that only protoc has.
+    pub(crate) fn add_by_javas_rules(&mut self, protos: Vec<FileDescriptorProto>) -> Result<()> {
+        self.add_sets(protos.into_iter().map(|file| (0, file)), Rules::Java)
     }
 
     /// Adds files, each with the index of its set.
     fn add_sets(
         &mut self,
         files: impl Iterator<Item = (usize, FileDescriptorProto)>,
+        rules: Rules,
     ) -> Result<()> {
         let (names, protos): (Vec<_>, _) =
             files.map(|(set, file)| ((set, file.name().to_owned()), file)).unzip();
         self.transact(|contents| {
             let known = contents.files.files().len();
-            contents.build_all(protos)?;
+            contents.build_all(protos, rules)?;
             let files = names.iter().filter_map(|(_, name)| contents.files.file(name));
             contents.given.extend(files.cloned());
             let sets: crate::hash::HashMap<_, _> =
@@ -111,7 +118,7 @@ impl DescriptorPool {
     /// Builds and adds one file, whose imports must be in the pool.
     pub fn add_file_proto(&mut self, proto: FileDescriptorProto) -> Result<FileDescriptor> {
         self.transact(|contents| {
-            let file = contents.build(proto)?;
+            let file = contents.build(proto, Rules::Protoc)?;
             contents.given.insert(file.clone());
             Ok(file)
         })

@@ -61,6 +61,10 @@ impl Rules {
                 return Ok(true);
             }
         }
+        if let Some(option) = field.get_options().uninterpreted_option.first() {
+            let name = option.name.first().map_or("", |it| it.name_part());
+            return Err(unseen(format!("its option {name:?} could not be resolved")));
+        }
         if let Some((number, _)) = unread.range(FIRST_CUSTOM_OPTION..).next() {
             return Err(unseen(format!("no file at hand declares its option number {number}")));
         }

@@ -38,7 +38,7 @@ impl<R: BufRead> StreamReader<'_, R> {
         const TOMBSTONE: [u8; 4] = (-1_i32).to_be_bytes();
         let len = loop {
             match <[u8; 4]>::try_from(self.up_to(4)?) {
-                Ok(TOMBSTONE) => {}
+                Ok(TOMBSTONE) => self.tombstones += 1,
                 Ok(len) => break u32::from_be_bytes(len) as usize,
                 Err(found) if found.is_empty() => return Ok(None),
                 Err(_) => return Err(raw::truncated("a record's length")),

@@ -38,6 +38,7 @@ pub struct StreamReader<'r, R> {
     pub(super) binary: ParseOptions<'r>,
     json: json::Parser<'r>,
     records: u64,
+    pub(super) tombstones: u64,
     pub(super) position: Position,
     pub(super) in_array: InArray,
     /// The marker line that ended the last YAML document, and starts the next.
@@ -55,6 +56,7 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
             binary: ParseOptions::new(),
             json: json::parser(),
             records: 0,
+            tombstones: 0,
             position: Position::default(),
             in_array: InArray::default(),
             #[cfg(feature = "yaml")]
@@ -143,6 +145,11 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
     /// The number of records that have been read.
     pub fn records_read(&self) -> u64 {
         self.records
+    }
+
+    /// The number of Kafka's tombstones that have been passed over.
+    pub fn tombstones_read(&self) -> u64 {
+        self.tombstones
     }
 
     /// The number of bytes that have been taken from the input.

@@ -27,7 +27,7 @@ pub struct State {
     subjects: HashMap<String, Vec<usize>>,
     /// The `Authorization` that every request must have.
     pub authorization: Option<String>,
-    /// The statuses and bodies that the next requests get, whatever they ask.
+    /// The statuses and bodies that the next requests get, whatever they ask. The status 0 hangs up.
     pub faults: VecDeque<(u16, String)>,
     /// The method and the path of each request.
     pub log: Vec<String>,
@@ -69,6 +69,9 @@ impl Registry {
         input.read_exact(&mut body)?;
         let line = head.first().and_then(|it| it.strip_suffix(" HTTP/1.1")).unwrap_or_default();
         let (status, answer) = self.state().answer(line, header("authorization"), &body);
+        if status == 0 {
+            return Ok(());
+        }
         let headers = "Content-Type: application/vnd.schemaregistry.v1+json\r\nRetry-After: 0\r\nConnection: close";
         write!(
             stream,
@@ -114,7 +117,19 @@ impl State {
                 schema(usize::from_str_radix(&guid.replace('-', ""), 16).ok()).ok_or(40403)
             }
             ["GET ", "subjects", subject, "versions", version] => {
-                self.version(subject, version.parse().unwrap_or(0))
+                let latest = self.subjects.get(subject).map_or(0, Vec::len);
+                self.version(subject, version.parse().unwrap_or(latest))
+            }
+            ["GET ", "subjects"] => Ok(self.subjects.keys().cloned().collect()),
+            ["GET ", "subjects", subject, "versions"] => {
+                Ok((1..=self.subjects.get(subject).ok_or(40401_u16)?.len()).collect())
+            }
+            ["GET ", "schemas", "ids", id, "versions"] => {
+                let with_id = self.subjects.iter().filter_map(|(subject, ids)| {
+                    let index = ids.iter().position(|it| it.to_string() == id)?;
+                    Some(json!({"subject": subject, "version": index + 1}))
+                });
+                Ok(with_id.collect())
             }
             ["POST ", "subjects", subject] => {
                 let ids = self.subjects.get(subject).ok_or(40401_u16)?;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::read::{InputArgs, ReadArgs};
+use super::read::{HeaderArgs, InputArgs, ReadArgs};
 use super::unused::{check_read_flags, check_write_flags};
 use super::write::WriteArgs;
 use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Framing, Layout, PartialLayout, file_of, is_same_file};
-use crate::schema::SchemaArgs;
+use crate::schema::{RegistryArgs, SchemaArgs};
 
 // The flags of `convert`, `get` and `edit`, which turn a stream of messages into another.
 #[derive(clap::Args)]
@@ -20,6 +20,13 @@ pub struct StreamArgs {
     /// Set bad records aside in this file, unchanged, and go on
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     rejects: Option<PathBuf>,
+    /// Write Confluent's records for this subject: of its latest schema, or of --proto, which is registered
+    #[cfg_attr(not(feature = "registry"), arg(skip))]
+    #[cfg_attr(
+        feature = "registry",
+        arg(long, value_name = "NAME", requires = "registry", help_heading = "Output")
+    )]
+    subject: Option<String>,
     #[command(flatten)]
     write: WriteArgs,
 }
@@ -44,7 +51,10 @@ pub struct InputConfig {
     pub files: Vec<InputFile>,
     pub schema: SchemaArgs,
     #[cfg_attr(not(feature = "registry"), allow(dead_code))]
-    pub registry: Option<String>,
+    pub registry: RegistryArgs,
+    /// The registry's subject, if the command produces records for one.
+    pub subject: Option<String>,
+    pub headers: HeaderArgs,
     pub read: ReadArgs,
 }
 
@@ -62,6 +72,8 @@ pub struct OutputConfig {
     /// `None` for standard output.
     pub path: Option<PathBuf>,
     pub replaces_input: bool,
+    /// Whether each record gets the header of `--subject`.
+    pub has_subject: bool,
     pub purpose: Purpose,
     pub format: Format,
     given: PartialLayout,
@@ -89,12 +101,16 @@ pub enum Purpose {
 impl InputArgs {
     /// No `files` means standard input.
     pub fn resolve(self, files: &[PathBuf]) -> Outcome<InputConfig> {
-        let Self { registry, schema, read } = self;
+        self.resolve_for(files, None)
+    }
+
+    fn resolve_for(self, files: &[PathBuf], subject: Option<String>) -> Outcome<InputConfig> {
+        let Self { registry, schema, read, headers } = self;
         let paths =
             files.iter().map(|it| file_of(Some(it))).chain(files.is_empty().then_some(None));
         let resolve = |path: Option<&Path>| {
             let mut given = read.framing.given(read.from, path);
-            given.has_header |= registry.is_some();
+            given.has_header |= registry.url.is_some() && subject.is_none();
             let layout = given.or(Format::Binpb, Framing::None).checked()?;
             if layout.format.is_rows_of_text() {
                 let problem =
@@ -105,12 +121,17 @@ impl InputArgs {
             let may_be_stream = is_text && given.framing.is_none();
             Ok(InputFile { path: path.map(Path::to_owned), layout, may_be_stream })
         };
-        Ok(InputConfig {
-            files: paths.map(resolve).collect::<Outcome<_>>()?,
-            schema,
-            registry,
-            read,
-        })
+        let files: Vec<_> = paths.map(resolve).collect::<Outcome<_>>()?;
+        #[cfg(feature = "registry")]
+        let flags = [("force-type", headers.force_type), ("indexes", headers.indexes.is_some())];
+        #[cfg(not(feature = "registry"))]
+        let flags = [("force-type", headers.force_type)];
+        match flags.iter().find(|it| it.1 && !files.iter().any(|it| it.layout.has_header)) {
+            Some((flag, _)) => {
+                Err(Failure::usage(format_args!("--{flag} is for input with Confluent's headers")))
+            }
+            None => Ok(InputConfig { files, schema, registry, subject, headers, read }),
+        }
     }
 }
 
@@ -133,8 +154,9 @@ impl StreamArgs {
         filter: FilterArgs,
         has_values: bool,
     ) -> Outcome<(InputConfig, OutputConfig)> {
-        let Self { files, input, rejects, write } = self;
-        let (input, path) = (input.resolve(&files)?, file_of(write.output.as_deref()));
+        let Self { files, input, rejects, subject, write } = self;
+        let has_subject = subject.is_some();
+        let (input, path) = (input.resolve_for(&files, subject)?, file_of(write.output.as_deref()));
         let purpose = if filter.count { Purpose::Count } else { purpose };
         let (replaces_input, formats) = (input.has_file(path), input.formats());
         let is_rejects = |rejects: &Path| match path {
@@ -161,6 +183,7 @@ impl StreamArgs {
             return Err(Failure::usage(problem));
         }
         let fallback = match purpose {
+            _ if has_subject => Some(Format::Binpb),
             Purpose::Edit => Some(formats[0]),
             Purpose::Rows => path.is_none().then_some(Format::Csv),
             _ => path.is_none().then_some(Format::Txtpb),
@@ -169,9 +192,13 @@ impl StreamArgs {
         let trusts_name = !(purpose == Purpose::Edit && replaces_input);
         let output = write.resolve(&input.read, purpose, fallback, trusts_name)?;
         let format = Some(output.format).filter(|_| !filter.count);
+        let writes_messages = matches!(purpose, Purpose::Messages | Purpose::Edit);
+        if has_subject && !(writes_messages && output.format == Format::Binpb) {
+            return Err(Failure::usage("--subject is for messages that are written as binpb"));
+        }
         let has_values = has_values || !filter.conditions.is_empty();
         check_read_flags(&input.read, &formats, format, has_values)?;
-        Ok((input, OutputConfig { replaces_input, filter, rejects, ..output }))
+        Ok((input, OutputConfig { replaces_input, has_subject, filter, rejects, ..output }))
     }
 }
 
@@ -208,6 +235,7 @@ impl WriteArgs {
         Ok(OutputConfig {
             path,
             replaces_input,
+            has_subject: false,
             purpose,
             format,
             given,
@@ -222,7 +250,7 @@ impl WriteArgs {
 impl OutputConfig {
     /// The output's layout, for records that come in the layout `input`. A stream stays a stream.
     pub fn layout(&self, input: Layout) -> Outcome<Layout> {
-        let Self { given, format, purpose, .. } = *self;
+        let Self { given, format, purpose, has_subject, .. } = *self;
         if purpose == Purpose::Count {
             return Ok(Layout::new(format, Framing::None));
         }
@@ -234,6 +262,7 @@ impl OutputConfig {
             _ if !input.is_stream() || format.is_table() || format.is_rows_of_text() => {
                 Framing::None
             }
+            _ if has_subject && !is_encoded => Framing::Be32,
             _ if is_encoded && input.whole_encoding().is_none() => Framing::Lines,
             framing if framing != Framing::None && framing.suits(format, is_encoded) => framing,
             _ => format.usual_framing(),
@@ -242,11 +271,13 @@ impl OutputConfig {
         if needs_framing && framing.of_stream().is_none() {
             return Err(Failure::usage("without framing, the messages would run together"));
         }
-        if framing == Framing::Confluent && !input.has_header {
-            let problem = "the framing confluent keeps the input's header, and this one has none";
+        if framing == Framing::Confluent && !input.has_header && !has_subject {
+            let problem = "the framing confluent keeps the input's header, and this one has none; give --subject";
             return Err(Failure::usage(problem));
         }
-        let has_header = is_edit && input.has_header && format == Format::Binpb;
+        let is_dump = purpose == Purpose::Messages && input.is_stream() && framing == input.framing;
+        let keeps_header = (is_edit || is_dump) && input.has_header && format == Format::Binpb;
+        let has_header = has_subject || keeps_header;
         PartialLayout { encoding, has_header, ..PartialLayout::default() }
             .or(format, framing)
             .checked()

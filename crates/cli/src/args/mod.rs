@@ -9,6 +9,8 @@ mod unused;
 mod write;
 
 pub use config::{FilterArgs, InputConfig, InputFile, OutputConfig, Purpose, StreamArgs};
+#[cfg(feature = "registry")]
+pub use read::Producer;
 pub use read::{FramingArgs, InputArgs, ReadArgs};
 pub use unused::{check_companions, check_read_flags};
 #[cfg(feature = "tables")]

@@ -8,18 +8,38 @@ use protomirror::util::ValueParser;
 use protomirror::{json, text};
 
 use crate::io::{Encoding, Format, Framing, PartialLayout, file_of};
-use crate::schema::{Schema, SchemaArgs};
+use crate::schema::{RegistryArgs, Schema, SchemaArgs};
 
 #[derive(clap::Args)]
 pub struct InputArgs {
-    /// Confluent's schema registry, in which each record's header names its type
-    #[cfg_attr(not(feature = "registry"), arg(skip))]
-    #[cfg_attr(feature = "registry", arg(long, value_name = "URL", help_heading = "Schema"))]
-    pub registry: Option<String>,
+    #[command(flatten)]
+    pub registry: RegistryArgs,
     #[command(flatten)]
     pub schema: SchemaArgs,
     #[command(flatten)]
     pub read: ReadArgs,
+    #[command(flatten)]
+    pub headers: HeaderArgs,
+}
+
+// The flags that say what Confluent's headers mean.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Input")]
+pub struct HeaderArgs {
+    /// Read each record as --type, even if its header names another message
+    #[arg(long, requires = "type_name")]
+    pub force_type: bool,
+    /// Whose message indexes the headers have, for a schema on which the two differ
+    #[cfg(feature = "registry")]
+    #[arg(long, value_name = "CLIENT", requires = "registry")]
+    pub indexes: Option<Producer>,
+}
+
+#[cfg(feature = "registry")]
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Producer {
+    Java,
+    Go,
 }
 
 #[derive(Clone, clap::Args)]

@@ -26,9 +26,7 @@ pub fn check_companions(command: &Command, matches: &ArgMatches) -> Outcome<()> 
                 "needs a server to connect to"
             }
             "proto_path" if has("proto") && !is_given("proto") => "needs --proto",
-            "proto" | "descriptor_set" | "server" if is_given("registry") => {
-                "does not go with --registry"
-            }
+            "server" if is_given("registry") => "does not go with --registry",
             "proto_path" | "include_source_info" | "retain_options" if is_given("server") => {
                 "does not go with --server, whose files are compiled already"
             }

@@ -29,8 +29,8 @@ struct Convert;
 
 impl Task for Convert {
     fn job<'s>(&'s self, _: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
-        Ok(Box::new(move |Decoded { message, header, .. }, pieces| {
-            pieces.record(|out| encoder.encode(&header, message.as_message_ref(), out))
+        Ok(Box::new(move |Decoded { message, envelope, .. }, pieces| {
+            pieces.record(|out| encoder.encode_record(&envelope, message.as_message_ref(), out))
         }))
     }
 }

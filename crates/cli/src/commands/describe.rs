@@ -9,7 +9,7 @@ use protomirror::util::{print_declaration, template};
 
 use crate::failure::{Failure, Outcome};
 use crate::io::Output;
-use crate::schema::{Schema, SchemaArgs, SourceArgs, Wanted};
+use crate::schema::{RegistryArgs, Schema, SchemaArgs, SourceArgs, Wanted};
 use crate::terminal::{CYAN, FAINT, PLAIN};
 
 #[derive(clap::Args)]
@@ -18,8 +18,7 @@ Examples:
   protomirror describe --proto shop.proto Order
   protomirror describe --server http://localhost:50051 shop.Orders/Get --template")]
 pub struct Args {
-    /// A type, an extension, a service or a method [default: list them]
-    #[arg(conflicts_with = "type_name")]
+    /// A type, an extension, a service or a method, or with --registry a subject [default: list them]
     name: Option<String>,
     /// Print a message to fill in, as JSON: one of the type, or the method's request
     #[arg(long)]
@@ -29,12 +28,21 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     schema: SchemaArgs,
+    #[command(flatten)]
+    registry: RegistryArgs,
 }
 
 pub fn run(args: &Args) -> Outcome<()> {
     let (name, source) =
         (args.name.as_ref().or(args.schema.type_name.as_ref()), &args.schema.source);
     let mut output = Output::open(args.output.as_deref())?;
+    #[cfg(feature = "registry")]
+    if let Some(client) = args.registry.client(&source.remote, None)? {
+        return describe_subject(args, &client, output);
+    }
+    if args.name.is_some() && args.schema.type_name.is_some() {
+        return Err(Failure::usage("give either a name or --type"));
+    }
     let Some(name) = name else {
         if args.template {
             return Err(Failure::usage("name the type or the method of which to print a template"));
@@ -44,15 +52,47 @@ pub fn run(args: &Args) -> Outcome<()> {
     };
     let name = name.trim_start_matches('/').replace('/', ".");
     let schema = source.load(Wanted::Named(&name), true)?;
+    describe(args, &schema, &name, output)
+}
+
+/// Lists the registry's subjects, or shows the latest schema of one, or a type in that.
+#[cfg(feature = "registry")]
+fn describe_subject(
+    args: &Args,
+    client: &protomirror_registry::Client,
+    mut output: Output,
+) -> Outcome<()> {
+    let names_type = args.template || args.schema.type_name.is_some();
+    if args.schema.source.is_given() || (names_type && args.name.is_none()) {
+        return Err(Failure::usage("with --registry, name a subject and no other schema"));
+    }
+    let Some(subject) = &args.name else {
+        let subjects = client.subjects().map_err(Failure::data)?;
+        subjects.iter().try_for_each(|it| output.line(&[(PLAIN, &it.escape_debug())]))?;
+        return output.finish();
+    };
+    let latest = client.latest(subject).map_err(Failure::data)?;
+    let first = latest.file().get_message_types().first().map(|it| it.get_full_name());
+    if let Some(name) = args.schema.type_name.as_deref().or(first).filter(|_| names_type) {
+        return describe(args, &Schema::from(&*latest), name, output);
+    }
+    output.line(&[(FAINT, &format_args!("// schema {}", latest.id()))])?;
+    output.put(protomirror::util::print_source(latest.file()).map_err(Failure::data)?)?;
+    output.finish()
+}
+
+/// Shows the declaration of the element `name`, or a template for it.
+fn describe(args: &Args, schema: &Schema, name: &str, mut output: Output) -> Outcome<()> {
+    let source = &args.schema.source;
     let types = || schema.files().flat_map(elements).map(|(_, it)| (it.get_full_name(), it));
     let methods = schema.pool.all_services().flat_map(ServiceDescriptor::get_methods);
     let methods = methods.map(|it| (it.get_full_name(), GenericDescriptor::Method(it)));
     // A type comes before a method of the same name.
-    let element = (source.find("type", &name, types()))
-        .or_else(|_| source.find("type", &name, types().chain(methods)))?;
+    let element = (source.find("type", name, types()))
+        .or_else(|_| source.find("type", name, types().chain(methods)))?;
     let root = match element {
         _ if !args.template => {
-            return declare(element, &schema, &mut output).and_then(|()| output.finish());
+            return declare(element, schema, &mut output).and_then(|()| output.finish());
         }
         GenericDescriptor::Message(message) => message,
         GenericDescriptor::Method(method) => method.get_input_type(),

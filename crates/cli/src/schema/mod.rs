@@ -1,6 +1,7 @@
 //! The schema that a command works with, and the look-up of its types and paths.
 
 mod find;
+mod registry;
 mod source;
 
 pub use find::position_of;
@@ -9,8 +10,9 @@ use protomirror::descriptor::{
 };
 use protomirror::reflect::ExtensionRegistry;
 use protomirror::text::TypeRegistry;
-use protomirror::util::{FieldPath, Walker};
+use protomirror::util::{FieldPath, Resolution, Walker, unite_versions};
 use protomirror::well_known;
+pub use registry::RegistryArgs;
 pub use source::{RemoteArgs, SchemaArgs, SourceArgs, Wanted, compiler, load_descriptor_sets};
 
 use crate::failure::{Failure, Outcome};
@@ -33,6 +35,8 @@ const BUILT_IN: [&str; 12] = [
 
 /// A pool, with the registries that the parsers and printers need.
 pub struct Schema {
+    /// What an error calls this version of the schema, such as `schema 7`.
+    pub name: String,
     pub pool: DescriptorPool,
     pub extensions: ExtensionRegistry,
     pub types: TypeRegistry,
@@ -46,6 +50,33 @@ pub struct Subject {
     pub root: Descriptor,
 }
 
+#[cfg_attr(not(any(feature = "registry", feature = "tables")), allow(dead_code))]
+impl Subject {
+    /// A type that holds all `versions`, of which the last is the newest.
+    pub fn uniting(versions: &[&Self]) -> protomirror::Result<Self> {
+        let root = unite_versions(versions.iter().map(|it| &it.root))?;
+        let mut pool = DescriptorPool::new();
+        pool.add_file(root.get_file())?;
+        // The other files may declare what an `Any` holds. Of two that clash, the newer stays.
+        for file in versions.iter().rev().flat_map(|it| it.schema.pool.get_files()) {
+            _ = pool
+                .add_file(file)
+                .or_else(|_| pool.add_file_proto(file.to_proto().clone()).map(drop));
+        }
+        let name = match versions.iter().find(|it| it.root == root) {
+            Some(newest) => newest.schema.name.clone(),
+            None => "the schema that joins the versions".to_owned(),
+        };
+        Ok(Self { schema: Schema { name, ..Schema::new(pool) }, root })
+    }
+
+    /// The plan that carries this type's messages to the type `reader`.
+    pub fn resolution_to(&self, reader: &Self, recursion_limit: u32) -> Resolution {
+        let resolution = Resolution::new(&self.root, &reader.root).recursion_limit(recursion_limit);
+        resolution.with_names(&self.schema.name, &reader.schema.name)
+    }
+}
+
 fn missing_built_ins(pool: &DescriptorPool) -> impl Iterator<Item = &FileDescriptor> {
     let names = BUILT_IN.iter().map(|name| format!("google/protobuf/{name}.proto"));
     let missing = names.filter(|name| pool.find_file_by_name(name).is_none());
@@ -56,7 +87,7 @@ impl Schema {
     pub fn new(pool: DescriptorPool) -> Self {
         let (extensions, mut types) = (ExtensionRegistry::from(&pool), TypeRegistry::from(&pool));
         missing_built_ins(&pool).for_each(|file| _ = types.add_file(file));
-        Self { pool, extensions, types, hex_fields: Vec::new() }
+        Self { name: "the given schema".into(), pool, extensions, types, hex_fields: Vec::new() }
     }
 
     /// The schema's files, and then the built-in ones that it does not import.

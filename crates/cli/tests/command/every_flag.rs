@@ -75,6 +75,11 @@ const PROBES: &str = "
     compile --server URL ; rich ; row.proto>probe/probe.proto
     generate --server URL ; rich ; row.proto>probe/probe.proto
     --server URL ; rich ; --proto> row.proto> Row>Order
+    describe --registry REGISTRY ; rich ; --proto> row.proto> --type> Row>
+    !--context .eu
+    !--force-type
+    !--indexes go
+    !--subject t
     --registry REGISTRY ; rich ; --proto> row.proto>
     call --header x-echo:1 ; rich ; --verbose
     call --connect-timeout 1ms ; rich ; URL>SILENT --timeout 50ms
@@ -168,7 +173,7 @@ const RESTATED: [(&str, &str); 3] = [
 ];
 
 /// The flags whose effect does not depend on the formats, so that one pair is enough.
-const FOR_ANY_FORMAT: &str = "--proto --descriptor-set --proto-path --type --server --registry --header \
+const FOR_ANY_FORMAT: &str = "--proto --descriptor-set --proto-path --type --server --registry --context --indexes --subject --force-type --header \
     --connect-timeout --cacert --cert --key --cert-key --timeout --verbose --max-reply-size --data --all --keep-unknown";
 
 /// The long flags of each command, hidden ones too, as clap gives them to a shell.

@@ -55,7 +55,7 @@ fn utf16(text: Vec<u8>) -> Vec<u8> {
 
 const TOMBSTONE: &[u8] = &[0xff; 4];
 const TRAILERS: &[u8] = b"\x80\0\0\0\x0fgrpc-status:0\r\n";
-const HEADER: &[u8] = &[0, 0, 0, 0, 7, 0];
+const HEADER: &[u8] = &[0, 0, 0, 0, 7, 2, 2];
 
 /// A file's name with the flags for it, and its contents for some ids.
 type Layout = (&'static str, fn(&[u8]) -> Vec<u8>);

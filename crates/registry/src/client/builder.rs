@@ -11,13 +11,18 @@ use ureq::Agent;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use ureq::tls::{Certificate, ClientCert, PemItem, PrivateKey, RootCerts, TlsConfig, parse_pem};
 
-use super::http::Http;
-use super::{Cache, Client, Inner};
+use super::cache::Cache;
+use super::http::{Http, Node};
+use super::{Client, Inner};
+use crate::indexes::Counting;
 
 /// The settings of a [`Client`].
 #[must_use]
 pub struct ClientBuilder {
-    url: String,
+    /// Each URL, and the `Authorization` for the user and password that it had.
+    urls: Vec<(String, Option<String>)>,
+    context: String,
+    counting: Option<Counting>,
     headers: Vec<(String, String)>,
     /// What must not be repeated from the registry's errors.
     secrets: Vec<String>,
@@ -28,21 +33,42 @@ pub struct ClientBuilder {
 }
 
 impl ClientBuilder {
-    /// A user and a password in the URL are taken out of it, for basic authentication.
-    pub(super) fn new(url: &str) -> Self {
-        let (headers, secrets, authorities, identity) = Default::default();
-        let (timeout, url) = (Duration::from_secs(10), url.trim_end_matches('/').to_owned());
-        let builder = Self { url, headers, secrets, authorities, identity, timeout, retries: 3 };
-        // People paste secrets with slashes in them, so the last `@` counts wherever it is.
-        let parts = builder
-            .url
-            .split_once("://")
-            .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?)));
-        let Some((scheme, (login, place))) = parts else { return builder };
-        let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        let [user, password] =
-            [user, password].map(|it| percent_decode_str(it).decode_utf8_lossy().into_owned());
-        Self { url: format!("{scheme}://{place}"), ..builder }.basic_auth(&user, &password)
+    /// A user and a password in a URL are taken out of it, for basic authentication at that URL.
+    pub(super) fn new(list: &str) -> Self {
+        let (mut urls, mut secrets) = (Vec::new(), Vec::new());
+        for url in split_urls(list) {
+            // People paste secrets with slashes in them, so the last `@` counts wherever it is.
+            let parts = url
+                .split_once("://")
+                .and_then(|(scheme, rest)| Some((scheme, rest.rsplit_once('@')?)));
+            let Some((scheme, (login, place))) = parts else {
+                urls.push((url.to_owned(), None));
+                continue;
+            };
+            let (user, password) = login.split_once(':').unwrap_or((login, ""));
+            let [user, password] =
+                [user, password].map(|it| percent_decode_str(it).decode_utf8_lossy());
+            let token = BASE64_STANDARD.encode(format!("{user}:{password}"));
+            urls.push((format!("{scheme}://{place}"), Some(format!("Basic {token}"))));
+            secrets.extend([password.into_owned(), token]);
+        }
+        let (context, counting, headers, authorities, identity) = Default::default();
+        let (timeout, retries) = (Duration::from_secs(10), 3);
+        Self { urls, context, counting, headers, secrets, authorities, identity, timeout, retries }
+    }
+
+    /// Works in a context of the registry, such as `.eu`. Ids are looked up there, and so are the
+    /// subjects that name no context of their own, as `:.us:orders` does.
+    pub fn context(self, name: &str) -> Self {
+        let name = name.trim_matches(':').trim_start_matches('.');
+        Self { context: if name.is_empty() { String::new() } else { format!(":.{name}:") }, ..self }
+    }
+
+    /// Says whether the producers count the entry types of maps in a header's indexes: Go's serializer
+    /// does, and Java's does not. Without it, a record that fits the types of both readings is an error.
+    pub fn counting_map_entries(self, counts: bool) -> Self {
+        let counting = if counts { Counting::WithMapEntries } else { Counting::WithoutMapEntries };
+        Self { counting: Some(counting), ..self }
     }
 
     /// Sends a user and a password, or Confluent Cloud's API key and secret.
@@ -79,31 +105,20 @@ impl ClientBuilder {
         Self { timeout, ..self }
     }
 
-    /// How often a request is repeated after the status 429 or 5xx: 3 times by default.
+    /// How often a request is repeated after a lost connection or the status 408, 429 or 5xx:
+    /// 3 times by default.
     pub fn retries(self, retries: u32) -> Self {
         Self { retries, ..self }
     }
 
     /// It fails on a URL, a header or a PEM that is malformed. It makes no request.
     pub fn build(self) -> Result<Client> {
-        let uri = self.url.parse::<Uri>().ok().filter(|it| it.query().is_none());
-        let tls = match uri.as_ref().and_then(Uri::scheme_str) {
-            Some("https") => self.tls()?,
-            Some("http") if self.authorities.is_none() && self.identity.is_none() => {
-                TlsConfig::default()
-            }
-            Some("http") => return Err(invalid("certificates need a URL with https://")),
-            _ => return Err(invalid("expected the registry's URL, such as http://localhost:8081")),
+        let nodes: Vec<_> = self.urls.iter().map(|it| self.node(it)).collect::<Result<_>>()?;
+        let tls = match nodes.iter().any(|it| it.url.to_ascii_lowercase().starts_with("https:")) {
+            true => self.tls()?,
+            false if self.authorities.is_none() && self.identity.is_none() => TlsConfig::default(),
+            false => return Err(invalid("certificates need a URL with https://")),
         };
-        let mut headers = HeaderMap::new();
-        for (name, value) in &self.headers {
-            let name =
-                HeaderName::try_from(name).map_err(|_| invalid("a header's name is malformed"))?;
-            let mut value = HeaderValue::try_from(value)
-                .map_err(|_| invalid(&format!("the header {name} has a control character")))?;
-            value.set_sensitive(true);
-            headers.insert(name, value);
-        }
         let agent: Agent = Agent::config_builder()
             .tls_config(tls)
             .timeout_global(Some(self.timeout))
@@ -113,9 +128,28 @@ impl ClientBuilder {
             .user_agent(concat!("protomirror/", env!("CARGO_PKG_VERSION")))
             .build()
             .into();
-        let Self { url, secrets, retries, .. } = self;
-        let http = Http { url, agent, headers, secrets, retries };
-        Ok(Client(Arc::new(Inner { http, schemas: Cache::new(), headers: Cache::new() })))
+        let Self { context, counting, secrets, retries, .. } = self;
+        let http = Http { nodes, current: 0.into(), agent, secrets, retries };
+        let (schemas, headers) = (Cache::new(), Cache::new());
+        Ok(Client(Arc::new(Inner { http, context, counting, schemas, headers })))
+    }
+
+    fn node(&self, (url, login): &(String, Option<String>)) -> Result<Node> {
+        let uri = url.parse::<Uri>().ok().filter(|it| it.query().is_none());
+        if !matches!(uri.as_ref().and_then(Uri::scheme_str), Some("http" | "https")) {
+            return Err(invalid("expected the registry's URL, such as http://localhost:8081"));
+        }
+        let mut headers = HeaderMap::new();
+        let given = self.headers.iter().map(|(name, value)| (&**name, value));
+        for (name, value) in login.iter().map(|it| ("authorization", it)).chain(given) {
+            let name =
+                HeaderName::try_from(name).map_err(|_| invalid("a header's name is malformed"))?;
+            let mut value = HeaderValue::try_from(value)
+                .map_err(|_| invalid(&format!("the header {name} has a control character")))?;
+            value.set_sensitive(true);
+            headers.insert(name, value);
+        }
+        Ok(Node { url: url.clone(), headers })
     }
 
     fn tls(&self) -> Result<TlsConfig> {
@@ -154,6 +188,17 @@ impl fmt::Debug for ClientBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ClientBuilder").finish_non_exhaustive()
     }
+}
+
+/// Splits a list of URLs at its commas, but not at one inside a password.
+fn split_urls(list: &str) -> impl Iterator<Item = &str> {
+    let starts_url =
+        |rest: &str| ["http://", "https://"].iter().any(|it| rest.trim_start().starts_with(it));
+    let commas =
+        list.match_indices(',').map(|it| it.0).filter(move |&at| starts_url(&list[at + 1..]));
+    commas.chain([list.len()]).scan(0, |start, end| {
+        Some(list[std::mem::replace(start, end + 1)..end].trim().trim_end_matches('/'))
+    })
 }
 
 fn certificates(pem: &[u8]) -> Result<Vec<Certificate<'static>>> {

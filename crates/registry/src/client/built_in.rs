@@ -25,7 +25,7 @@ pub(super) fn has(name: &str) -> bool {
 pub(super) fn compiler() -> Compiler {
     let mut compiler = Compiler::new();
     // An option that marks a secret must count even if it is meant for the source alone.
-    compiler.allow_explicit_map_entries(true).retain_options(true);
+    compiler.allow_explicit_map_entries(true).retain_options(true).allow_unresolved_options(true);
     FILES.into_iter().for_each(|(name, source)| _ = compiler.source(name, source));
     compiler
 }

@@ -2,17 +2,18 @@
 
 mod builder;
 mod built_in;
+mod cache;
 mod fetch;
 mod http;
 mod publish;
 mod schema;
+mod subjects;
 
-use std::collections::HashMap;
 use std::fmt;
-use std::hash::Hash;
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::Arc;
 
 pub use builder::ClientBuilder;
+use cache::Cache;
 use http::Http;
 use protomirror::Result;
 use protomirror::bytes::Bytes;
@@ -21,23 +22,28 @@ use protomirror::dynamic::DynamicMessage;
 use publish::Mode;
 pub use schema::Schema;
 
+use crate::indexes::Counting;
 use crate::{Header, SchemaId};
 
-/// A client of Confluent's schema registry, which remembers every answer. Clones share what it knows.
+/// A client of Confluent's schema registry, which remembers every schema. Clones share what it knows.
 ///
-/// Each method has a twin for async code, which works under any executor. An error of the kind `Io`
-/// is the registry's or the network's; any other is about the record or the schema.
+/// The methods that a record needs have twins for async code, under any executor. An error of the kind
+/// `Io` is the registry's or the network's; any other is about the record or the schema.
 #[derive(Clone)]
 pub struct Client(Arc<Inner>);
 
 struct Inner {
     http: Http,
+    /// The context of ids, and of subjects that name none, as in `:.name:`. It may be empty.
+    context: String,
+    counting: Option<Counting>,
     schemas: Cache<SchemaId, Arc<Schema>>,
     headers: Cache<(String, Descriptor), Header>,
 }
 
 impl Client {
-    /// A client with the defaults, for a URL such as `http://localhost:8081`.
+    /// A client with the defaults, for a URL such as `http://localhost:8081`, or for several with commas
+    /// between, which are tried in turn.
     pub fn new(url: &str) -> Result<Self> {
         Self::builder(url).build()
     }
@@ -49,7 +55,25 @@ impl Client {
 
     /// The schema with this id, and all that it refers to.
     pub fn schema(&self, id: SchemaId) -> Result<Arc<Schema>> {
-        self.0.schemas.get_or_make(id, || fetch::schema(&self.0.http, id).map(Arc::new))
+        self.schema_in(&self.0.context, id)
+    }
+
+    /// The names of the subjects, in order.
+    pub fn subjects(&self) -> Result<Vec<String>> {
+        subjects::list(&self.0.http, &self.0.context)
+    }
+
+    /// The newest schema of a subject. Each call asks the registry.
+    pub fn latest(&self, subject: &str) -> Result<Arc<Schema>> {
+        let subject = subjects::qualified(&self.0.context, subject);
+        let id = subjects::id_of(&self.0.http, &subject, "latest")?;
+        self.schema_in(subjects::context_of(&subject), id)
+    }
+
+    /// The ids of the last 100 versions of a subject that has this schema, oldest first. They are
+    /// what a topic with such a record may hold. Each call asks the registry.
+    pub fn versions_with(&self, id: SchemaId) -> Result<Vec<SchemaId>> {
+        subjects::versions_with(&self.0.http, &self.0.context, id)
     }
 
     /// The message in a record that starts with a [`Header`]. It points into the record.
@@ -90,9 +114,20 @@ impl Client {
         self.header_async(subject, message_type, Mode::LookUp).await
     }
 
+    /// Each context numbers its schemas on its own, so only the client's are remembered.
+    fn schema_in(&self, context: &str, id: SchemaId) -> Result<Arc<Schema>> {
+        let fetch = || fetch::schema(&self.0.http, context, id, self.0.counting).map(Arc::new);
+        if context == self.0.context {
+            self.0.schemas.get_or_make(id, true, fetch)
+        } else {
+            fetch()
+        }
+    }
+
     fn header(&self, subject: &str, message_type: &Descriptor, mode: Mode) -> Result<Header> {
-        let make = || publish::header(&self.0.http, subject, message_type, mode);
-        self.0.headers.get_or_make((subject.to_owned(), message_type.clone()), make)
+        let qualified = || subjects::qualified(&self.0.context, subject);
+        let make = || publish::header(&self.0.http, &qualified(), message_type, mode);
+        self.0.headers.get_or_make((subject.to_owned(), message_type.clone()), false, make)
     }
 
     async fn header_async(
@@ -109,11 +144,11 @@ impl Client {
     /// What is `known`, or else what `ask` gives on a thread that may block.
     async fn unblocked<T: Send + 'static>(
         &self,
-        known: Option<T>,
+        known: Option<Result<T>>,
         ask: impl FnOnce(Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         match known {
-            Some(known) => Ok(known),
+            Some(known) => known,
             None => {
                 let client = self.clone();
                 blocking::unblock(move || ask(client)).await
@@ -124,38 +159,10 @@ impl Client {
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Client").field(&self.0.http.url).finish()
+        f.debug_tuple("Client").field(&self.0.http.urls()).finish()
     }
 }
 
 fn split(record: Bytes) -> Result<(Header, Bytes)> {
     Header::parse(&record).map(|(header, rest)| (header, record.slice_ref(rest)))
-}
-
-/// A failure is not remembered, since the schema may be registered a moment later.
-struct Cache<K, V>(RwLock<HashMap<K, V>>);
-
-impl<K: Eq + Hash, V: Clone> Cache<K, V> {
-    fn new() -> Self {
-        Self(RwLock::default())
-    }
-
-    fn get(&self, key: &K) -> Option<V> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
-    }
-
-    /// If two threads ask at once the first answer stays, so that an id has one set of descriptors.
-    fn get_or_make(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        if let Some(known) = self.get(&key) {
-            return Ok(known);
-        }
-        let made = make()?;
-        Ok(self
-            .0
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_insert(made)
-            .clone())
-    }
 }

@@ -9,8 +9,8 @@ use protomirror::prelude::*;
 use protomirror::{Error, ErrorKind, Result, util};
 use serde_json::{Value, json};
 
-use super::built_in;
 use super::http::{Http, segment};
+use super::{built_in, subjects};
 use crate::indexes::{self, Counting};
 use crate::{Header, SchemaId};
 
@@ -34,7 +34,9 @@ pub(super) fn header(
             Some(import) => pending.push(import),
             None => {
                 if !publisher.versions.contains_key(file) {
-                    let version = publisher.publish(file.get_name(), file)?.version;
+                    let subject =
+                        subjects::qualified(subjects::context_of(subject), file.get_name());
+                    let version = publisher.version_of(&subject, file)?;
                     publisher.versions.insert(file, version);
                 }
                 pending.pop();
@@ -59,11 +61,25 @@ struct Publisher<'a> {
 
 struct Published {
     id: u32,
-    version: u32,
+    /// Only newer registries give it in the answer to registering.
+    version: Option<u32>,
     counting: Counting,
 }
 
 impl Publisher<'_> {
+    /// Publishes an import, whose importers refer to it by its version.
+    fn version_of(&self, subject: &str, file: &FileDescriptor) -> Result<u32> {
+        let version = match self.publish(subject, file)?.version {
+            None => {
+                Self { mode: Mode::LookUp, versions: self.versions.clone(), ..*self }
+                    .publish(subject, file)?
+                    .version
+            }
+            known => known,
+        };
+        version.ok_or_else(|| self.http.fault("gave an answer with no version"))
+    }
+
     /// It looks first, for the form that we register and for the one that other clients do. So it adds no
     /// version that differs only in its spelling, and needs no right to write if the schema is there.
     fn publish(&self, subject: &str, file: &FileDescriptor) -> Result<Published> {
@@ -73,38 +89,34 @@ impl Publisher<'_> {
         let body =
             |schema| json!({"schemaType": "PROTOBUF", "schema": schema, "references": references});
         let source = body(source_of(file)?);
-        if let Some(found) = self.look_up(&path, &source, Counting::WithoutMapEntries)? {
+        if let Some(found) = self.post(&path, &source, Counting::WithoutMapEntries)? {
             return Ok(found);
         }
-        match self.look_up(&path, &body(descriptor_of(file)), Counting::WithMapEntries) {
+        match self.post(&path, &body(descriptor_of(file)), Counting::WithMapEntries) {
             Ok(Some(found)) => return Ok(found),
             Err(error) if error.kind() == ErrorKind::Io => return Err(error),
             // Some registries take only source.
             _ => {}
         }
         if self.mode == Mode::Register {
-            self.http.request(&format!("{path}/versions"), Some(&source))?;
-            // Only a look-up gives the version.
-            let found = self.look_up(&path, &source, Counting::WithoutMapEntries)?;
-            return found.ok_or_else(|| {
-                self.http.fault(&format!("did not keep the schema under {subject:?}"))
-            });
+            // A look-up might go to a node that has not heard of the schema yet.
+            let found =
+                self.post(&format!("{path}/versions"), &source, Counting::WithoutMapEntries)?;
+            return found.ok_or_else(|| self.http.lacks(&format!("place for {subject:?}")));
         }
         let problem = format!(
             "the registry at {} does not have {:?} under {subject:?}",
-            self.http.url,
+            self.http.urls(),
             file.get_name()
         );
         Err(Error::new(ErrorKind::IllegalArgument, problem))
     }
 
-    fn look_up(&self, path: &str, body: &Value, counting: Counting) -> Result<Option<Published>> {
+    fn post(&self, path: &str, body: &Value, counting: Counting) -> Result<Option<Published>> {
         let Some(answer) = self.http.request(path, Some(body))? else { return Ok(None) };
-        let number = |key| {
-            let number = answer[key].as_u64().and_then(|it| u32::try_from(it).ok());
-            number.ok_or_else(|| self.http.fault(&format!("gave an answer with no {key}")))
-        };
-        Ok(Some(Published { id: number("id")?, version: number("version")?, counting }))
+        let (id, version) =
+            (self.http.number(&answer, "id")?, self.http.number(&answer, "version"));
+        Ok(Some(Published { id, version: version.ok(), counting }))
     }
 }
 

@@ -57,19 +57,105 @@ fn an_id_is_resolved_once_with_its_references_in_either_form() {
 }
 
 #[test]
-fn where_both_types_fit_the_schemas_own_text_decides() {
+fn indexes_that_two_clients_mean_differently_are_never_guessed() {
     let (registry, client) = start();
+    let name = |client: &Client, id| {
+        let message = client.decode(record(id, &[1, 1], b""))?;
+        Ok::<_, protomirror::Error>(message.get_descriptor_for_type().get_name().to_owned())
+    };
+    let id = registry.add("a", NESTED, &[]);
+    assert!(
+        name(&client, id).unwrap_err().message().contains("Outer.A if the entries of maps count")
+    );
+    for (counts, expected) in [(true, "A"), (false, "B")] {
+        let told = Client::builder(&registry.url).counting_map_entries(counts).build().unwrap();
+        assert_eq!(name(&told, id).unwrap(), expected);
+    }
+    // Java counts an entry type that is spelled out.
     let entry = "repeated LabelsEntry labels = 1;
         message LabelsEntry { option map_entry = true; string key = 1; string value = 2; }";
-    for (source, name) in
-        [(NESTED.to_owned(), "B"), (NESTED.replace("map<string, string> labels = 1;", entry), "A")]
-    {
-        let message =
-            client.decode(record(registry.add(name, &source, &[]), &[1, 1], b"")).unwrap();
-        let message_type = message.get_descriptor_for_type();
-        assert_eq!(message_type.get_name(), name);
-        assert!(message_type.get_containing_type().unwrap().get_fields()[0].is_map_field());
+    let spelled = NESTED.replace("map<string, string> labels = 1;", entry);
+    assert_eq!(name(&client, registry.add("b", &spelled, &[])).unwrap(), "A");
+}
+
+#[test]
+fn an_option_never_stops_a_record_but_one_that_is_unresolved_stops_redaction() {
+    let (registry, client) = start();
+    for (head, field, is_judged) in [
+        (
+            "",
+            r#"[(confluent.field_meta) = {params: [{key: "connect.type", value: "int16"}]}]"#,
+            true,
+        ),
+        (
+            "package io.confluent.a; import 'confluent/meta.proto';",
+            "[(confluent.field_meta).doc = 'x']",
+            true,
+        ),
+        (
+            "package io.confluent.a; import 'confluent/type/decimal.proto';",
+            "; confluent.type.Decimal d = 2",
+            true,
+        ),
+        ("option (a.b) = 1; option java_package = 5;", "[deprecated = true]", true),
+        ("import public 'rules.proto';", "[(rules.least) = 0, json_name = 'n']", false),
+        ("", "[(confluent.field_meta) = {newer: 1}]", false),
+    ] {
+        let source = format!("syntax = 'proto3'; {head} message V {{ int32 n = 1 {field}; }}");
+        let message = client.decode(record(registry.add("a", &source, &[]), &[0], b"\x08\x05"));
+        let mut builder = message.unwrap_or_else(|it| panic!("{source}: {it}")).into_builder();
+        assert_eq!(builder.as_message_ref().to_string(), "n: 5\n");
+        assert_eq!(
+            protomirror::util::Redactor::new().redact(&mut builder).is_ok(),
+            is_judged,
+            "{source}"
+        );
     }
+}
+
+#[test]
+fn subjects_and_their_versions_are_listed() {
+    let (registry, client) = start();
+    let ids = [("b", "B"), ("a", "A"), ("b", "C")].map(|(subject, name)| {
+        SchemaId::Number(registry.add(subject, &format!("message {name} {{}}"), &[]))
+    });
+    assert_eq!(client.subjects().unwrap(), ["a", "b"]);
+    assert_eq!(client.versions_with(ids[0]).unwrap(), [ids[0], ids[2]]);
+    let latest = client.latest("b").unwrap();
+    let header = latest.header(&latest.file().get_message_types()[0]).unwrap();
+    assert_eq!(header, Header { schema_id: ids[2], indexes: vec![0] });
+    assert!(client.latest("c").unwrap_err().message().ends_with("has no subject \"c\""));
+}
+
+#[test]
+fn a_context_holds_for_ids_subjects_and_references() {
+    let registry = Registry::start();
+    registry.add(":.eu:d.proto", "message D {}", &[]);
+    registry.add(":.eu:a", "import 'd.proto'; message A { optional D d = 1; }", &["d.proto"]);
+    let client = Client::builder(&registry.url).context(".eu").build().unwrap();
+    let schema = client.latest("a").unwrap();
+    let asked = [
+        "GET /subjects/%3A.eu%3Aa/versions/latest",
+        "GET /schemas/ids/2?subject=%3A.eu%3A",
+        "GET /subjects/%3A.eu%3Ad.proto/versions/1?deleted=true",
+    ];
+    assert_eq!(registry.state().log, asked);
+    client.register(":.us:a", &schema.file().get_message_types()[0]).unwrap();
+    assert!(registry.state().log.contains(&"POST /subjects/%3A.us%3Ad.proto/versions".to_owned()));
+    // The id is the one that registering gave.
+    assert_eq!(registry.state().log.last().unwrap(), "POST /subjects/%3A.us%3Aa/versions");
+}
+
+#[test]
+fn the_next_url_is_tried_and_a_missing_id_is_asked_for_once() {
+    let [down, up] = [(); 2].map(|()| Registry::start());
+    down.state().faults.push_back((0, String::new()));
+    let id = SchemaId::Number(up.add("a", NESTED, &[]));
+    let urls = format!("{}, {}", down.url.replace("//", "//me:a,b@"), up.url);
+    let client = Client::builder(&urls).retries(0).build().unwrap();
+    client.schema(id).unwrap();
+    assert!((0..100).all(|_| client.schema(SchemaId::Number(9)).is_err()));
+    assert_eq!([down, up].map(|it| it.state().log.len()), [1, 2]);
 }
 
 #[test]
@@ -119,7 +205,7 @@ async fn async_code_shares_the_cache() {
 #[test]
 fn a_bad_schema_is_named() {
     let (registry, client) = start();
-    registry.add("a", "import 'Cargo.toml';", &[]);
+    registry.add("a", "import 'Cargo.toml'; message A { optional B b = 1; }", &[]);
     registry.add("b", "import 'gone.proto';", &["gone.proto"]);
     registry.add("c.proto", "import 'c.proto';", &["c.proto"]);
     registry.state().faults.push_back((200, r#"{"schema": "\"string\""}"#.to_owned()));
@@ -136,7 +222,7 @@ fn a_bad_schema_is_named() {
 }
 
 #[test]
-fn only_429_and_5xx_are_retried_and_only_so_often() {
+fn only_passing_faults_are_retried_and_only_so_often() {
     let (registry, client) = start();
     let id = SchemaId::Number(registry.add("a", NESTED, &[]));
     for (statuses, expected) in [
@@ -150,7 +236,7 @@ fn only_429_and_5xx_are_retried_and_only_so_often() {
         let error = client.schema(id).unwrap_err();
         assert!(error.kind() == ErrorKind::Io && error.message().ends_with(expected), "{error}");
     }
-    registry.state().faults.extend([429, 500, 503].map(|it| (it, String::new())));
+    registry.state().faults.extend([408, 0, 503].map(|it| (it, String::new())));
     client.schema(id).unwrap();
 
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();

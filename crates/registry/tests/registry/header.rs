@@ -48,9 +48,9 @@ fn indexes_are_read_with_or_without_the_entries_of_maps() {
     assert_eq!(find(&[1, 2], b""), "B");
     assert_eq!(find(&[1, 1], b"\x0a\x01x"), "A");
     assert_eq!(find(&[1, 1], b"\x10\x01"), "B");
-    assert!(
-        find(&[1, 1], b"").contains("Outer.A if the entries of maps count, and else to Outer.B")
-    );
+    assert!(find(&[1, 1], b"").contains(
+        "Outer.A if the entries of maps count, as for Go's serializer, and else to Outer.B"
+    ));
     assert_eq!(find(&[2], b""), "the message indexes [2] lead to no type in schema 1");
     let nested = &file.get_message_types()[1].get_nested_types()[2];
     assert_eq!(Header::new(SchemaId::Number(1), nested).indexes, [1, 1]);

@@ -130,7 +130,7 @@ impl Call {
         let reply =
             Decoder { read: &self.config.read, schema }.without_ignored(reply).map_err(refused)?;
         let encoder = Encoder::new(&self.config, sink.layout, schema);
-        encoder.encode(&[], reply.as_message_ref(), &mut record).map_err(refused)?;
+        encoder.encode(reply.as_message_ref(), &mut record).map_err(refused)?;
         sink.write_message(&record, subject)?.map_err(refused)?;
         sink.flush()
     }

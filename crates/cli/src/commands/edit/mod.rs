@@ -63,6 +63,7 @@ fn keeps_layout(inputs: &Inputs, config: &OutputConfig, output: Layout) -> bool 
         && plain(inputs.joint_layout()) == plain(output)
         && !output.format.is_table()
         && !drops_unknown
+        && !config.has_subject
         && !config.write.has_style()
 }
 
@@ -82,19 +83,20 @@ struct Editor {
 impl Task for Editor {
     fn job<'s>(&'s self, subject: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
         let mut edits = self.script.parse(subject, &self.config)?;
-        Ok(Box::new(move |Decoded { message, header, bytes }, pieces| {
+        Ok(Box::new(move |Decoded { message, envelope, bytes }, pieces| {
             let Some(format) = self.patched else {
                 let mut builder = message.into_builder();
                 edits.iter_mut().try_for_each(|edit| edit.apply(&mut builder))?;
                 check_required(builder.as_message_ref(), encoder.config)?;
-                return pieces.record(|out| encoder.encode(&header, builder.as_message_ref(), out));
+                return pieces
+                    .record(|out| encoder.encode_record(&envelope, builder.as_message_ref(), out));
             };
             drop(message);
             let mut document = self.document(subject, format, &bytes)?;
             edits.iter_mut().try_for_each(|edit| edit.apply_to_document(&mut document))?;
             check_required(document.message().as_message_ref(), encoder.config)?;
             if document.as_bytes() != bytes || !self.has_one_input {
-                pieces.record_of([&header, document.as_bytes()].concat());
+                pieces.record(|out| envelope.wrap(document.as_bytes(), out))?;
             }
             Ok(())
         }))

@@ -70,7 +70,7 @@ impl<'s> Getter<'s> {
     fn print_value(&self, value: ValueRef<'_>, pieces: &mut Pieces) -> Result<()> {
         match (self.encoder.layout.format, value) {
             (_, ValueRef::Message(message)) => {
-                pieces.record(|out| self.encoder.encode(&[], message, out))?
+                pieces.record(|out| self.encoder.encode(message, out))?
             }
             // JSON is YAML too.
             (Format::Json | Format::Yaml, _) => {

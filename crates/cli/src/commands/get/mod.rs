@@ -26,6 +26,7 @@ Examples:
     mut_arg("columns", |it| it.hide(true)),
     mut_arg("table", |it| it.hide(true))
 )]
+#[cfg_attr(feature = "registry", command(mut_arg("subject", |it| it.hide(true))))]
 pub struct Args {
     /// Field paths with commas between, such as items[0].name, labels[key] or items[*].name
     paths: String,

@@ -22,6 +22,8 @@ pub enum Ticket {
     Chunk(Receiver<Batch>),
     /// A further place that a large chunk takes, so that fewer of them are under way.
     Filler,
+    /// So many of Kafka's tombstones, if the output keeps them.
+    Tombstones(u64),
     /// The end of the inputs, with the last one's type if it had one of its own.
     End(Outcome<Option<Arc<Subject>>>),
 }
@@ -30,6 +32,7 @@ pub enum Ticket {
 pub fn start(mut inputs: Inputs, work: Work) -> Receiver<Ticket> {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let ((tickets, in_order), (chunks, waiting)) = (mpsc::sync_channel(4 * cores), mpsc::channel());
+    let keeps_tombstones = work.keeps_tombstones();
     let shared = Arc::new((work, Mutex::new(waiting)));
     for shared in iter::repeat_n(shared, if inputs.joint_layout().is_stream() { cores } else { 1 })
     {
@@ -45,9 +48,19 @@ pub fn start(mut inputs: Inputs, work: Work) -> Receiver<Ticket> {
         .set(Box::new(move || _ = weak.upgrade().map(|it| lock(&it).flush())));
     spawn(move || {
         let mut read_all = || {
-            while let Some((origin, raw)) = inputs.next()?
-                && lock(&chunker).push(origin, raw)
-            {}
+            let mut passed = 0;
+            loop {
+                let next = inputs.next()?.map(|(origin, raw)| (origin.clone(), raw));
+                let (mut chunker, count) = (lock(&chunker), inputs.tombstones() - passed);
+                passed += count;
+                if keeps_tombstones && count > 0 {
+                    chunker.flush();
+                    _ = chunker.tickets.send(Ticket::Tombstones(count));
+                }
+                if !next.is_some_and(|(origin, raw)| chunker.push(&origin, raw)) {
+                    break;
+                }
+            }
             Ok(inputs.last_subject().cloned())
         };
         let (outcome, mut chunker) = (read_all(), lock(&chunker));

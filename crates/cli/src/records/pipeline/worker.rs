@@ -10,9 +10,9 @@ use protomirror::util::Condition;
 use protomirror::{Error, Result};
 
 use super::job::{Job, Pieces, Task};
-use crate::args::OutputConfig;
+use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
-use crate::io::Layout;
+use crate::io::{Framing, Layout};
 use crate::records::read::{Decoded, Origin, Place};
 use crate::records::write::Encoder;
 use crate::schema::Subject;
@@ -61,6 +61,8 @@ pub struct Batch {
     pub misfit: Option<usize>,
     /// Whether this is the chunk's last batch.
     pub is_last: bool,
+    /// The number of tombstones that followed it while the writer held it back.
+    pub tombstones: u64,
 }
 
 /// The result of the job on one record.
@@ -81,6 +83,13 @@ pub struct Prepared<'s> {
 }
 
 impl Work {
+    /// Whether the output is a dump that needs its tombstones. A patched copy has them already.
+    pub fn keeps_tombstones(&self) -> bool {
+        matches!(self.config.purpose, Purpose::Messages | Purpose::Edit)
+            && self.layout.framing == Framing::Be32
+            && !self.task.patches_input()
+    }
+
     pub fn prepare<'s>(&'s self, subject: &'s Subject) -> Outcome<Prepared<'s>> {
         let (Subject { schema, root }, filter) = (subject, &self.config.filter);
         let parse = |text: &String| {
@@ -135,8 +144,18 @@ impl Work {
 
 impl Batch {
     fn new(chunk: &Arc<Chunk>, start: usize) -> Self {
-        let (verdicts, pieces, subjects, has_fit, misfit, is_last) = Default::default();
-        Self { chunk: chunk.clone(), start, verdicts, pieces, subjects, has_fit, misfit, is_last }
+        let (verdicts, pieces, subjects, has_fit, misfit, is_last, tombstones) = Default::default();
+        Self {
+            chunk: chunk.clone(),
+            start,
+            verdicts,
+            pieces,
+            subjects,
+            has_fit,
+            misfit,
+            is_last,
+            tombstones,
+        }
     }
 
     fn add(

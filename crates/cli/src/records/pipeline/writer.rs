@@ -110,12 +110,21 @@ impl Writer {
                     }
                 },
                 Ticket::Filler => {}
+                Ticket::Tombstones(count) => self.write_tombstones(count)?,
                 Ticket::End(outcome) => {
                     return outcome.and_then(|it| self.check_type().map(|()| it));
                 }
             }
         }
         Ok(subject)
+    }
+
+    fn write_tombstones(&mut self, count: u64) -> Outcome<()> {
+        match self.doubted.as_mut().and_then(|it| it.last_mut()) {
+            Some(held_back) => held_back.tombstones += count,
+            None => (0..count).try_for_each(|_| self.sink.put(&(-1_i32).to_be_bytes()))?,
+        }
+        Ok(())
     }
 
     /// Writes `batch`, unless the message type may be wrong for the input. After a record with only
@@ -167,7 +176,7 @@ impl Writer {
 
     fn write(
         &mut self,
-        Batch { chunk, start, verdicts, pieces, subjects, .. }: Batch,
+        Batch { chunk, start, verdicts, pieces, subjects, tombstones, .. }: Batch,
     ) -> Outcome<()> {
         for (index, verdict) in (start..).zip(verdicts) {
             let written = match verdict {
@@ -197,6 +206,7 @@ impl Writer {
             self.is_unchanged = false;
             self.patcher.as_mut().map(|it| it.skip(&record, place, &mut self.sink)).transpose()?;
         }
+        self.write_tombstones(if self.count < self.limit { tombstones } else { 0 })?;
         self.sink.flush()
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use protomirror::ErrorKind;
+use protomirror::bytes::Bytes;
 use protomirror::descriptor::Descriptor;
 use protomirror::util::{self, StreamReader};
 use protomirror::well_known::WellKnown;
@@ -25,6 +26,10 @@ pub struct Inputs {
     pub config: Arc<InputConfig>,
     /// `None` if no type is named, or if each table has its own.
     types: Option<Types>,
+    /// The header of `--subject`.
+    new_header: Option<Bytes>,
+    /// The number of tombstones in the inputs before the current one.
+    tombstones: u64,
     /// The layout of the first input.
     pub layout: Layout,
     /// Whether there are several inputs.
@@ -41,13 +46,13 @@ impl Inputs {
     /// Loads the schema, and looks at the start of the first input if only that can tell its
     /// framing.
     pub fn open(config: InputConfig) -> Outcome<Self> {
-        let (types, files) = (load_types(&config)?, 0..config.files.len());
-        Self::of_files(config.into(), types, files)
+        let ((types, new_header), files) = (load_types(&config)?, 0..config.files.len());
+        Ok(Self { new_header, ..Self::of_files(config.into(), types, files)? })
     }
 
     /// Opens each of two inputs on its own, with one schema.
     pub fn open_pair(config: InputConfig) -> Outcome<[Self; 2]> {
-        let (types, config) = (load_types(&config)?, Arc::new(config));
+        let (types, config) = (load_types(&config)?.0, Arc::new(config));
         Ok([
             Self::of_files(config.clone(), types.clone(), 0..1)?,
             Self::of_files(config, types, 1..2)?,
@@ -65,8 +70,20 @@ impl Inputs {
         if lacks_type && (!config.schema.source.is_given() || is_typed_in) {
             return Err(missing_type(None, layout, config));
         }
-        let (has_many, (peeked, watch, current)) = (pending.len() > 1, Default::default());
-        let mut inputs = Self { config, types, layout, has_many, pending, peeked, watch, current };
+        let has_many = pending.len() > 1;
+        let (new_header, tombstones, peeked, watch, current) = Default::default();
+        let mut inputs = Self {
+            config,
+            types,
+            new_header,
+            tombstones,
+            layout,
+            has_many,
+            pending,
+            peeked,
+            watch,
+            current,
+        };
         if may_be_stream || lacks_type {
             let (input, layout) = inputs.open_file(inputs.pending.start)?;
             if lacks_type {
@@ -107,7 +124,16 @@ impl Inputs {
                 return Ok(None);
             }
             let (input, layout) = self.next_input()?;
+            self.tombstones = self.tombstones();
             self.current = Some(self.records(input, layout)?);
+        }
+    }
+
+    /// The number of Kafka's tombstones that have been passed over.
+    pub fn tombstones(&self) -> u64 {
+        match &self.current {
+            Some((_, Records::Stream(reader))) => self.tombstones + reader.tombstones_read(),
+            _ => self.tombstones,
         }
     }
 
@@ -153,20 +179,35 @@ impl Inputs {
             Some(types) => (Records::new(input, layout.framing), types.clone()),
             None => return Err(missing_type(Some(input), layout, config)),
         };
-        Ok((Origin { name, layout, types, config, sample }.into(), records))
+        let new_header = self.new_header.clone();
+        Ok((Origin { name, layout, types, new_header, config, sample }.into(), records))
     }
 }
 
-fn load_types(config: &InputConfig) -> Outcome<Option<Types>> {
+/// The source of the records' types, and the header of `--subject`.
+fn load_types(config: &InputConfig) -> Outcome<(Option<Types>, Option<Bytes>)> {
+    let InputConfig { schema, registry, files, read, .. } = config;
+    let has_own = registry.url.is_some() || files.iter().all(|it| it.layout.format.is_table());
+    let name = schema.type_name.as_ref().filter(|_| schema.source.is_given() || !has_own);
+    let local = name.map(|it| schema.load_type(it)).transpose()?;
+    let with_hex = |Subject { schema, root }| -> Outcome<_> {
+        Ok(Arc::new(Subject { schema: schema.with_hex(&read.hex, &root)?, root }))
+    };
     #[cfg(feature = "registry")]
-    if let Some(url) = &config.registry {
-        return Ok(Some(Types::Registry(super::registry::Registry::new(url, config)?.into())));
+    {
+        use super::registry::{Registry, producer};
+        let counts_entries = config.headers.indexes.map(|it| it == crate::args::Producer::Go);
+        if let Some(client) = registry.client(&schema.source.remote, counts_entries)? {
+            let (given, header) = match &config.subject {
+                Some(_) if schema.source.is_given() && local.is_none() => return Ok((None, None)),
+                Some(name) => Some(producer(&client, name, local, config)?).unzip(),
+                None => (local, None),
+            };
+            let registry = Registry::new(client, given.map(with_hex).transpose()?, config);
+            return Ok((Some(Types::Registry(registry.into())), header));
+        }
     }
-    let InputConfig { schema, files, read, .. } = config;
-    let has_own = !schema.source.is_given() && files.iter().all(|it| it.layout.format.is_table());
-    let Some(name) = schema.type_name.as_ref().filter(|_| !has_own) else { return Ok(None) };
-    let Subject { schema, root } = schema.load_type(name)?;
-    Ok(Some(Types::Fixed(Subject { schema: schema.with_hex(&read.hex, &root)?, root }.into())))
+    Ok((local.map(with_hex).transpose()?.map(Types::Fixed), None))
 }
 
 /// The framing of JSON or YAML, whose syntax tells whether it holds more than one message.

@@ -15,5 +15,5 @@ mod table;
 #[cfg(feature = "grpc")]
 pub use decoder::Decoder;
 pub use inputs::Inputs;
-pub use origin::{Decoded, Origin};
+pub use origin::{Decoded, Envelope, Origin};
 pub use records::{Place, Raw, Records, split_header};

@@ -5,13 +5,15 @@ use std::sync::{Arc, Mutex};
 
 use protomirror::bytes::Bytes;
 use protomirror::dynamic::DynamicMessage;
+use protomirror::util::Resolution;
 use protomirror::{Error, ErrorKind, Refusal, Result};
+use protomirror_registry::Header;
 
 use super::advice::Advisor;
 use super::decoder::Decoder;
 use super::records::{Place, split_header};
 use crate::args::InputConfig;
-use crate::failure::{Failure, lock};
+use crate::failure::{Failure, lock, refusal};
 use crate::io::{Layout, SAMPLE_SIZE};
 use crate::schema::Subject;
 
@@ -29,7 +31,7 @@ impl Types {
         match self {
             Self::Fixed(subject) => Some(subject),
             #[cfg(feature = "registry")]
-            Self::Registry(_) => None,
+            Self::Registry(registry) => registry.given.as_ref(),
         }
     }
 }
@@ -39,6 +41,8 @@ pub struct Origin {
     pub name: String,
     pub layout: Layout,
     pub types: Types,
+    /// The header of `--subject`, which replaces a record's own.
+    pub(super) new_header: Option<Bytes>,
     pub(super) config: Arc<InputConfig>,
     /// A copy of the input's first bytes.
     pub(super) sample: Arc<Mutex<Vec<u8>>>,
@@ -47,24 +51,64 @@ pub struct Origin {
 /// A record's message.
 pub struct Decoded {
     pub message: DynamicMessage,
-    /// Confluent's header, or nothing if the record had none.
-    pub header: Bytes,
+    pub envelope: Envelope,
     /// The bytes that the message was parsed from.
     pub bytes: Bytes,
+}
+
+/// What a message needs to be written as one of Confluent's records.
+#[derive(Default)]
+pub struct Envelope {
+    /// Empty if the record had none.
+    header: Bytes,
+    /// The way back to the schema that the header names, from the one that the message was read with.
+    to_writer: Option<Arc<Resolution>>,
+}
+
+impl Envelope {
+    /// Appends the header, and a binary message as that header's schema has it.
+    pub fn wrap(&self, message: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        let carried = self.to_writer.as_ref().map(|it| it.apply(message)).transpose()?;
+        out.extend_from_slice(&self.header);
+        out.extend(carried.as_deref().unwrap_or(message));
+        Ok(())
+    }
 }
 
 impl Origin {
     /// Parses a record, and gives its type too.
     pub fn decode(&self, record: Bytes, place: Place) -> Result<(Cow<'_, Arc<Subject>>, Decoded)> {
-        let (header, bytes) = split_header(place.unwrap(record, self.layout)?, self.layout)?;
-        let subject = match &self.types {
-            Types::Fixed(subject) => Cow::Borrowed(subject),
+        #[cfg_attr(not(feature = "registry"), allow(unused_mut))]
+        let (header, mut bytes) = split_header(place.unwrap(record, self.layout)?, self.layout)?;
+        let (subject, to_writer) = match &self.types {
             #[cfg(feature = "registry")]
-            Types::Registry(it) => Cow::Owned(it.subject(&header, &bytes, &self.config)?),
+            Types::Registry(registry) if self.layout.has_header => {
+                let reading = registry.reading(&header, &bytes, &self.config)?;
+                if let Cow::Owned(carried) = reading.to_reader.apply(&bytes)? {
+                    bytes = carried.into();
+                }
+                (Cow::Owned(reading.reader), Some(reading.to_writer))
+            }
+            types => {
+                let subject = types.fixed().expect("input with no header has a given type");
+                if self.layout.has_header && !self.config.headers.force_type {
+                    let hint = |error| {
+                        refusal(format!(
+                            "{error}\nTo read it as that all the same, give --force-type."
+                        ))
+                    };
+                    Header::parse(&header)?.0.check_type(&subject.root).map_err(hint)?;
+                }
+                (Cow::Borrowed(subject), None)
+            }
+        };
+        let envelope = match self.new_header.clone() {
+            Some(header) => Envelope { header, to_writer: None },
+            None => Envelope { header, to_writer },
         };
         let decoder = Decoder { read: &self.config.read, schema: &subject.schema };
         let message = decoder.decode(&subject.root, self.layout.format, bytes.clone())?;
-        Ok((subject, Decoded { message, header, bytes }))
+        Ok((subject, Decoded { message, envelope, bytes }))
     }
 
     /// The failure for a fault in the framing, or in reading.

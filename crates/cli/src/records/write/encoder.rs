@@ -8,6 +8,7 @@ use protomirror::{Error, ErrorKind, Result, json, text, yaml};
 
 use crate::args::{OutputConfig, Purpose};
 use crate::io::{Format, Layout};
+use crate::records::read::Envelope;
 use crate::schema::Schema;
 
 /// The printers for the messages of one schema, with the options of the command line.
@@ -48,10 +49,22 @@ impl<'s> Encoder<'s> {
         Self { config, layout, schema, text, json }
     }
 
-    /// Appends `message` to `out`, after Confluent's `header` if the output keeps that. A table
-    /// takes the binary format, and a cell of CSV takes JSON.
-    pub fn encode(&self, header: &[u8], message: MessageRef<'_>, out: &mut Vec<u8>) -> Result<()> {
-        out.extend(if self.layout.has_header { header } else { &[] });
+    /// Appends a whole record to `out`: `message`, in its `envelope` if the output has headers.
+    pub fn encode_record(
+        &self,
+        envelope: &Envelope,
+        message: MessageRef<'_>,
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        if !self.layout.has_header {
+            return self.encode(message, out);
+        }
+        let mut bytes = Vec::new();
+        self.encode(message, &mut bytes).and_then(|()| envelope.wrap(&bytes, out))
+    }
+
+    /// Appends `message` to `out`. A table takes the binary format, and a cell of CSV takes JSON.
+    pub fn encode(&self, message: MessageRef<'_>, out: &mut Vec<u8>) -> Result<()> {
         match self.layout.format {
             Format::Txtpb => self.text.print(message, out),
             Format::Yaml => {
