@@ -132,6 +132,40 @@ impl<'r> Condition<'r> {
         })
     }
 
+    /// The path of the values that are tested.
+    pub fn path(&self) -> &FieldPath {
+        &self.path
+    }
+
+    /// Whether the test is `exists` or `missing`.
+    pub fn tests_presence(&self) -> bool {
+        matches!(self.test, Test::Exists)
+    }
+
+    /// The one value that the condition compares with, taken out of its wrapper. It is `None` for
+    /// other tests, and for bytes that have two readings.
+    ///
+    /// With [`accepts`](Self::accepts), it lets an index or a column be tested without messages.
+    pub fn operand(&self) -> Option<ValueRef<'_>> {
+        match &self.test {
+            Test::Compare(_, readings) if readings.len() == 1 => {
+                readings[0].as_singular().map(unwrapped)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a value passes if it has this order against the [`operand`](Self::operand). `None` is
+    /// the order of a NaN. Without an operand, any value may pass.
+    pub fn accepts(&self, order: Option<Ordering>) -> bool {
+        match &self.test {
+            Test::Compare(test, readings) if readings.len() == 1 => {
+                order.is_some_and(test) != self.is_negated
+            }
+            _ => true,
+        }
+    }
+
     /// Visits the values to test. A list or a map stands for its values.
     fn for_each_value(
         &self,

@@ -43,7 +43,7 @@ pub use breaking::{BreakingChange, Compatibility, SchemaVersion, find_breaking_c
 pub(crate) use breaking::{BreakingConfig, ConfigVersion, Module};
 #[cfg(feature = "query")]
 pub use condition::Condition;
-pub use diff::{Change, Difference, Differencer, ListComparison, Report, Tolerance};
+pub use diff::{Change, Difference, Differencer, ListComparison, RecordPairing, Report, Tolerance};
 pub use document::Document;
 pub use path::{FieldPath, Step};
 pub use rank::rank_types;

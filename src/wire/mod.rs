@@ -1,5 +1,7 @@
-//! The binary format below the level of messages: tags, coded streams, and a reader of slices.
+//! The binary format below the level of messages: tags, coded streams, and slices to read and
+//! append to.
 
+pub mod append;
 mod coded_input;
 mod coded_output;
 pub(crate) mod frame;

@@ -51,7 +51,7 @@ impl Comparison<'_, '_> {
 
     /// The fingerprint of a message: the sum of its fields', or that of its payload if it is an
     /// `Any`.
-    fn message_print(&mut self, message: MessageRef<'_>, anys: u32) -> u64 {
+    pub(super) fn message_print(&mut self, message: MessageRef<'_>, anys: u32) -> u64 {
         let rules = self.rules;
         if let Some(content_type) = self.openers[0].content_type(message) {
             let mut last_steps = rules.ignored_paths.iter().filter_map(|path| path.steps().last());

@@ -4,6 +4,7 @@ mod compare;
 mod fingerprint;
 mod lists;
 pub(super) mod matching;
+mod records;
 mod report;
 
 use self::compare::Comparison;
@@ -17,6 +18,7 @@ use crate::reflect::MessageOrBuilder;
 use crate::textual::using_registries;
 use crate::{Error, Result};
 
+pub use records::RecordPairing;
 pub use report::{Change, Difference, Report};
 
 pub(super) use self::fingerprint::hash;
