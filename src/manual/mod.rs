@@ -24,6 +24,7 @@ pages! {
     #[cfg(not(doctest))] grpc: "grpc",
     #[cfg(not(doctest))] interceptors: "interceptors",
     #[cfg(not(doctest))] arrow: "arrow",
+    #[cfg(not(doctest))] table_files: "table-files",
     #[cfg(not(doctest))] registry: "registry",
     descriptors: "descriptors",
     compiler: "compiler",

@@ -7,7 +7,6 @@ use protomirror::Result;
 use protomirror::prelude::*;
 
 use crate::converter::Converter;
-use crate::error::misfit;
 use crate::rows::Batches;
 
 /// Turns messages into record batches, one row at a time. A row that fails adds nothing.
@@ -34,11 +33,7 @@ impl BatchBuilder {
 
     /// Adds any message or builder whose type has the name of the converter's.
     pub fn push(&mut self, message: impl MessageOrBuilder) -> Result<()> {
-        let expected = self.converter.message_type().get_full_name();
-        let found = message.get_descriptor_for_type().get_full_name();
-        if found != expected {
-            return Err(misfit(format!("the table holds {expected}, but this is a {found}")));
-        }
+        self.converter.check_type(message.get_descriptor_for_type())?;
         let mut bytes = std::mem::take(&mut self.scratch);
         bytes.clear();
         let pushed =

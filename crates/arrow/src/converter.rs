@@ -11,10 +11,10 @@ use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::{Error, Result};
 
-use crate::encode;
+use crate::encode::RowEncoder;
 use crate::error::misfit;
 use crate::options::Options;
-use crate::plan::TablePlan;
+use crate::plan::{Selection, TablePlan};
 use crate::rows::{Batches, Rows, batch_of};
 
 /// After this many rows, the columns' final sizes are estimated and their buffers reserved.
@@ -116,8 +116,16 @@ impl Converter {
     /// Converts each row of a batch to a message.
     ///
     /// Columns are matched by name, so the batch may come from another tool or from other options.
+    /// A field that has no column is unset, even if it is required.
     pub fn to_messages(&self, batch: &RecordBatch) -> Result<Vec<DynamicMessage>> {
-        encode::messages(&self.plan, batch, 0, |messages| messages.collect())?
+        let encoder = RowEncoder::of_batch(&self.plan, batch, &Selection::All)?;
+        let message = |row| {
+            let mut bytes = Vec::new();
+            encoder.encode(row, &mut bytes)?;
+            self.plan.parse(bytes.into(), encoder.source.lacks_required)
+        };
+        let numbered = |row| message(row).map_err(|error| error.with_record(row as u64 + 1));
+        (0..batch.num_rows()).map(numbered).collect()
     }
 
     /// Like [`to_messages`](Self::to_messages), but gives the messages in the binary format.
@@ -128,6 +136,16 @@ impl Converter {
             offsets.push(data.len().try_into().map_err(|_| misfit("the messages pass 2 GiB"))?);
         }
         Ok(BinaryArray::new(arrow_buffer::OffsetBuffer::new(offsets.into()), data.into(), None))
+    }
+
+    /// Fails unless `found` has the name of the converter's type.
+    pub(crate) fn check_type(&self, found: &Descriptor) -> Result<()> {
+        match (self.message_type().get_full_name(), found.get_full_name()) {
+            (expected, found) if expected == found => Ok(()),
+            (expected, found) => {
+                Err(misfit(format!("the table holds {expected}, but this is a {found}")))
+            }
+        }
     }
 }
 

@@ -9,6 +9,8 @@ use protomirror::descriptor::FileDescriptor;
 pub struct Options {
     pub(crate) files: Vec<FileDescriptor>,
     pub(crate) columns: Vec<String>,
+    /// The numbers of the root's fields that get no column, because folders hold their values.
+    pub(crate) partition_keys: Vec<u32>,
     pub(crate) recursion_depth: usize,
     pub(crate) time_unit: TimeUnit,
     pub(crate) recursion_limit: u32,
@@ -32,8 +34,9 @@ impl Default for Options {
         Self {
             files: Vec::new(),
             columns: Vec::new(),
+            partition_keys: Vec::new(),
             recursion_depth: 1,
-            time_unit: TimeUnit::Nanosecond,
+            time_unit: TimeUnit::Microsecond,
             recursion_limit: 100,
             allows_partial: false,
             has_any_as_json: false,
@@ -86,8 +89,10 @@ impl Options {
         Self { recursion_depth: times, ..self }
     }
 
-    /// The unit of timestamps and durations. The default is nanoseconds, which reach from 1677 to
-    /// 2262; microseconds reach every valid time.
+    /// The unit of timestamps and durations. The default is microseconds, which reach every valid
+    /// time and which every engine reads; a finer time is then kept in the column `_exact_times`.
+    ///
+    /// In any other unit, a time that the unit cannot hold makes its row a bad one.
     pub fn time_unit(self, unit: TimeUnit) -> Self {
         Self { time_unit: unit, ..self }
     }
@@ -113,8 +118,8 @@ impl Options {
         /// Makes a `uint32` an `Int64` and a `uint64` a `Decimal128(20, 0)`, for engines without
         /// unsigned types.
         upcast_unsigned: upcasts_unsigned,
-        /// Truncates a time to the [time unit](Self::time_unit). Otherwise a finer time makes its
-        /// row a bad one.
+        /// Truncates a time to the [time unit](Self::time_unit). There is then no column
+        /// `_exact_times`.
         truncate_times: truncates_times,
         /// Leaves out the binary columns of messages below the [recursion
         /// depth](Self::recursion_depth).

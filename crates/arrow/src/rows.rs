@@ -20,7 +20,7 @@ pub(crate) struct Rows {
     pub(crate) root: Column,
     len: usize,
     /// About how many bytes the columns take.
-    size: usize,
+    pub(crate) size: usize,
 }
 
 impl Rows {

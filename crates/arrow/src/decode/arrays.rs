@@ -43,13 +43,11 @@ fn structure(
     let fields = plan.columns.iter().zip(&mut children);
     let mut arrays: Vec<_> =
         fields.map(|(plan, it)| field(plan, it, len, nulls.as_ref())).collect::<Result<_>>()?;
-    if let Some(mut unknown) = children.next() {
-        let nulls = self::nulls(&mut unknown, Nulls::IfUnset, len, None);
-        arrays.push(Arc::new(BinaryArray::try_new(
-            offsets(&mut unknown, len),
-            unknown.data.into(),
-            nulls,
-        )?));
+    // What remains is `_exact_times` and `_unknown_fields`.
+    for mut encoded in children {
+        let nulls = self::nulls(&mut encoded, Nulls::IfUnset, len, None);
+        let offsets = offsets(&mut encoded, len);
+        arrays.push(Arc::new(BinaryArray::try_new(offsets, encoded.data.into(), nulls)?));
     }
     StructArray::try_new(plan.arrow_fields.clone(), arrays, nulls)
 }

@@ -6,7 +6,7 @@ use super::column::Column;
 use super::state::Decoder;
 use super::stop::{Step, Stop};
 use super::value::{self, Value, is_utf8};
-use super::{direct, lists, scalars};
+use super::{copies, direct, lists, scalars};
 use crate::error::misfit;
 use crate::plan::{ColumnPlan, Kind, Route, Shape, StructPlan, Target, ValuePlan};
 
@@ -17,7 +17,7 @@ struct Seen {
     oneofs: u32,
     /// How many required fields have been read.
     required: usize,
-    /// The numbers of the fields whose values their columns hold only in part.
+    /// The numbers of the lists and maps whose values their columns hold only in part.
     inexact: Vec<u32>,
 }
 
@@ -61,7 +61,7 @@ impl Decoder<'_> {
         if seen.inexact.is_empty() {
             Ok(())
         } else {
-            keep_exact(plan, column, row, bytes, seen.inexact)
+            copies::keep_fields(plan, column, row, bytes, seen.inexact)
         }
     }
 
@@ -105,10 +105,17 @@ impl Decoder<'_> {
             Target::Skipped => true,
             Target::Unknown => false,
         };
+        let encoded = || &start[..start.len() - input.len()];
         if !is_known {
-            keep_unknown(plan, column, row, &start[..start.len() - input.len()])?;
-        } else if std::mem::take(&mut self.is_inexact) {
-            seen.inexact.push(get_tag_field_number(tag));
+            copies::keep_unknown(plan, column, row, encoded())?;
+        } else if std::mem::take(&mut self.is_inexact)
+            && let Target::Column(index) = target
+        {
+            let own = &plan.columns[index as usize];
+            match own.shape {
+                Shape::Singular => copies::keep(plan, own, column, row, encoded())?,
+                _ => seen.inexact.push(get_tag_field_number(tag)),
+            }
         }
         Ok(input)
     }
@@ -234,39 +241,6 @@ fn within(plan: &ColumnPlan, stop: Stop) -> Stop {
         Stop::Failed(error) => Stop::Failed(error.within(plan.arrow_field.name())),
         other => other,
     }
-}
-
-/// Appends an encoded field to the row's `_unknown_fields`, if the struct has that column.
-fn keep_unknown(plan: &StructPlan, column: &mut Column, row: usize, field: &[u8]) -> Step {
-    if plan.keeps_unknown {
-        let unknown = &mut column.children[plan.columns.len()];
-        unknown.append_bytes(row, field)?;
-        unknown.mark(row);
-    }
-    Ok(())
-}
-
-/// Copies the message's fields with these `numbers` to its unknown fields. Their columns hold them
-/// only in part, so the copies take precedence when the row is read back.
-#[cold]
-fn keep_exact(
-    plan: &StructPlan,
-    column: &mut Column,
-    row: usize,
-    mut input: &[u8],
-    mut numbers: Vec<u32>,
-) -> Step {
-    numbers.sort_unstable();
-    while !input.is_empty() {
-        let start = input;
-        let (tag, _) = value::read_field(&mut input, u32::MAX).ok_or(Stop::Declined)?;
-        if matches!(plan.routes.get(tag).target, Target::Column(_))
-            && numbers.binary_search(&get_tag_field_number(tag)).is_ok()
-        {
-            keep_unknown(plan, column, row, &start[..start.len() - input.len()])?;
-        }
-    }
-    Ok(())
 }
 
 #[cold]

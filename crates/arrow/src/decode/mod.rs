@@ -6,6 +6,7 @@
 
 mod arrays;
 mod column;
+mod copies;
 mod direct;
 mod lists;
 mod message;

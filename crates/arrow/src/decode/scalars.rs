@@ -162,8 +162,9 @@ impl Decoder<'_> {
         })
     }
 
-    /// A timestamp or duration as a count of the options' time unit.
-    fn time(&self, plan: &ValuePlan, seconds: i64, nanos: i32) -> protomirror::Result<i64> {
+    /// A timestamp or duration as a count of the options' time unit. One that is finer than
+    /// microseconds is inexact.
+    fn time(&mut self, plan: &ValuePlan, seconds: i64, nanos: i32) -> protomirror::Result<i64> {
         let options = &self.plan.options;
         let is_valid = match plan.kind {
             Kind::Timestamp => {
@@ -182,6 +183,10 @@ impl Decoder<'_> {
         let problem = match i64::try_from(count) {
             _ if !is_valid => "the time is not valid; keep times as structs".to_owned(),
             Ok(count) if nanos % size == 0 || options.truncates_times => return Ok(count),
+            Ok(count) if options.time_unit == TimeUnit::Microsecond => {
+                self.is_inexact = true;
+                return Ok(count);
+            }
             Ok(_) => {
                 format!("the time is finer than {unit}; use a finer unit, or keep times as structs")
             }

@@ -1,155 +1,218 @@
 //! Matches a table's columns with a type's fields, before any row is read.
+//!
+//! Each source also knows its leaves: the columns that have no children, numbered depth first as
+//! Parquet stores them. A file's reader uses those to decode no more than it needs.
+
+use std::collections::HashSet;
+use std::ops::Range;
 
 use arrow_array::{Array, ArrayRef};
-use arrow_schema::Fields;
+use arrow_schema::{DataType, Field, FieldRef};
 use protomirror::descriptor::{Descriptor, FieldDescriptor};
 use protomirror::well_known::WellKnown;
 use protomirror::{Error, Result};
 
 use super::cells::{Cells, Class};
-use super::scalars;
+use super::names::{Names, Role, key_index};
+use super::{scalars, times};
 use crate::error::misfit;
-use crate::plan::{TablePlan, special_type, unknown_column_name};
+use crate::plan::{Selection, TablePlan, special_type};
 
 /// The columns from which one message type is read.
-pub(super) struct StructSource<'a> {
-    pub(super) fields: Vec<FieldSource<'a>>,
-    /// The column of encoded unknown fields.
-    pub(super) unknown: Option<Cells<'a>>,
+#[derive(Default)]
+pub(crate) struct StructSource<'a> {
+    pub(crate) fields: Vec<FieldSource<'a>>,
+    pub(crate) unknown: Option<EncodedSource<'a>>,
+    pub(crate) exact_times: Option<EncodedSource<'a>>,
+    /// Whether a required field, here or below, has no column.
+    pub(crate) lacks_required: bool,
+}
+
+/// A column of encoded fields.
+#[cfg_attr(not(feature = "files"), allow(dead_code))]
+pub(crate) struct EncodedSource<'a> {
+    pub(crate) cells: Cells<'a>,
+    pub(crate) leaf: usize,
 }
 
 /// The column from which one field is read.
-pub(super) struct FieldSource<'a> {
-    pub(super) name: &'a str,
-    pub(super) field: FieldDescriptor,
+#[cfg_attr(not(feature = "files"), allow(dead_code))]
+pub(crate) struct FieldSource<'a> {
+    pub(crate) field: FieldDescriptor,
+    pub(crate) column: &'a Field,
+    pub(crate) leaves: Range<usize>,
     /// For a list or a map, each row's range of `keys` and `values`.
-    pub(super) rows: Option<Cells<'a>>,
-    pub(super) keys: Option<Cells<'a>>,
-    pub(super) values: Cells<'a>,
+    pub(crate) rows: Option<Cells<'a>>,
+    /// A map's keys, and their leaf.
+    pub(crate) keys: Option<(Cells<'a>, usize)>,
+    pub(crate) values: Cells<'a>,
     /// The columns inside `values`, if those are structs.
-    pub(super) inner: Option<StructSource<'a>>,
+    pub(crate) inner: Option<StructSource<'a>>,
     /// The well-known type of the values, if it can be stored as something other than a struct.
-    pub(super) special: Option<WellKnown>,
+    pub(crate) special: Option<WellKnown>,
 }
 
-/// Matches a struct's children, or a batch's columns, with the fields of `message_type`.
+/// A column, with the number of its first leaf.
+#[derive(Clone, Copy)]
+pub(crate) struct Column<'a> {
+    pub(crate) field: &'a Field,
+    pub(crate) array: &'a dyn Array,
+    pub(crate) leaf: usize,
+}
+
+/// A struct's children or a batch's columns, whose leaves start at `first_leaf`.
+pub(crate) fn columns<'a>(
+    fields: &'a [FieldRef],
+    arrays: &'a [ArrayRef],
+    first_leaf: usize,
+) -> impl Iterator<Item = Column<'a>> {
+    fields.iter().zip(arrays).scan(first_leaf, |next, (field, array)| {
+        let leaf = std::mem::replace(next, *next + leaf_count(field.data_type()));
+        Some(Column { field, array, leaf })
+    })
+}
+
+pub(crate) fn leaf_count(data_type: &DataType) -> usize {
+    use DataType::*;
+    match data_type {
+        Struct(fields) => fields.iter().map(|it| leaf_count(it.data_type())).sum(),
+        List(inner) | LargeList(inner) | ListView(inner) | LargeListView(inner) => {
+            leaf_count(inner.data_type())
+        }
+        FixedSizeList(inner, _) | Map(inner, _) | RunEndEncoded(_, inner) => {
+            leaf_count(inner.data_type())
+        }
+        Dictionary(_, values) => leaf_count(values),
+        _ => 1,
+    }
+}
+
+/// Matches `columns` with the fields of `message_type` that `selection` chooses.
 pub(super) fn structure<'a>(
     plan: &TablePlan,
     message_type: &Descriptor,
-    (names, arrays): (&'a Fields, &'a [ArrayRef]),
+    columns: impl Iterator<Item = Column<'a>>,
+    selection: &Selection,
 ) -> Result<StructSource<'a>> {
-    let mut source = StructSource { fields: Vec::new(), unknown: None };
-    let (unknown_name, mut seen) =
-        (unknown_column_name(message_type), std::collections::HashSet::new());
-    for (name, array) in names.iter().map(|it| it.name().as_str()).zip(arrays) {
-        let refuse = |problem: String| misfit(problem).within(name.escape_debug().to_string());
-        match find_field(plan, message_type, name) {
-            _ if name == unknown_name => match Cells::new(array) {
-                cells @ Cells { class: Class::Bytes | Class::Null, .. } => {
-                    source.unknown = Some(cells)
-                }
-                _ => {
-                    return Err(refuse(format!(
-                        "expected a binary column, found {}",
-                        array.data_type()
-                    )));
-                }
-            },
-            Some(field) if !seen.insert(field.get_number()) => {
-                return Err(refuse(format!("two columns are for {}", field.get_full_name())));
+    let names = Names::new(plan, message_type);
+    let columns: Vec<_> = columns.map(|it| (it, names.role(it.field.name()))).collect();
+    let has_micros = columns.iter().any(|(_, role)| matches!(role, Role::ExactTimes));
+    let (mut source, mut seen) = (StructSource::default(), HashSet::new());
+    for (column, role) in columns {
+        let matched = match role {
+            Role::UnknownFields => encoded(column, &mut source.unknown),
+            Role::ExactTimes => encoded(column, &mut source.exact_times),
+            Role::Field(field) if !seen.insert(field.get_number()) => {
+                Err(misfit(format!("two columns are for {}", field.get_full_name())))
             }
-            Some(field) => {
-                source.fields.push(column(plan, name, field, array).map_err(|it| it.within(name))?)
-            }
-            None if plan.options.ignores_unknown_columns => {}
-            None => {
-                return Err(refuse(format!(
-                    "the column matches no field of {}",
-                    message_type.get_full_name()
-                )));
-            }
-        }
+            Role::Field(field) => selection.of(field).map_or(Ok(()), |inside| {
+                let found = self::field(plan, field, column, inside, has_micros);
+                found.map(|it| source.fields.push(it))
+            }),
+            Role::Index => Ok(()),
+            Role::None if plan.options.ignores_unknown_columns => Ok(()),
+            Role::None => Err(misfit(format!(
+                "the column matches no field of {}",
+                message_type.get_full_name()
+            ))),
+        };
+        matched.map_err(|error| error.within(column.field.name().escape_debug().to_string()))?;
     }
+    let is_missing = |it: &FieldDescriptor| it.is_required() && !seen.contains(&it.get_number());
+    source.lacks_required = message_type.get_fields().iter().any(is_missing)
+        || source.fields.iter().filter_map(|it| it.inner.as_ref()).any(|it| it.lacks_required);
     Ok(source)
 }
 
-/// The field that a column is for: by name, by JSON name, or at last without regard to case, which
-/// some engines fold.
-fn find_field<'d>(
-    plan: &'d TablePlan,
-    message_type: &'d Descriptor,
-    name: &str,
-) -> Option<&'d FieldDescriptor> {
-    if let Some(full_name) = name.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
-        let number = plan.extensions.find_extension_by_name(full_name)?.get_number();
-        let found = plan.extensions.find_extension_by_number(message_type, number);
-        return found.filter(|it| it.get_full_name() == full_name);
+/// Fills `slot` with a column of encoded fields.
+fn encoded<'a>(column: Column<'a>, slot: &mut Option<EncodedSource<'a>>) -> Result<()> {
+    let Column { field, array, leaf } = column;
+    let cells = Cells::new(field, array);
+    if !matches!(cells.class, Class::Bytes | Class::Null) {
+        return Err(misfit(format!("expected a binary column, found {}", type_name(field))));
     }
-    let folded = || {
-        let mut alike =
-            message_type.get_fields().iter().filter(|it| it.get_name().eq_ignore_ascii_case(name));
-        alike.next().filter(|_| alike.next().is_none())
-    };
-    message_type
-        .find_field_by_name(name)
-        .or_else(|| message_type.find_field_by_json_name(name))
-        .or_else(folded)
+    match slot.replace(EncodedSource { cells, leaf }) {
+        Some(_) => Err(misfit("two columns have this name")),
+        None => Ok(()),
+    }
 }
 
-/// Checks that `array` can hold the values of `field`, and prepares to read them.
-fn column<'a>(
+/// Checks that `column` can hold the values of `field`, and prepares to read them.
+///
+/// `has_micros` says that its struct has `_exact_times`, which we write only beside microseconds.
+/// That gives a duration its unit back, which is lost in tools that take it for an integer.
+fn field<'a>(
     plan: &TablePlan,
-    name: &'a str,
     field: &FieldDescriptor,
-    array: &'a ArrayRef,
+    column: Column<'a>,
+    selection: &Selection,
+    has_micros: bool,
 ) -> Result<FieldSource<'a>> {
-    let refuse = || does_not_fit(field, array);
-    let (mut rows, mut keys, mut values) = (None, None, Cells::new(array));
+    let refuse = || does_not_fit(field, column.field);
+    let (mut rows, mut keys, mut leaf) = (None, None, column.leaf);
+    let mut values = Cells::new(column.field, column.array);
     if field.is_repeated() && !matches!(values.class, Class::Null) {
-        let Class::List(elements) = values.class else { return Err(refuse()) };
-        rows = Some(std::mem::replace(&mut values, Cells::new(elements)));
-        if let Some(key_field) = field.get_map_key_field() {
-            let Class::Struct(entries) = values.class else { return Err(refuse()) };
-            let [key, value] = entries.columns() else { return Err(refuse()) };
-            let (key, value) = match entries.column_names()[..] {
-                ["value", "key"] => (value, key),
-                _ => (key, value),
-            };
-            let fits = |it: &Cells<'_>| {
-                matches!(it.class, Class::Null) || scalars::fits(key_field, it.class)
-            };
-            (keys, values) =
-                (Some(Some(Cells::new(key)).filter(fits).ok_or_else(refuse)?), Cells::new(value));
+        let Class::List(element, elements) = values.class else { return Err(refuse()) };
+        rows = Some(std::mem::replace(&mut values, Cells::new(element, elements)));
+    }
+    if let Some(key_field) = field.get_map_key_field()
+        && !matches!(values.class, Class::Null)
+    {
+        let Class::Struct(entries) = values.class else { return Err(refuse()) };
+        let index = key_index(entries.fields()).ok_or_else(refuse)?;
+        let parts: Vec<_> = columns(entries.fields(), entries.columns(), leaf).collect();
+        let (key, value) = (parts[index], parts[1 - index]);
+        let key_cells = Cells::new(key.field, key.array);
+        if !matches!(key_cells.class, Class::Null) && !scalars::fits(key_field, key_cells.class) {
+            return Err(refuse());
         }
+        keys = Some((key_cells, key.leaf));
+        (values, leaf) = (Cells::new(value.field, value.array), value.leaf);
     }
     let value_field = field.get_map_value_field().unwrap_or(field);
+    let special = value_field.get_message_type().and_then(special_type);
     let inner = match (value_field.get_message_type(), values.class) {
         (Some(message_type), Class::Struct(structs)) => {
-            Some(structure(plan, message_type, (structs.fields(), structs.columns()))?)
+            let children = columns(structs.fields(), structs.columns(), leaf);
+            Some(structure(plan, message_type, children, selection)?)
         }
         (_, Class::Null) => None,
+        (_, Class::Number) if has_micros && special == Some(WellKnown::Duration) => None,
         (Some(message_type), class) if stands_for(class, message_type) => None,
         (None, class) if scalars::fits(value_field, class) => None,
         _ => return Err(refuse()),
     };
-    let special = value_field.get_message_type().and_then(special_type);
-    Ok(FieldSource { name, field: field.clone(), rows, keys, values, inner, special })
+    let Column { field: column, leaf, .. } = column;
+    let (field, leaves) = (field.clone(), leaf..leaf + leaf_count(column.data_type()));
+    Ok(FieldSource { field, column, leaves, rows, keys, values, inner, special })
 }
 
 /// Whether values of this class, which are not structs, can stand for messages of this type.
 fn stands_for(class: Class<'_>, message_type: &Descriptor) -> bool {
     match (special_type(message_type), class) {
         (Some(WellKnown::Wrapper), _) => scalars::fits(&message_type.get_fields()[0], class),
-        (Some(WellKnown::Timestamp), Class::Timestamp)
+        (Some(WellKnown::Timestamp), Class::Timestamp | Class::Date)
         | (Some(WellKnown::Duration), Class::Duration)
         | (Some(WellKnown::Any), Class::Text)
         | (_, Class::Bytes) => true,
+        (_, Class::Date) => times::is_date(message_type),
         _ => false,
     }
 }
 
+/// A column's type, without the views that a file's reader chose for it.
+fn type_name(column: &Field) -> String {
+    let plain = || {
+        let name = column.data_type().to_string();
+        name.replace("Utf8View", "Utf8")
+            .replace("BinaryView", "Binary")
+            .replace(char::is_control, " ")
+    };
+    column.extension_type_name().map_or_else(plain, |it| it.escape_debug().to_string())
+}
+
 /// The error for a column whose type cannot hold the values of `field`.
-fn does_not_fit(field: &FieldDescriptor, array: &dyn Array) -> Error {
+fn does_not_fit(field: &FieldDescriptor, column: &Field) -> Error {
     let value = field.get_map_value_field().unwrap_or(field);
     let name = (value.get_message_type().map(Descriptor::get_full_name))
         .or(value.get_enum_type().map(|it| it.get_full_name()))
@@ -159,18 +222,17 @@ fn does_not_fit(field: &FieldDescriptor, array: &dyn Array) -> Error {
         None if field.is_repeated() => "a list of ".to_owned(),
         None => String::new(),
     };
-    // Parquet has no type for durations, so most tools write them back as plain integers.
-    let is_time = matches!(
-        value.get_message_type().and_then(special_type),
-        Some(WellKnown::Timestamp | WellKnown::Duration)
-    );
-    let advice = match is_time && array.data_type().is_integer() {
-        true => "; an integer has no unit, so cast it, or write the table with times as structs",
-        false => "",
+    let advice = match value.get_message_type().and_then(special_type) {
+        _ if !column.data_type().is_integer() => "",
+        Some(WellKnown::Timestamp) => "; an integer has no unit, so cast it",
+        Some(WellKnown::Duration) => {
+            "; an integer has no unit, so cast it, or keep the column _exact_times beside it"
+        }
+        _ => "",
     };
     misfit(format!(
         "a column of {} does not fit {}, which is {shape}{name}{advice}",
-        array.data_type(),
+        type_name(column),
         field.get_full_name()
     ))
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow_schema::{DataType, Field};
+use arrow_schema::{DataType, Field, TimeUnit};
 use protomirror::Result;
 use protomirror::descriptor::{
     Descriptor, EnumDescriptor, FieldDescriptor, FieldType, wire_type_of,
@@ -16,7 +16,7 @@ use super::columns::{ColumnPlan, Kind, Nulls, Shape, StructPlan, ValuePlan};
 use super::enum_names::EnumNames;
 use super::routes::{Direct, Form, Route, Routes, Target};
 use super::selection::Selection;
-use super::special::{column_name, special_type, unknown_column_name};
+use super::special::{column_name, exact_times_name, special_type, unknown_column_name};
 use crate::options::Options;
 
 /// The most columns in a table. Types that hold each other would give exponentially many, so
@@ -33,7 +33,7 @@ pub(crate) fn build(
     options: &Options,
     extensions: &ExtensionRegistry,
 ) -> Result<StructPlan> {
-    let selection = Selection::new(root, &options.columns, extensions)?;
+    let selection = Selection::parse(root, &options.columns, extensions)?;
     let (outer, enums) = Default::default();
     let mut planner =
         Planner { options, extensions, outer, enums, columns: 0, max_depth: MAX_DEPTH };
@@ -63,17 +63,26 @@ impl<'a> Planner<'a> {
         let (mut columns, mut routes) = (Vec::new(), Routes::default());
         self.outer.push(message_type.clone());
         for field in message_type.get_fields().iter().chain(self.extensions_of(message_type)) {
-            let column = selection.of(field).and_then(|inside| self.column(field, inside));
+            let is_key =
+                self.outer.len() == 1 && self.options.partition_keys.contains(&field.get_number());
+            let chosen = selection.of(field).filter(|_| !is_key);
+            let column = chosen.and_then(|inside| self.column(field, inside));
             let direct = column.as_ref().and_then(|it| direct(it, columns.len()));
             add_routes(&mut routes, field, column.as_ref().map(|_| columns.len() as u32), direct);
             columns.extend(column);
         }
         self.outer.pop();
         let keeps_unknown = selection.is_all() && !self.options.drops_unknown_fields;
+        let keeps_exact_times = self.options.time_unit == TimeUnit::Microsecond
+            && !self.options.truncates_times
+            && columns.iter().any(ColumnPlan::holds_times);
+        let binary = |name| Arc::new(Field::new(name, DataType::Binary, true));
+        let mut arrow_fields: Vec<_> = columns.iter().map(|it| it.arrow_field.clone()).collect();
+        arrow_fields.extend(keeps_exact_times.then(|| binary(exact_times_name(message_type))));
         // Parquet cannot store a struct with no children.
-        let unknown = (keeps_unknown || columns.is_empty()).then(|| {
-            Arc::new(Field::new(unknown_column_name(message_type), DataType::Binary, true))
-        });
+        if keeps_unknown || columns.is_empty() {
+            arrow_fields.push(binary(unknown_column_name(message_type)));
+        }
         let width = |column: &ColumnPlan| match (&column.shape, &column.value.kind) {
             (Shape::Singular, Kind::Struct(inner)) => inner.width,
             _ => 8,
@@ -81,8 +90,9 @@ impl<'a> Planner<'a> {
         let is_map = |&at: &usize| matches!(columns[at].shape, Shape::Map { .. });
         StructPlan {
             message_type: message_type.clone(),
-            arrow_fields: columns.iter().map(|it| it.arrow_field.clone()).chain(unknown).collect(),
+            arrow_fields: arrow_fields.into(),
             keeps_unknown,
+            keeps_exact_times,
             routes,
             required: columns.iter().filter(|it| it.is_required).count(),
             maps: (0..columns.len()).filter(is_map).collect(),
@@ -132,7 +142,8 @@ impl<'a> Planner<'a> {
         };
         // Every column can be null, as it is in a row that has no message.
         let arrow_field = Arc::new(Field::new(column_name(field), data_type, true));
-        Some(ColumnPlan { arrow_field, shape, value, is_required: field.is_required() })
+        let is_required = field.is_required();
+        Some(ColumnPlan { field: field.clone(), arrow_field, shape, value, is_required })
     }
 
     fn value(&mut self, field: &FieldDescriptor, selection: &Selection) -> Option<ValuePlan> {

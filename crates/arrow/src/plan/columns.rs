@@ -3,20 +3,22 @@
 use std::sync::Arc;
 
 use arrow_schema::{DataType, FieldRef, Fields};
-use protomirror::descriptor::Descriptor;
+use protomirror::descriptor::{Descriptor, FieldDescriptor};
 use protomirror::wire::WireType;
 
 use super::enum_names::EnumNames;
 use super::routes::Routes;
 
 /// The plan of a message as a struct. Its children are `columns`, and then perhaps
-/// `_unknown_fields`.
+/// `_exact_times` and `_unknown_fields`.
 pub(crate) struct StructPlan {
     pub(crate) message_type: Descriptor,
     pub(crate) columns: Vec<ColumnPlan>,
     pub(crate) arrow_fields: Fields,
     /// Whether unknown fields are stored. An empty struct has their column even if they are not.
     pub(crate) keeps_unknown: bool,
+    /// Whether the struct has the column `_exact_times`.
+    pub(crate) keeps_exact_times: bool,
     pub(crate) routes: Routes,
     /// How many of the columns are required fields.
     pub(crate) required: usize,
@@ -29,11 +31,19 @@ pub(crate) struct StructPlan {
 
 /// The plan of one field's column.
 pub(crate) struct ColumnPlan {
+    #[cfg_attr(not(feature = "files"), allow(dead_code))]
+    pub(crate) field: FieldDescriptor,
     pub(crate) arrow_field: FieldRef,
     pub(crate) shape: Shape,
     /// The plan of the field's value, of its list's elements, or of its map's values.
     pub(crate) value: ValuePlan,
     pub(crate) is_required: bool,
+}
+
+impl ColumnPlan {
+    pub(crate) fn holds_times(&self) -> bool {
+        matches!(self.value.kind, Kind::Timestamp | Kind::Duration)
+    }
 }
 
 /// Whether a field holds one value, a list or a map.

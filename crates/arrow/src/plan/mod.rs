@@ -11,5 +11,6 @@ mod table;
 pub(crate) use columns::{ColumnPlan, Kind, Nulls, Shape, StructPlan, ValuePlan};
 pub(crate) use enum_names::EnumNames;
 pub(crate) use routes::{Direct, Form, Route, Target};
-pub(crate) use special::{may_be_inexact, special_type, unknown_column_name};
+pub(crate) use selection::Selection;
+pub(crate) use special::{exact_times_name, may_be_inexact, special_type, unknown_column_name};
 pub(crate) use table::TablePlan;

@@ -23,22 +23,32 @@ pub(crate) fn column_name(field: &FieldDescriptor) -> String {
     }
 }
 
-/// The name of the column of unknown fields, lengthened if a field has it.
+/// The name of the column of unknown fields.
 pub(crate) fn unknown_column_name(message_type: &Descriptor) -> String {
-    let mut name = "_unknown_fields".to_owned();
+    unused_name("_unknown_fields", message_type)
+}
+
+/// The name of the column that has a copy of each time that is finer than microseconds.
+pub(crate) fn exact_times_name(message_type: &Descriptor) -> String {
+    unused_name("_exact_times", message_type)
+}
+
+/// `name`, lengthened until no field has it.
+fn unused_name(name: &str, message_type: &Descriptor) -> String {
+    let mut name = name.to_owned();
     while message_type.find_field_by_name(&name).is_some() {
         name.push('_');
     }
     name
 }
 
-/// Whether the field can have a value that its column holds only in part: a string that is not
-/// UTF-8, or a wrapper or a time with unknown fields. The whole field is then copied to the unknown
-/// ones.
+/// Whether the field can have a value that its column shows only in part: a string that is not
+/// UTF-8, a wrapper or a time with unknown fields, or a time that is finer than its column. The
+/// whole field is then copied beside the column.
 pub(crate) fn may_be_inexact(field: &FieldDescriptor) -> bool {
     let value = field.get_map_value_field().unwrap_or(field);
     match value.get_message_type() {
-        Some(message_type) => special_type(message_type).is_some(),
+        Some(message_type) => special_type(message_type).is_some_and(|it| it != WellKnown::Any),
         None => value.get_type() == FieldType::String && !value.needs_utf8_check(),
     }
 }

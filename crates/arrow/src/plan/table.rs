@@ -2,7 +2,9 @@
 
 use arrow_schema::{Schema, SchemaRef};
 use protomirror::Result;
-use protomirror::descriptor::Descriptor;
+use protomirror::bytes::Bytes;
+use protomirror::descriptor::{Descriptor, FieldDescriptor};
+use protomirror::dynamic::DynamicMessage;
 use protomirror::reflect::{ExtensionRegistry, ParseOptions};
 use protomirror::text::TypeRegistry;
 
@@ -31,6 +33,22 @@ impl TablePlan {
         let root = build(message_type, &options, &extensions)?;
         let schema = Schema::new(root.arrow_fields.clone()).into();
         Ok(Self { options, extensions, types, root, schema })
+    }
+
+    /// The field or the known extension of `message_type` that has this number.
+    pub(crate) fn find_field<'d>(
+        &'d self,
+        message_type: &'d Descriptor,
+        number: u32,
+    ) -> Option<&'d FieldDescriptor> {
+        (message_type.find_field_by_number(number))
+            .or_else(|| self.extensions.find_extension_by_number(message_type, number))
+    }
+
+    /// Parses an encoded row. `is_partial` allows it to lack required fields.
+    pub(crate) fn parse(&self, row: Bytes, is_partial: bool) -> Result<DynamicMessage> {
+        let options = self.parsing().allow_partial(is_partial || self.options.allows_partial);
+        DynamicMessage::parse_from_with(&self.root.message_type, row, options)
     }
 
     /// The options with which the runtime parses a row or a part of one.

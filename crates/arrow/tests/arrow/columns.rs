@@ -45,13 +45,14 @@ fn columns_have_natural_types() {
         "a UInt32",
         "b UInt64",
         "e Utf8",
-        "t Timestamp(ns, \"UTC\")",
-        "d Duration(ns)",
+        "t Timestamp(µs, \"UTC\")",
+        "d Duration(µs)",
         "w Int32",
         "l[] Boolean",
         "m[].key Utf8",
         "m[].value Binary",
         "none._unknown_fields Binary",
+        "_exact_times Binary",
         "_unknown_fields Binary",
     ];
     assert_eq!(leaves(&converter(MIXED, Options::new())), expected);
@@ -154,17 +155,13 @@ fn a_bad_row_is_named_or_null() {
 #[test]
 fn a_time_is_never_wrapped_or_rounded_unasked() {
     let source = "message M { repeated g.Timestamp t = 1; g.Duration d = 2; }";
-    let micros = || Options::new().time_unit(TimeUnit::Microsecond);
+    let nanos = || Options::new().time_unit(TimeUnit::Nanosecond);
     for (options, text, problem) in [
-        (
-            Options::new(),
-            "t { seconds: 9223372036 nanos: 854775808 }",
-            "does not fit 64-bit nanoseconds",
-        ),
-        (Options::new(), "d { seconds: -9223372037 }", "does not fit"),
+        (nanos(), "t { seconds: 9223372036 nanos: 854775808 }", "does not fit 64-bit nanoseconds"),
+        (nanos(), "d { seconds: -9223372037 }", "does not fit"),
         (Options::new(), "t { nanos: -1 }", "not valid"),
         (Options::new(), "d { seconds: 1 nanos: -1 }", "not valid"),
-        (micros(), "t { nanos: 1 }", "finer than microseconds"),
+        (Options::new().time_unit(TimeUnit::Second), "t { nanos: 1 }", "finer than seconds"),
     ] {
         let converter = converter(source, options);
         let error = converter.to_batch(&encoded(&converter, &["", text])).unwrap_err().to_string();
@@ -172,13 +169,13 @@ fn a_time_is_never_wrapped_or_rounded_unasked() {
     }
     let ends =
         "t { seconds: -9223372037 nanos: 145224192 } t { seconds: 9223372036 nanos: 854775807 }";
-    let nanos = converter(source, Options::new());
+    let nanos = converter(source, nanos());
     let table = batch(&nanos, &[ends]);
     let times = table["t"].as_list::<i32>().values().as_primitive::<TimestampNanosecondType>();
     assert_eq!(times.values(), &[i64::MIN, i64::MAX]);
     assert_eq!(nanos.to_messages(&table).unwrap(), [message(&nanos, ends)]);
     let table = batch(
-        &converter(source, micros().truncate_times(true)),
+        &converter(source, Options::new().truncate_times(true)),
         &["t { seconds: 253402300799 nanos: 1999 }"],
     );
     let times = table["t"].as_list::<i32>().values().as_primitive::<TimestampMicrosecondType>();

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
-use arrow_array::types::{Int8Type, Int64Type};
+use arrow_array::types::{Int8Type, Int16Type, Int64Type};
 use arrow_array::*;
-use protomirror_arrow::Options;
+use arrow_buffer::i256;
+use arrow_schema::{DataType, Field};
+use protomirror::text;
+use protomirror_arrow::file::{Format, Reader};
+use protomirror_arrow::{Converter, Options};
 
-use crate::{converter, message};
+use crate::{converter, data, lines, message, reader, table, their_parquet, type_of};
 
 const SOURCE: &str =
     "enum E { A = 0; B = 1; } message M { int32 item_count = 1; float f = 2; E e = 3;
     repeated uint32 l = 4; g.Timestamp t = 5; oneof o { string x = 6; bytes y = 7; } }";
-
-fn table(columns: Vec<(&str, ArrayRef)>) -> RecordBatch {
-    RecordBatch::try_from_iter(columns).unwrap()
-}
 
 fn list(elements: &[Option<i64>]) -> ArrayRef {
     Arc::new(LargeListArray::from_iter_primitive::<Int64Type, _, _>([
@@ -80,4 +80,119 @@ fn what_does_not_fit_is_named() {
     for (columns, expected) in cases {
         assert_eq!(converter.to_messages(&table(columns)).unwrap_err().to_string(), expected);
     }
+}
+
+/// The first row of one column as a message of `source`, or the error.
+fn one(source: &str, name: &str, array: impl Array + 'static) -> String {
+    let found =
+        converter(source, Options::new()).to_messages(&table(vec![(name, Arc::new(array))]));
+    found.map_or_else(|it| it.message().to_owned(), |it| text::short_debug_string(&it[0]))
+}
+
+#[test]
+fn a_number_is_taken_only_if_it_is_exact() {
+    let source = "message M { int64 n = 1; double d = 2; }";
+    let decimal = |digits, scale| {
+        Decimal128Array::from(vec![digits]).with_precision_and_scale(38, scale).unwrap()
+    };
+    assert_eq!(one(source, "n", decimal(123456789012345678900, 2)), "n: 1234567890123456789");
+    assert_eq!(one(source, "n", decimal(-12, -2)), "n: -1200");
+    assert!(one(source, "n", decimal(10_i128.pow(30) + 1, 30)).contains("does not fit"));
+    assert_eq!(one(source, "d", decimal(1999, 2)), "d: 19.99");
+    let wide = Decimal256Array::from(vec![
+        i256::from_string(&format!("9007199254740993{:040}", 0)).unwrap(),
+    ]);
+    assert_eq!(
+        one(source, "n", wide.with_precision_and_scale(76, 40).unwrap()),
+        "n: 9007199254740993"
+    );
+    assert_eq!(
+        one(source, "n", Float64Array::from(vec![9007199254740991.0])),
+        "n: 9007199254740991"
+    );
+    assert!(
+        one(source, "n", Float64Array::from(vec![-9007199254740992.0])).contains("rounded int64")
+    );
+    assert!(one(source, "n", Float32Array::from(vec![16777216.0])).contains("rounded int64"));
+    assert!(one(source, "d", Int64Array::from(vec![9007199254740993])).contains("does not fit"));
+}
+
+#[test]
+fn other_encodings_and_spellings_are_read() {
+    let source = "enum E { A = 0; B = 1; }
+        message M { repeated int64 l = 1; E e = 2; string item_name = 3; map<string, string> m = 4; }";
+    let element = Arc::new(Field::new("item", DataType::Int64, true));
+    let view = ListViewArray::new(
+        element,
+        vec![1].into(),
+        vec![2].into(),
+        Arc::new(Int64Array::from(vec![1, 2, 3])),
+        None,
+    );
+    assert_eq!(one(source, "l", view), "l: 2 l: 3");
+    assert_eq!(
+        one(source, "e", RunArray::<Int16Type>::from_iter(["A", "A", "B"]).slice(2, 1)),
+        "e: B"
+    );
+    assert_eq!(one(source, "e", BinaryArray::from_vec(vec![b"B"])), "e: B");
+    assert_eq!(one(source, "e", StringArray::from(vec!["UNKNOWN_ENUM_VALUE_E_-9"])), "e: -9");
+    assert_eq!(one(source, "ITEMNAME", StringArray::from(vec!["a"])), "item_name: \"a\"");
+    assert_eq!(
+        one(source, "item_name", Date32Array::from(vec![19844])),
+        "item_name: \"2024-05-01\""
+    );
+    assert_eq!(one(source, "__index_level_0__", Int64Array::from(vec![7])), "");
+    let text = |it| -> ArrayRef { Arc::new(StringArray::from(vec![it])) };
+    let entries = StructArray::from(table(vec![("VALUE", text("v")), ("KEY", text("k"))]));
+    let entry = Arc::new(Field::new("item", entries.data_type().clone(), true));
+    let pairs = ListArray::new(
+        entry,
+        arrow_buffer::OffsetBuffer::from_lengths([1]),
+        Arc::new(entries),
+        None,
+    );
+    assert_eq!(one(source, "m", pairs), "m { key: \"k\" value: \"v\" }");
+}
+
+#[test]
+fn a_required_field_may_lack_its_column_but_not_its_value() {
+    let root = type_of("proto2", "message M { required string sku = 1; required int32 n = 2; }");
+    let file =
+        their_parquet(&table(vec![("n", Arc::new(Int32Array::from(vec![Some(2), None])))]), 9);
+    let found = lines(&reader(&file), &Converter::new(&root, Options::new()).unwrap());
+    assert_eq!(found, ["n: 2", "record 2: a required field is null (in n)"]);
+}
+
+/// `tests/data/README.md` has the rows of these files.
+#[test]
+fn the_types_that_only_parquet_has_are_read_exactly() {
+    let read = |name, source| {
+        lines(
+            &Reader::open(data(name), Format::Parquet).unwrap(),
+            &converter(source, Options::new()),
+        )
+    };
+    let expected = ["t { seconds: 253402300799 nanos: 999999000 }", "t { seconds: -62135596800 }"];
+    assert_eq!(read("int96.parquet", "message M { g.Timestamp t = 1; }"), expected);
+    assert_eq!(
+        read("int96-nanos.parquet", "message M { repeated g.Timestamp t = 1; }"),
+        ["t { seconds: -1 nanos: 999999999 }"]
+    );
+    let batch =
+        Reader::open(data("int96.parquet"), Format::Parquet).unwrap().next().unwrap().unwrap();
+    assert_eq!(
+        batch["t"].as_ref(),
+        &TimestampMicrosecondArray::from(vec![253402300799999999, -62135596800000000])
+    );
+    let expected = [
+        "id: \"aaaaaaaa-0000-4000-8000-000000000001\" wait { seconds: 172890 } day { seconds: 1714521600 }",
+        "record 2: an interval of months has no fixed length (in wait)",
+    ];
+    assert_eq!(
+        read(
+            "duckdb.parquet",
+            "message M { string id = 1; g.Duration wait = 2; g.Timestamp day = 3; }"
+        ),
+        expected
+    );
 }

@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
+use protomirror::util::Condition;
+
+use super::input_file::InputFile;
 use super::read::{HeaderArgs, InputArgs, ReadArgs};
 use super::unused::{check_read_flags, check_write_flags};
 use super::write::WriteArgs;
 use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Framing, Layout, PartialLayout, file_of, is_same_file};
-use crate::schema::{RegistryArgs, SchemaArgs};
+use crate::schema::{RegistryArgs, SchemaArgs, Subject};
 
 // The flags of `convert`, `get` and `edit`, which turn a stream of messages into another.
 #[derive(clap::Args)]
 pub struct StreamArgs {
-    /// The inputs, which may be compressed [default: standard input]
+    /// The inputs, which may be compressed, or folders of tables [default: standard input]
     #[arg(help_heading = None::<&str>)]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -31,7 +34,7 @@ pub struct StreamArgs {
     write: WriteArgs,
 }
 
-#[derive(Default, clap::Args)]
+#[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Records")]
 pub struct FilterArgs {
     /// Keep the records where this holds: == != < <= > >= ~ !~, 'PATH exists', 'PATH missing'
@@ -58,20 +61,14 @@ pub struct InputConfig {
     pub read: ReadArgs,
 }
 
-pub struct InputFile {
-    /// `None` for standard input.
-    pub path: Option<PathBuf>,
-    pub layout: Layout,
-    /// Whether it is JSON or YAML with no framing given, so that only its contents can tell one.
-    pub may_be_stream: bool,
-}
-
 /// The output of a command, and which records go there. Its framing may follow the input's, so
 /// [`layout`](Self::layout) settles that once the input is open.
 pub struct OutputConfig {
     /// `None` for standard output.
     pub path: Option<PathBuf>,
     pub replaces_input: bool,
+    /// Whether the input is a table that is edited in place, and keeps its own columns.
+    pub rewrites_table: bool,
     /// Whether each record gets the header of `--subject`.
     pub has_subject: bool,
     pub purpose: Purpose,
@@ -108,20 +105,12 @@ impl InputArgs {
         let Self { registry, schema, read, headers } = self;
         let paths =
             files.iter().map(|it| file_of(Some(it))).chain(files.is_empty().then_some(None));
-        let resolve = |path: Option<&Path>| {
+        let mut files = Vec::new();
+        for (argument, path) in paths.enumerate() {
             let mut given = read.framing.given(read.from, path);
             given.has_header |= registry.url.is_some() && subject.is_none();
-            let layout = given.or(Format::Binpb, Framing::None).checked()?;
-            if layout.format.is_rows_of_text() {
-                let problem =
-                    "CSV and TSV can only be written; if the input is neither, give --from";
-                return Err(Failure::usage(problem));
-            }
-            let is_text = matches!(layout.format, Format::Json | Format::Yaml);
-            let may_be_stream = is_text && given.framing.is_none();
-            Ok(InputFile { path: path.map(Path::to_owned), layout, may_be_stream })
-        };
-        let files: Vec<_> = paths.map(resolve).collect::<Outcome<_>>()?;
+            files.extend(InputFile::resolve(argument, path, given)?);
+        }
         #[cfg(feature = "registry")]
         let flags = [("force-type", headers.force_type), ("indexes", headers.indexes.is_some())];
         #[cfg(not(feature = "registry"))]
@@ -132,6 +121,21 @@ impl InputArgs {
             }
             None => Ok(InputConfig { files, schema, registry, subject, headers, read }),
         }
+    }
+}
+
+impl FilterArgs {
+    /// The conditions of `--where`, for one type.
+    pub fn parse_conditions<'s>(
+        &self,
+        Subject { schema, root }: &'s Subject,
+        read: &ReadArgs,
+    ) -> Outcome<Vec<Condition<'s>>> {
+        let parse = |text: &String| {
+            Condition::parse(root, text, read.value_parser(schema))
+                .map_err(|error| Failure::usage(format_args!("in --where: {}", error.message())))
+        };
+        self.conditions.iter().map(parse).collect()
     }
 }
 
@@ -174,9 +178,6 @@ impl StreamArgs {
             Some(it) if is_rejects(it) || input.has_file(Some(it)) => {
                 "--rejects needs a file of its own"
             }
-            Some(_) if formats.iter().any(|it| it.is_table()) => {
-                "--rejects is for streams, not for tables"
-            }
             _ => "",
         };
         if !problem.is_empty() {
@@ -184,7 +185,10 @@ impl StreamArgs {
         }
         let fallback = match purpose {
             _ if has_subject => Some(Format::Binpb),
-            Purpose::Edit => Some(formats[0]),
+            Purpose::Edit if write.partition_by.is_empty() || formats[0].is_table() => {
+                Some(formats[0])
+            }
+            _ if !write.partition_by.is_empty() => Some(Format::Parquet),
             Purpose::Rows => path.is_none().then_some(Format::Csv),
             _ => path.is_none().then_some(Format::Txtpb),
         };
@@ -198,7 +202,15 @@ impl StreamArgs {
         }
         let has_values = has_values || !filter.conditions.is_empty();
         check_read_flags(&input.read, &formats, format, has_values)?;
-        Ok((input, OutputConfig { replaces_input, has_subject, filter, rejects, ..output }))
+        let rewrites_table = purpose == Purpose::Edit
+            && replaces_input
+            && output.format.is_table()
+            && output.format == formats[0]
+            && !output.write.has_style();
+        Ok((
+            input,
+            OutputConfig { rewrites_table, replaces_input, has_subject, filter, rejects, ..output },
+        ))
     }
 }
 
@@ -235,6 +247,7 @@ impl WriteArgs {
         Ok(OutputConfig {
             path,
             replaces_input,
+            rewrites_table: false,
             has_subject: false,
             purpose,
             format,

@@ -4,16 +4,17 @@
 //! formats would leave without effect, so the layers above only obey.
 
 mod config;
+mod input_file;
 mod read;
 mod unused;
 mod write;
 
-pub use config::{FilterArgs, InputConfig, InputFile, OutputConfig, Purpose, StreamArgs};
+pub use config::{FilterArgs, InputConfig, OutputConfig, Purpose, StreamArgs};
+pub use input_file::InputFile;
 #[cfg(feature = "registry")]
 pub use read::Producer;
 pub use read::{FramingArgs, InputArgs, ReadArgs};
 pub use unused::{check_companions, check_read_flags};
 #[cfg(feature = "tables")]
 pub use write::TableOption;
-#[cfg(feature = "grpc")]
 pub use write::WriteArgs;

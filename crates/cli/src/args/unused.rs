@@ -7,11 +7,11 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 
 use super::read::ReadArgs;
-use super::write::TableOption::{Microseconds, TimesAsStructs, TruncateTimes};
-use super::write::WriteArgs;
+use super::write::TableOption::{Microseconds, Nanoseconds, TimesAsStructs, TruncateTimes};
+use super::write::{Codec, WriteArgs};
 use crate::failure::{Failure, Outcome};
 use crate::io::Format::{self, Json, Txtpb, Yaml};
-use crate::io::name_of;
+use crate::io::{file_of, name_of};
 
 /// Refuses the flags for a source of schemas that is not in use. `command` is the subcommand.
 ///
@@ -61,10 +61,13 @@ pub fn check_read_flags(
 pub(super) fn check_write_flags(write: &WriteArgs, output: Option<Format>) -> Outcome<()> {
     type Rule = (fn(Format) -> bool, &'static str);
     let json: Rule = (Format::has_json, "JSON, YAML, CSV and TSV");
+    let tables: Rule = (Format::is_table, "Parquet and Arrow");
     let columns = "Parquet and Arrow; otherwise choose fields with `get` or `edit --mask`";
-    let rules: [(&str, bool, Rule); 10] = [
+    let rules: [(&str, bool, Rule); 12] = [
         ("columns", !write.columns.is_empty(), (Format::is_table, columns)),
-        ("table", !write.table.is_empty(), (Format::is_table, "Parquet and Arrow")),
+        ("table", !write.table.is_empty(), tables),
+        ("compression", write.compression.is_some(), tables),
+        ("partition-by", !write.partition_by.is_empty(), tables),
         ("deterministic", write.deterministic, (|it| it != Txtpb, "the other formats")),
         ("compact", write.compact, (|it| matches!(it, Txtpb | Json), "txtpb and JSON")),
         ("unicode", write.unicode, (|it| it == Txtpb, "txtpb")),
@@ -90,11 +93,18 @@ pub(super) fn check_write_flags(write: &WriteArgs, output: Option<Format>) -> Ou
             return Err(Failure::Usage(problem));
         }
     }
-    match [Microseconds, TimesAsStructs, TruncateTimes].map(|it| write.table.contains(&it)) {
-        [true, true, _] => {
-            Err(Failure::usage("--table takes microseconds or times-as-structs, not both"))
-        }
-        [false, _, true] => Err(Failure::usage("--table truncate-times needs microseconds")),
-        _ => Ok(()),
-    }
+    let times = [Microseconds, Nanoseconds, TimesAsStructs].map(|it| write.table.contains(&it));
+    let is_for_parquet =
+        matches!(write.compression, Some(Codec::Snappy | Codec::Gzip | Codec::Brotli));
+    Err(Failure::usage(if times.iter().filter(|&&it| it).count() > 1 {
+        "--table takes only one of microseconds, nanoseconds and times-as-structs"
+    } else if write.table.contains(&TruncateTimes) && (times[1] || times[2]) {
+        "--table truncate-times is for microseconds"
+    } else if is_for_parquet && output == Some(Format::Arrow) {
+        "--compression takes none, lz4 or zstd for Arrow"
+    } else if !write.partition_by.is_empty() && file_of(write.output.as_deref()).is_none() {
+        "--partition-by needs a folder; give it with --output"
+    } else {
+        return Ok(());
+    }))
 }

@@ -49,6 +49,12 @@ pub struct WriteArgs {
     /// How fields become columns
     #[arg(long, value_name = "OPTIONS", value_delimiter = ',', help_heading = TABLES)]
     pub table: Vec<TableOption>,
+    /// How the columns are compressed [default: snappy for Parquet, none for Arrow]
+    #[arg(long, value_name = "CODEC", help_heading = TABLES)]
+    pub compression: Option<Codec>,
+    /// Write a folder, with a FIELD=VALUE folder for each value of these fields
+    #[arg(long, value_name = "FIELDS", value_delimiter = ',', help_heading = TABLES)]
+    pub partition_by: Vec<String>,
 }
 
 const JSON: &str = "JSON and YAML output";
@@ -57,12 +63,38 @@ const TABLES: &str = "Parquet and Arrow output";
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum TableOption {
     Microseconds,
+    Nanoseconds,
     TruncateTimes,
     TimesAsStructs,
     AnyAsJson,
     UpcastUnsigned,
     NullsForDefaults,
     DropRecursiveFields,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Codec {
+    None,
+    Snappy,
+    Gzip,
+    Brotli,
+    Lz4,
+    Zstd,
+}
+
+#[cfg(feature = "tables")]
+impl Codec {
+    pub fn of_table(self) -> protomirror_arrow::file::Compression {
+        use protomirror_arrow::file::Compression;
+        match self {
+            Self::None => Compression::None,
+            Self::Snappy => Compression::Snappy,
+            Self::Gzip => Compression::Gzip,
+            Self::Brotli => Compression::Brotli,
+            Self::Lz4 => Compression::Lz4,
+            Self::Zstd => Compression::Zstd,
+        }
+    }
 }
 
 impl WriteArgs {

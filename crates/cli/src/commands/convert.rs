@@ -1,8 +1,9 @@
 //! `protomirror convert`
 
 use protomirror::prelude::*;
+use protomirror::util::FieldPath;
 
-use crate::args::{FilterArgs, Purpose, StreamArgs};
+use crate::args::{FilterArgs, Purpose, StreamArgs, WriteArgs};
 use crate::failure::Outcome;
 use crate::records::pipeline::{self, Job, Task};
 use crate::records::{Decoded, Encoder, Inputs};
@@ -22,15 +23,25 @@ pub struct Args {
 
 pub fn run(Args { stream, filter }: Args) -> Outcome<()> {
     let (input, output) = stream.resolve(Purpose::Messages, filter, false)?;
-    pipeline::run(Inputs::open(input)?, output.into(), Convert)
+    let WriteArgs { columns, partition_by, .. } = &output.write;
+    let paths = (!columns.is_empty()).then(|| [&columns[..], partition_by].concat());
+    pipeline::run(Inputs::open(input)?, output.into(), Convert { paths })
 }
 
-struct Convert;
+struct Convert {
+    /// The paths of the output's columns, if it has only some.
+    paths: Option<Vec<String>>,
+}
 
 impl Task for Convert {
     fn job<'s>(&'s self, _: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
         Ok(Box::new(move |Decoded { message, envelope, .. }, pieces| {
             pieces.record(|out| encoder.encode_record(&envelope, message.as_message_ref(), out))
         }))
+    }
+
+    fn paths_read(&self, Subject { schema, root }: &Subject) -> Outcome<Option<Vec<FieldPath>>> {
+        let parse = |paths: &Vec<String>| paths.iter().map(|it| schema.path(root, it)).collect();
+        self.paths.as_ref().map(parse).transpose()
     }
 }

@@ -16,9 +16,10 @@ use crate::terminal::{CYAN, FAINT, PLAIN};
 #[command(after_help = "\
 Examples:
   protomirror describe --proto shop.proto Order
+  protomirror describe orders.parquet
   protomirror describe --server http://localhost:50051 shop.Orders/Get --template")]
 pub struct Args {
-    /// A type, an extension, a service or a method, or with --registry a subject [default: list them]
+    /// A type, an extension, a service, a method or a table, or with --registry a subject [default: list them]
     name: Option<String>,
     /// Print a message to fill in, as JSON: one of the type, or the method's request
     #[arg(long)]
@@ -39,6 +40,18 @@ pub fn run(args: &Args) -> Outcome<()> {
     #[cfg(feature = "registry")]
     if let Some(client) = args.registry.client(&source.remote, None)? {
         return describe_subject(args, &client, output);
+    }
+    #[cfg(feature = "tables")]
+    if let Some(path) =
+        args.name.as_deref().map(std::path::Path::new).filter(|_| !source.is_given())
+        && let layout = crate::io::PartialLayout::default().with_name(Some(path))
+        && (layout.format.is_some_and(crate::io::Format::is_table) || path.is_dir())
+    {
+        return describe_table(
+            args,
+            &crate::args::InputFile::resolve(0, Some(path), layout)?,
+            output,
+        );
     }
     if args.name.is_some() && args.schema.type_name.is_some() {
         return Err(Failure::usage("give either a name or --type"));
@@ -79,6 +92,33 @@ fn describe_subject(
     output.line(&[(FAINT, &format_args!("// schema {}", latest.id()))])?;
     output.put(protomirror::util::print_source(latest.file()).map_err(Failure::data)?)?;
     output.finish()
+}
+
+/// Shows the schema that a table or the parts of a folder record, or a type in that.
+#[cfg(feature = "tables")]
+fn describe_table(
+    args: &Args,
+    files: &[crate::args::InputFile],
+    mut output: Output,
+) -> Outcome<()> {
+    let recorded = crate::records::recorded(files)?;
+    let crate::schema::Subject { schema, root } =
+        recorded.ok_or_else(|| Failure::data("the folder's files record different types"))?;
+    if args.template || args.schema.type_name.is_some() {
+        let name = args.schema.type_name.as_deref().unwrap_or(root.get_full_name());
+        return describe(args, &schema, name, output);
+    }
+    output.line(&[(FAINT, &format_args!("// Each row is a {}.", root.get_full_name()))])?;
+    let others = schema.pool.get_files().filter(|it| *it != root.get_file() && !is_built_in(it));
+    for file in [root.get_file()].into_iter().chain(others) {
+        output.line(&[(FAINT, &format_args!("\n// {}", file.get_name().escape_debug()))])?;
+        output.put(protomirror::util::print_source(file).map_err(Failure::data)?)?;
+    }
+    output.finish()
+}
+
+fn is_built_in(file: &FileDescriptor) -> bool {
+    file.get_name().starts_with("google/protobuf/")
 }
 
 /// Shows the declaration of the element `name`, or a template for it.
@@ -143,7 +183,6 @@ fn list(source: &SourceArgs, output: &mut Output) -> Outcome<()> {
         return Ok(());
     }
     let schema = source.load(Wanted::All, false)?;
-    let is_built_in = |file: &FileDescriptor| file.get_name().starts_with("google/protobuf/");
     let has_own = !schema.pool.get_files().all(is_built_in);
     for file in schema.pool.get_files().filter(|file| !(has_own && is_built_in(file))) {
         output.line(&[(FAINT, &format_args!("// {}", file.get_name()))])?;

@@ -4,6 +4,8 @@
 mod compression;
 mod destination;
 mod encoding;
+#[cfg(feature = "tables")]
+mod folder;
 mod input;
 mod interrupt;
 mod layout;
@@ -16,6 +18,8 @@ mod watch;
 
 pub use compression::{Compression, Compressor};
 pub use encoding::{EMPTY, Encoding};
+#[cfg(feature = "tables")]
+pub use folder::FolderDraft;
 pub use input::{
     ByteStream, Input, MAX_MESSAGE_SIZE, SAMPLE_SIZE, TOO_LARGE, file_size, is_same_file,
 };

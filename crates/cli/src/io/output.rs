@@ -51,6 +51,16 @@ impl Output {
         Self::new(name, destination, named.or(compression))
     }
 
+    /// An output that takes nothing, in the place of a folder.
+    #[cfg(feature = "tables")]
+    pub fn unused(name: impl Display) -> Outcome<Self> {
+        Self::new(
+            name,
+            Destination::Stream { writer: Box::new(io::sink()), is_terminal: false },
+            None,
+        )
+    }
+
     fn new(
         name: impl Display,
         destination: Destination,

@@ -7,6 +7,8 @@ mod write;
 
 #[cfg(feature = "grpc")]
 pub use read::Decoder;
+#[cfg(feature = "tables")]
+pub use read::recorded;
 pub use read::{Decoded, Inputs, Raw, Records, split_header};
 pub use write::Encoder;
 #[cfg(feature = "grpc")]

@@ -45,3 +45,27 @@ fn compares_streams_record_by_record() {
     let report = folder.order("diff a.jsonl b.jsonl", "").ended(1, "");
     assert_eq!(report, "record 2: added: id: 1\nrecord 3: added: { id: 2 }\n");
 }
+
+#[test]
+fn records_are_paired_by_a_key() {
+    let schema = "message Row { optional int32 id = 1; optional int32 n = 2; optional int32 pin = 3 [debug_redact = true]; }";
+    let lines = |rows: &[(u8, u8)]| {
+        String::from_iter(
+            rows.iter().map(|(id, n)| format!("{{\"id\":{id},\"n\":{n},\"pin\":77}}\n")),
+        )
+    };
+    let folder = (crate::run::Folder::new().with("row.proto", schema))
+        .with("a.jsonl", lines(&[(1, 1), (2, 2), (3, 3), (5, 1), (5, 2)]))
+        .with("b.jsonl", lines(&[(5, 2), (4, 4), (3, 9), (5, 1), (1, 1)]));
+    let diff = |flags| {
+        folder
+            .run(&format!("diff a.jsonl b.jsonl --proto row.proto -t Row {flags}"), "")
+            .ended(1, "")
+    };
+    let expected = "record { id: 2 }: deleted: { id: 2 n: 2 pin: [REDACTED] }\n\
+        record { id: 3 }: modified: n: 3 -> 9\n\
+        record { id: 4 }: added: { id: 4 n: 4 pin: [REDACTED] }\n";
+    assert_eq!(diff("--key id"), expected);
+    assert_eq!(diff("--key id --ignore n").lines().count(), 2);
+    assert!(!diff("--key id,pin").contains("77"));
+}

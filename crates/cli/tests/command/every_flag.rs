@@ -111,7 +111,7 @@ const PROBES: &str = "
     --out-framing delimited | array | documents | lines
     --out-encoding hex
     --deterministic
-    --compact
+    --compact ; rich ; --out-framing none
     --unicode
     --proto-names
     --enums-as-ints
@@ -121,6 +121,10 @@ const PROBES: &str = "
     --verbatim ; rich ; part>name
     get !--columns name
     get !--table microseconds
+    get !--compression zstd
+    get !--partition-by name
+    --compression zstd
+    --partition-by name ; rich ; --output out/lake
     --columns name
     --table upcast-unsigned,drop-recursive-fields
     --set part.price=9
@@ -171,6 +175,9 @@ const RESTATED: [(&str, &str); 3] = [
     // Unknown fields never keep a binary record from being counted.
     ("--ignore-unknown", "--count"),
 ];
+
+/// The flags for parsing, which a count of a table's rows obeys by parsing none.
+const IDLE_IN_A_TABLES_COUNT: [&str; 2] = ["--partial", "--recursion-limit"];
 
 /// The flags whose effect does not depend on the formats, so that one pair is enough.
 const FOR_ANY_FORMAT: &str = "--proto --descriptor-set --proto-path --type --server --registry --context --indexes --subject --force-type --header \
@@ -375,7 +382,12 @@ fn faults(command: &str) -> Vec<String> {
             };
             let without = changed(&base, changes);
             let is_restated = RESTATED.iter().any(|(it, mark)| it == flag && base.contains(mark));
-            for pair in pairs.into_iter().filter(|_| !is_restated) {
+            let is_idle = |from| {
+                base.contains("--count")
+                    && ["parquet", "arrow"].contains(&from)
+                    && IDLE_IN_A_TABLES_COUNT.contains(&flag.as_str())
+            };
+            for pair in pairs.into_iter().filter(|it| !is_restated && !is_idle(it.0)) {
                 let is_heard = values.iter().any(|value| {
                     let with = bench.run(&with_flag(&without, flag, value), message, pair);
                     assert!(

@@ -20,7 +20,7 @@ use crate::args::{OutputConfig, Purpose, ReadArgs, WriteArgs, check_read_flags};
 use crate::failure::{Failure, Outcome};
 use crate::io::network::parse_time;
 use crate::io::server::{Server, wait};
-use crate::io::{Format, Framing, Layout, Output};
+use crate::io::{Format, Framing, Layout};
 use crate::records::{Decoder, Encoder, Sink};
 use crate::schema::{Schema, SourceArgs, Subject};
 use crate::terminal::{self, FAINT};
@@ -78,7 +78,7 @@ pub fn run(args: Args) -> Outcome<()> {
     let (schema, layout) = (Arc::new(schema), requests::layout(given, data.as_deref(), &method)?);
     let is_stream = method.is_server_streaming();
     let replies = Layout::new(like, if is_stream { like.usual_framing() } else { Framing::None });
-    let mut output = Output::open(config.path.as_deref())?;
+    let mut output = Sink::open_output(&config, None)?;
     output.make_eager();
     let mut sink = Sink::new(output, &config, config.layout(replies)?, is_stream)?;
     let (requests, messages) = Requests::start(Source {
@@ -131,7 +131,7 @@ impl Call {
             Decoder { read: &self.config.read, schema }.without_ignored(reply).map_err(refused)?;
         let encoder = Encoder::new(&self.config, sink.layout, schema);
         encoder.encode(reply.as_message_ref(), &mut record).map_err(refused)?;
-        sink.write_message(&record, subject)?.map_err(refused)?;
+        sink.write_message(&record, subject, None)?.map_err(refused)?;
         sink.flush()
     }
 

@@ -85,6 +85,13 @@ impl Script {
         self.steps.iter().any(|(flag, _)| matches!(flag, Flag::Set | Flag::Add))
     }
 
+    /// Whether any edit promises to remove what the schema lacks.
+    pub fn removes_unknown(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|(flag, _)| *flag == Flag::Mask || (*flag == Flag::Redact && !self.keep_unknown))
+    }
+
     pub fn parse<'s>(&self, subject: &'s Subject, config: &InputConfig) -> Outcome<Vec<Edit<'s>>> {
         let Subject { schema, root } = subject;
         let parse_mask = |(_, text): &(Flag, String)| match field_mask::from_string_list_for(

@@ -5,13 +5,13 @@ mod edits;
 use std::sync::Arc;
 
 use clap::ArgMatches;
-use edits::{EditArgs, Script};
+use edits::{Edit, EditArgs, Script};
 use protomirror::prelude::*;
 use protomirror::reflect::MessageRef;
-use protomirror::util::Document;
+use protomirror::util::{Document, FieldPath};
 
 use crate::args::{FilterArgs, InputConfig, InputFile, OutputConfig, Purpose, StreamArgs};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Framing, Layout};
 use crate::records::pipeline::{self, Job, Task};
 use crate::records::{Decoded, Encoder, Inputs};
@@ -36,6 +36,11 @@ pub fn run(Args { edits, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
     let script = edits.resolve(matches);
     let (mut input, output) =
         stream.resolve(Purpose::Edit, FilterArgs::default(), script.has_values())?;
+    if output.rewrites_table && input.read.ignore_unknown && script.removes_unknown() {
+        return Err(Failure::usage(
+            "in place, a table keeps the columns that --ignore-unknown passes over; to mask or redact it, write to another file",
+        ));
+    }
     // An edit may supply a required field, so those are checked afterwards.
     input.read.partial = true;
     let (inputs, output) = (Inputs::open(input)?, Arc::new(output));
@@ -85,9 +90,15 @@ impl Task for Editor {
         let mut edits = self.script.parse(subject, &self.config)?;
         Ok(Box::new(move |Decoded { message, envelope, bytes }, pieces| {
             let Some(format) = self.patched else {
+                let before = encoder.config.rewrites_table.then(|| message.clone());
                 let mut builder = message.into_builder();
                 edits.iter_mut().try_for_each(|edit| edit.apply(&mut builder))?;
                 check_required(builder.as_message_ref(), encoder.config)?;
+                // A row's own bytes show the writer that it has not changed.
+                if before.is_some_and(|it| it.as_message_ref() == builder.as_message_ref()) {
+                    pieces.record_of(bytes);
+                    return Ok(());
+                }
                 return pieces
                     .record(|out| encoder.encode_record(&envelope, builder.as_message_ref(), out));
             };
@@ -100,6 +111,13 @@ impl Task for Editor {
             }
             Ok(())
         }))
+    }
+
+    fn paths_written(&self, subject: &Subject) -> Outcome<Vec<FieldPath>> {
+        let path = |edit| {
+            if let Edit::Set(path, _) | Edit::Add(path, _) = edit { Some(path) } else { None }
+        };
+        Ok(self.script.parse(subject, &self.config)?.into_iter().filter_map(path).collect())
     }
 
     fn patches_input(&self) -> bool {

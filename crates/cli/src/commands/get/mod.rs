@@ -24,7 +24,9 @@ Examples:
   protomirror get --proto shop.proto --type Order 'items[*].name' orders.tfrecord
   protomirror get --proto protos -t Order 'id,labels[gift]' orders.jsonl --where 'status == PAID'",
     mut_arg("columns", |it| it.hide(true)),
-    mut_arg("table", |it| it.hide(true))
+    mut_arg("table", |it| it.hide(true)),
+    mut_arg("compression", |it| it.hide(true)),
+    mut_arg("partition_by", |it| it.hide(true))
 )]
 #[cfg_attr(feature = "registry", command(mut_arg("subject", |it| it.hide(true))))]
 pub struct Args {
@@ -116,6 +118,10 @@ impl Task for Get {
 
     fn reads_values(&self) -> bool {
         true
+    }
+
+    fn paths_read(&self, Subject { schema, root }: &Subject) -> Outcome<Option<Vec<FieldPath>>> {
+        self.paths.iter().map(|it| schema.path(root, it)).collect::<Outcome<_>>().map(Some)
     }
 
     fn header(&self) -> Option<Vec<u8>> {

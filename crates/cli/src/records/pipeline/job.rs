@@ -1,6 +1,7 @@
 //! The interface between a command and the pipeline.
 
 use protomirror::Result;
+use protomirror::util::FieldPath;
 
 use crate::failure::Outcome;
 use crate::records::read::Decoded;
@@ -20,6 +21,17 @@ pub trait Task: Send + Sync + 'static {
     /// Whether the job reads fields by their paths, and under a wrong type would see only defaults.
     fn reads_values(&self) -> bool {
         false
+    }
+
+    /// The paths that the job reads, unless it needs whole messages.
+    fn paths_read(&self, _: &Subject) -> Outcome<Option<Vec<FieldPath>>> {
+        Ok(None)
+    }
+
+    /// The paths at which the job sets values.
+    #[cfg_attr(not(feature = "tables"), allow(dead_code))]
+    fn paths_written(&self, _: &Subject) -> Outcome<Vec<FieldPath>> {
+        Ok(Vec::new())
     }
 
     /// Whether the output is a copy of the one input. A job then adds a piece only for a message

@@ -13,7 +13,7 @@ use super::job::{Job, Pieces, Task};
 use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
 use crate::io::{Framing, Layout};
-use crate::records::read::{Decoded, Origin, Place};
+use crate::records::read::{Decoded, Origin, Place, Question};
 use crate::records::write::Encoder;
 use crate::schema::Subject;
 
@@ -90,15 +90,28 @@ impl Work {
             && !self.task.patches_input()
     }
 
-    pub fn prepare<'s>(&'s self, subject: &'s Subject) -> Outcome<Prepared<'s>> {
-        let (Subject { schema, root }, filter) = (subject, &self.config.filter);
-        let parse = |text: &String| {
-            Condition::parse(root, text, self.config.read.value_parser(schema))
-                .map_err(|error| Failure::usage(format_args!("in --where: {}", error.message())))
+    /// What the job needs of the records, whose type is `subject` if they all have one.
+    pub fn question(&self, subject: Option<&Subject>) -> Outcome<Question> {
+        let OutputConfig { filter, format, purpose, rejects, .. } = &*self.config;
+        let paths = match subject {
+            // A count with rejects is a check of whole records.
+            _ if filter.count => rejects.is_none().then(Vec::new),
+            Some(subject) => self.task.paths_read(subject)?,
+            None => None,
         };
+        Ok(Question {
+            paths,
+            filter: filter.clone(),
+            needs_required_fields: format.is_binary() && *purpose == Purpose::Messages,
+            rewrites: self.config.rewrites_table,
+        })
+    }
+
+    pub fn prepare<'s>(&'s self, subject: &'s Subject) -> Outcome<Prepared<'s>> {
+        let (schema, filter) = (&subject.schema, &self.config.filter);
         let job = self.task.job(subject, Encoder::new(&self.config, self.layout, schema))?;
         Ok(Prepared {
-            conditions: filter.conditions.iter().map(parse).collect::<Outcome<_>>()?,
+            conditions: filter.parse_conditions(subject, &self.config.read)?,
             job: if filter.count { Box::new(|_, _| Ok(())) } else { job },
         })
     }

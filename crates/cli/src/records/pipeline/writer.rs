@@ -9,10 +9,10 @@ use protomirror::{Error, ErrorKind};
 use super::chunks::{self, Ticket};
 use super::job::{Kind, Pieces, Task};
 use super::worker::{Batch, Verdict, Work};
-use crate::args::{OutputConfig, Purpose};
+use crate::args::OutputConfig;
 use crate::failure::{Failure, Outcome};
 use crate::io::Format;
-use crate::records::read::Inputs;
+use crate::records::read::{Inputs, Origin, Place};
 use crate::records::write::{Patcher, Rejects, Sink, check_replaceable};
 use crate::schema::Subject;
 use crate::terminal;
@@ -30,6 +30,7 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
     // A path or a value that does not fit is reported before any input is read.
     let subject = inputs.subject().cloned();
     subject.as_deref().map(|it| work.prepare(it).map(drop)).transpose()?;
+    inputs.question = work.question(subject.as_deref())?;
     if !patches_input {
         check_replaceable(&config, inputs.layout)?;
     }
@@ -39,11 +40,19 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
         && inputs.layout.format == Format::Binpb;
     let mut sink = Sink::open(&config, &inputs)?;
     let patcher = patches_input.then(|| Patcher::new(inputs.first_input()?, &mut sink));
-    // A table is written afresh, but only its rows can differ unless a flag chooses its columns.
-    let keeps_table = config.purpose == Purpose::Edit
-        && layout.format.is_table()
-        && layout == inputs.layout
-        && !config.write.has_style();
+    #[cfg(feature = "tables")]
+    if let Some(subject) = subject.as_deref().filter(|_| config.rewrites_table) {
+        sink.rewrite_table(work.task.paths_written(subject)?);
+    }
+    #[cfg(feature = "tables")]
+    if config.filter.count
+        && config.rejects.is_none()
+        && let Some(count) = inputs.count_rows(config.filter.limit.unwrap_or(u64::MAX))?
+    {
+        inputs.watch.clear_progress();
+        return sink.write_line(count.to_string().as_bytes()).and_then(|()| sink.finish(None));
+    }
+    let keeps_table = config.rewrites_table && config.write.compression.is_none();
     let mut writer = Writer {
         patcher: patcher.transpose()?,
         is_unchanged: config.replaces_input && (patches_input || keeps_table),
@@ -193,7 +202,10 @@ impl Writer {
                             let (record, place) = chunk.record(index);
                             patcher.write((&record, place), edited, &mut self.sink).map(Ok)?
                         }
-                        None => self.write_pieces(&pieces, range, &subjects[subject])?,
+                        None => {
+                            let source = (&*chunk.origin, chunk.ends[index].1);
+                            self.write_pieces(&pieces, range, &subjects[subject], source)?
+                        }
                     }
                 }
             };
@@ -216,13 +228,14 @@ impl Writer {
         pieces: &Pieces,
         range: Range<usize>,
         subject: &Subject,
+        source: (&Origin, Place),
     ) -> Outcome<Result<(), Error>> {
         for (bytes, kind) in range.map(|index| pieces.get(index)) {
             self.header.take().map(|line| self.sink.write_line(&line)).transpose()?;
             if let Kind::Line { changed_cells } = kind {
                 self.sink.write_line(bytes)?;
                 self.changed_cells += u64::from(changed_cells);
-            } else if let Err(refused) = self.sink.write_message(bytes, subject)? {
+            } else if let Err(refused) = self.sink.write_message(bytes, subject, Some(source))? {
                 return Ok(Err(refused));
             }
         }

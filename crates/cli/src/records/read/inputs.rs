@@ -12,7 +12,10 @@ use protomirror::well_known::WellKnown;
 
 use super::advice::missing_type;
 use super::origin::{Origin, Types};
+use super::question::Question;
 use super::records::{Raw, Records};
+#[cfg(feature = "tables")]
+use super::table::{self, TableRecords};
 use crate::args::{InputConfig, InputFile};
 use crate::failure::Outcome;
 use crate::io::{Format, Framing, Input, Layout, Watch};
@@ -39,6 +42,7 @@ pub struct Inputs {
     /// The first input, if it had to be opened to learn its layout.
     peeked: Option<Input>,
     pub watch: Arc<Watch>,
+    pub question: Question,
     current: Option<(Arc<Origin>, Records)>,
 }
 
@@ -53,9 +57,11 @@ impl Inputs {
     /// Opens each of two inputs on its own, with one schema.
     pub fn open_pair(config: InputConfig) -> Outcome<[Self; 2]> {
         let (types, config) = (load_types(&config)?.0, Arc::new(config));
+        let (middle, end) =
+            (config.files.partition_point(|it| it.argument == 0), config.files.len());
         Ok([
-            Self::of_files(config.clone(), types.clone(), 0..1)?,
-            Self::of_files(config, types, 1..2)?,
+            Self::of_files(config.clone(), types.clone(), 0..middle)?,
+            Self::of_files(config, types, middle..end)?,
         ])
     }
 
@@ -64,14 +70,14 @@ impl Inputs {
         types: Option<Types>,
         pending: Range<usize>,
     ) -> Outcome<Self> {
-        let InputFile { ref path, layout, may_be_stream } = config.files[pending.start];
+        let InputFile { ref path, layout, may_be_stream, .. } = config.files[pending.start];
         let lacks_type = types.is_none() && !layout.format.is_table();
         let is_typed_in = path.is_none() && io::stdin().is_terminal();
         if lacks_type && (!config.schema.source.is_given() || is_typed_in) {
             return Err(missing_type(None, layout, config));
         }
         let has_many = pending.len() > 1;
-        let (new_header, tombstones, peeked, watch, current) = Default::default();
+        let (new_header, tombstones, peeked, watch, question, current) = Default::default();
         let mut inputs = Self {
             config,
             types,
@@ -82,6 +88,7 @@ impl Inputs {
             pending,
             peeked,
             watch,
+            question,
             current,
         };
         if may_be_stream || lacks_type {
@@ -123,10 +130,24 @@ impl Inputs {
             if self.pending.is_empty() {
                 return Ok(None);
             }
-            let (input, layout) = self.next_input()?;
-            self.tombstones = self.tombstones();
-            self.current = Some(self.records(input, layout)?);
+            self.open_next()?;
         }
+    }
+
+    /// Counts the rows that answer the question, up to `limit`, if every input is a table. Their
+    /// readers do that without making a record of each.
+    #[cfg(feature = "tables")]
+    pub fn count_rows(&mut self, limit: u64) -> Outcome<Option<u64>> {
+        if !self.config.formats().into_iter().all(Format::is_table) {
+            return Ok(None);
+        }
+        let mut count = 0_u64;
+        while !self.pending.is_empty() && count < limit {
+            if let (origin, Records::Table(rows)) = self.open_next()? {
+                count = count.saturating_add(rows.count().map_err(|it| origin.broken(&it))?);
+            }
+        }
+        Ok(Some(count.min(limit)))
     }
 
     /// The number of Kafka's tombstones that have been passed over.
@@ -146,17 +167,36 @@ impl Inputs {
         Ok(self.peeked.insert(input))
     }
 
-    /// Opens the next input, of which there must be one.
-    fn next_input(&mut self) -> Outcome<(Input, Layout)> {
-        self.pending.start += 1;
-        match self.peeked.take() {
-            Some(input) => Ok((input, self.layout)),
-            None => self.open_file(self.pending.start - 1),
+    /// Opens the next input, of which there must be one, and starts to cut it into its records.
+    fn open_next(&mut self) -> Outcome<&mut (Arc<Origin>, Records)> {
+        let (index, config) = (self.pending.start, self.config.clone());
+        (self.pending.start, self.tombstones) = (index + 1, self.tombstones());
+        #[cfg(feature = "tables")]
+        if let file = &config.files[index]
+            && file.layout.format.is_table()
+        {
+            let (rows, subject) =
+                TableRecords::open(file, self.subject(), &config, &self.question)?;
+            let origin = self.origin(file.name(), file.layout, Types::Fixed(subject));
+            let origin = Origin { table: Some(rows.table.clone()), ..origin };
+            return Ok(self.current.insert((origin.into(), Records::Table(rows))));
         }
+        let (input, layout) = match self.peeked.take() {
+            Some(input) => (input, self.layout),
+            None => self.open_file(index)?,
+        };
+        let Some(types) = self.types.clone() else {
+            return Err(missing_type(Some(input), layout, config));
+        };
+        let origin = Origin {
+            sample: input.sample.clone(),
+            ..self.origin(input.name.clone(), layout, types)
+        };
+        Ok(self.current.insert((origin.into(), Records::new(input, layout.framing))))
     }
 
     fn open_file(&self, index: usize) -> Outcome<(Input, Layout)> {
-        let InputFile { ref path, mut layout, may_be_stream } = self.config.files[index];
+        let InputFile { ref path, mut layout, may_be_stream, .. } = self.config.files[index];
         let mut input = Input::open_watched(path.as_deref(), layout, self.watch.clone())?;
         if may_be_stream {
             let root = self.subject().map(|it| &it.root);
@@ -165,22 +205,17 @@ impl Inputs {
         Ok((input, layout))
     }
 
-    /// Starts to cut `input` into its records.
-    fn records(&self, input: Input, layout: Layout) -> Outcome<(Arc<Origin>, Records)> {
-        let (name, sample, config) =
-            (input.name.clone(), input.sample.clone(), self.config.clone());
-        let (records, types) = match &self.types {
+    fn origin(&self, name: String, layout: Layout, types: Types) -> Origin {
+        Origin {
+            name,
+            layout,
+            types,
             #[cfg(feature = "tables")]
-            _ if layout.format.is_table() => {
-                let (records, subject) =
-                    super::table::open(input, layout.format, self.subject(), &config)?;
-                (records, Types::Fixed(subject))
-            }
-            Some(types) => (Records::new(input, layout.framing), types.clone()),
-            None => return Err(missing_type(Some(input), layout, config)),
-        };
-        let new_header = self.new_header.clone();
-        Ok((Origin { name, layout, types, new_header, config, sample }.into(), records))
+            table: None,
+            new_header: self.new_header.clone(),
+            config: self.config.clone(),
+            sample: Arc::default(),
+        }
     }
 }
 
@@ -206,6 +241,10 @@ fn load_types(config: &InputConfig) -> Outcome<(Option<Types>, Option<Bytes>)> {
             let registry = Registry::new(client, given.map(with_hex).transpose()?, config);
             return Ok((Some(Types::Registry(registry.into())), header));
         }
+    }
+    #[cfg(feature = "tables")]
+    if local.is_none() && files.iter().all(|it| it.layout.format.is_table()) {
+        return Ok((table::subject_of(files, config)?.map(Types::Fixed), None));
     }
     Ok((local.map(with_hex).transpose()?.map(Types::Fixed), None))
 }

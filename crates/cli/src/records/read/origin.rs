@@ -41,6 +41,8 @@ pub struct Origin {
     pub name: String,
     pub layout: Layout,
     pub types: Types,
+    #[cfg(feature = "tables")]
+    pub table: Option<Arc<super::table::Table>>,
     /// The header of `--subject`, which replaces a record's own.
     pub(super) new_header: Option<Bytes>,
     pub(super) config: Arc<InputConfig>,
@@ -106,18 +108,29 @@ impl Origin {
             Some(header) => Envelope { header, to_writer: None },
             None => Envelope { header, to_writer },
         };
-        let decoder = Decoder { read: &self.config.read, schema: &subject.schema };
+        let read = &self.config.read;
+        #[cfg(feature = "tables")]
+        let read =
+            self.table.as_ref().map_or(Ok(read), |it| it.check_row(place).map(|()| &it.read))?;
+        let decoder = Decoder { read, schema: &subject.schema };
         let message = decoder.decode(&subject.root, self.layout.format, bytes.clone())?;
         Ok((subject, Decoded { message, envelope, bytes }))
     }
 
     /// The failure for a fault in the framing, or in reading.
     pub fn broken(&self, error: &Error) -> Failure {
-        self.advisor(None).suggest_layout(Failure::at(&self.name, error))
+        let failure = Failure::at(&self.name, error);
+        if self.layout.format.is_table() {
+            failure
+        } else {
+            self.advisor(None).suggest_layout(failure)
+        }
     }
 
     /// The failure for a fault in a record's message.
     pub fn failure(&self, error: Error, record: &Bytes, place: Place) -> Failure {
+        let lacks_required =
+            error.kind() == ErrorKind::UninitializedMessage || !error.missing_fields().is_empty();
         let hint = match error.refusal() {
             Some(Refusal::FieldNumber) => "\nTo allow them, give --lossless.",
             Some(Refusal::RecursionLimit) => "\n--recursion-limit raises it.",
@@ -128,6 +141,9 @@ impl Origin {
             _ if error.missing_type().is_some() => {
                 "\nGive the schema of that type too. To print such an Any as its bytes, give --raw-any."
             }
+            _ if self.layout.format.is_table() && lacks_required => {
+                "\nTo allow that, give --partial."
+            }
             _ => "",
         };
         let is_misread =
@@ -135,7 +151,7 @@ impl Origin {
         let is_syntax = error.offset().is_some() || error.line().is_some();
         let failure =
             Failure::at(&self.name, format!("{}{hint}", place.locate(error, self.layout)));
-        if !is_misread || !hint.is_empty() {
+        if !is_misread || !hint.is_empty() || self.layout.format.is_table() {
             return failure;
         }
         let is_as_read = matches!(place, Place::Whole) && self.layout.encoding.is_none();

@@ -27,9 +27,18 @@ pub enum Place {
     /// A table's row, counted from 1.
     #[cfg(feature = "tables")]
     Row(u64),
+    /// A row that does not fit the type, and so has no bytes. Its table has the error.
+    #[cfg(feature = "tables")]
+    BadRow(u64),
 }
 
 impl Place {
+    /// The number of a table's row.
+    #[cfg(feature = "tables")]
+    pub fn row(self) -> Option<u64> {
+        if let Self::Row(number) | Self::BadRow(number) = self { Some(number) } else { None }
+    }
+
     /// Gives an error about the record's message its place in the input.
     pub fn locate(self, error: Error, layout: Layout) -> Error {
         match self {
@@ -42,7 +51,7 @@ impl Place {
                 }
             }
             #[cfg(feature = "tables")]
-            Self::Row(number) => error.with_record(number),
+            Self::Row(number) | Self::BadRow(number) => error.with_record(number),
         }
     }
 
@@ -90,9 +99,8 @@ pub fn split_header(mut record: Bytes, layout: Layout) -> Result<(Bytes, Bytes)>
 pub enum Records {
     One(Option<Input>),
     Stream(Box<StreamReader<'static, ByteStream>>),
-    /// A table's rows, which come in the binary format, and how many have been read.
     #[cfg(feature = "tables")]
-    Table(Box<protomirror_arrow::file::Messages>, u64),
+    Table(super::table::TableRecords),
 }
 
 impl Records {
@@ -114,15 +122,7 @@ impl Records {
                 place: Place::InStream { place: record.place, is_compressed: record.is_compressed },
             }),
             #[cfg(feature = "tables")]
-            Self::Table(messages, count) => {
-                let Some(message) = super::panics::quietly(|| messages.next()).transpose()? else {
-                    return Ok(None);
-                };
-                let mut bytes = Vec::new();
-                protomirror::reflect::MessageExt::write_to(&message, &mut bytes)?;
-                *count += 1;
-                Some(Raw { bytes, place: Place::Row(*count) })
-            }
+            Self::Table(rows) => rows.next()?,
         })
     }
 }

@@ -1,29 +1,106 @@
 //! Sets bad records aside for `--rejects`, unchanged.
 //!
 //! The good records may have gone down a pipe already, so the bad ones must outlast whatever ends
-//! the run. Each is written through at once, and the file is completed on a failure or a signal
-//! too.
+//! the run. Each record of a stream is written through at once, and the file is completed on a
+//! failure or a signal too.
 
 use std::sync::{Arc, Mutex};
 
 use protomirror::{Error, ErrorKind};
+#[cfg(feature = "tables")]
+use protomirror_arrow::file::RowCopier;
 
 use super::sink::Sink;
 use crate::args::OutputConfig;
 use crate::failure::{Failure, Outcome, lock};
 use crate::io::{Format, Framing, Layout, Output, Signals, before_signal};
+#[cfg(feature = "tables")]
+use crate::records::read::quietly;
 use crate::records::read::{Inputs, Origin, Place};
 use crate::terminal;
 
 /// The file of rejects, and the counts for the report at the end.
 pub struct Rejects {
     /// `None` once the file is complete. The thread that handles signals shares it.
-    sink: Arc<Mutex<Option<Sink>>>,
+    sink: Arc<Mutex<Option<Target>>>,
+    is_file: bool,
     name: String,
     layout: Layout,
     count: u64,
     /// The error of the first record that was set aside.
     first: Option<String>,
+}
+
+/// The writer of the file.
+enum Target {
+    Records(Box<Sink>),
+    /// Rows make a table with their own columns. Until the first there is only its output.
+    #[cfg(feature = "tables")]
+    Rows(Option<Box<Output>>, Option<Box<RowCopier<Output>>>),
+}
+
+impl Target {
+    fn new(output: Output, layout: Layout) -> Outcome<Self> {
+        #[cfg(feature = "tables")]
+        if layout.format.is_table() {
+            return Ok(Self::Rows(Some(output.for_binary()?.into()), None));
+        }
+        Ok(Self::Records(Sink::plain(output.written_through(), layout).into()))
+    }
+
+    #[cfg_attr(not(feature = "tables"), allow(unused_variables))]
+    fn add(&mut self, origin: &Origin, record: &[u8], place: Place) -> Outcome<()> {
+        match self {
+            Self::Records(sink) => {
+                match (sink.layout.framing, place) {
+                    (Framing::Lines, _) if matches!(record, [.., b'\n' | b'\r']) => {
+                        sink.put(record)
+                    }
+                    (Framing::Lines, _) => sink.put(&[record, b"\n"].concat()),
+                    (Framing::Grpc, Place::InStream { is_compressed: true, .. }) => {
+                        sink.put(&[&[1], &(record.len() as u32).to_be_bytes()[..], record].concat())
+                    }
+                    _ => sink.write(record),
+                }?;
+                sink.flush()
+            }
+            #[cfg(feature = "tables")]
+            Self::Rows(output, copier) => {
+                let (table, number) =
+                    origin.table.as_ref().zip(place.row()).expect("the formats agree");
+                let fail = |it| {
+                    Failure::at(
+                        &origin.name,
+                        format_args!("record {number} cannot be set aside: {it}"),
+                    )
+                };
+                if let Some(output) = output.take() {
+                    *copier = Some(
+                        RowCopier::new(*output, &table.reader, &table.converter)
+                            .map_err(fail)?
+                            .into(),
+                    );
+                }
+                copier
+                    .iter_mut()
+                    .try_for_each(|it| quietly(|| it.copy(&table.reader, number)))
+                    .map_err(fail)
+            }
+        }
+    }
+
+    #[cfg_attr(not(feature = "tables"), allow(unused_variables))]
+    fn finish(self, name: &str) -> Outcome<()> {
+        match self {
+            Self::Records(sink) => sink.finish(None),
+            #[cfg(feature = "tables")]
+            Self::Rows(output, copier) => {
+                let filled =
+                    copier.map(|it| it.finish()).transpose().map_err(|it| Failure::at(name, it))?;
+                filled.or(output.map(|it| *it)).map_or(Ok(()), Output::finish)
+            }
+        }
+    }
 }
 
 impl Rejects {
@@ -37,9 +114,10 @@ impl Rejects {
             layout.framing =
                 if layout.format == Format::Json { Framing::Values } else { Framing::None };
         }
-        let output = Output::open(Some(path))?.written_through();
-        let (name, sink) = (output.name.clone(), Mutex::new(Some(Sink::plain(output, layout))));
-        Ok(Some(Self { sink: sink.into(), name, layout, count: 0, first: None }))
+        let output = Output::open(Some(path))?;
+        let (name, is_file) = (output.name.clone(), output.is_file);
+        let sink = Mutex::new(Some(Target::new(output, layout)?));
+        Ok(Some(Self { sink: sink.into(), is_file, name, layout, count: 0, first: None }))
     }
 
     /// Whether `error` is a fault of the record, as a registry that is down is not.
@@ -64,28 +142,21 @@ impl Rejects {
         }
         let Some(sink) = &mut *lock(&self.sink) else { return Ok(()) };
         // Completing a pipe could block, and the signal with it.
-        if self.count == 0 && sink.output().is_file {
-            let shared = self.sink.clone();
+        if self.count == 0 && self.is_file {
+            let (shared, name) = (self.sink.clone(), self.name.clone());
             let complete = move || {
                 let mut sink = lock(&shared);
-                sink.take().map(|it| it.finish(None));
+                sink.take().map(|it| it.finish(&name));
                 // The lock stays taken, so that the run cannot go on without its rejects.
                 std::mem::forget(sink);
             };
             before_signal(Signals::Interrupts, complete)
                 .map_err(|it| Failure::at(&self.name, it))?;
         }
-        let written = match (self.layout.framing, place) {
-            (Framing::Lines, _) if matches!(record, [.., b'\n' | b'\r']) => sink.put(record),
-            (Framing::Lines, _) => sink.put(&[record, b"\n"].concat()),
-            (Framing::Grpc, Place::InStream { is_compressed: true, .. }) => {
-                sink.put(&[&[1], &(record.len() as u32).to_be_bytes()[..], record].concat())
-            }
-            _ => sink.write(record),
-        };
+        let written = sink.add(origin, record, place);
         self.first.get_or_insert(problem);
         self.count += 1;
-        written.and_then(|()| sink.flush()).map_err(|failure| self.lost(failure))
+        written.map_err(|failure| self.lost(failure))
     }
 
     /// Completes the file, and reports the count.
@@ -96,7 +167,7 @@ impl Rejects {
     fn complete(&mut self) -> Outcome<()> {
         let mut shared = lock(&self.sink);
         let Some(sink) = shared.take() else { return Ok(()) };
-        sink.finish(None).map_err(|failure| self.lost(failure))?;
+        sink.finish(&self.name).map_err(|failure| self.lost(failure))?;
         let first = self.first.as_ref().map_or(String::new(), |it| format!("; the first was {it}"));
         let noun = if self.count == 1 { "record" } else { "records" };
         terminal::note(&format!("{} {noun} rejected, in {}{first}", self.count, self.name));

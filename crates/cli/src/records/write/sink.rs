@@ -8,8 +8,10 @@ use protomirror::{text, yaml};
 
 use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
-use crate::io::{EMPTY, Format, Input, Layout, MAX_MESSAGE_SIZE, Output, TOO_LARGE, file_size};
-use crate::records::read::Inputs;
+use crate::io::{
+    Compression, EMPTY, Format, Input, Layout, MAX_MESSAGE_SIZE, Output, TOO_LARGE, file_size,
+};
+use crate::records::read::{Inputs, Origin, Place};
 use crate::schema::Subject;
 
 /// The line of text for an empty message, since a blank line is no record.
@@ -41,7 +43,7 @@ impl Sink {
         let (input, path) = (inputs.joint_layout(), config.path.as_deref());
         let layout = config.layout(input)?;
         let old = config.replaces_input.then(|| Input::open(path, input)).transpose()?;
-        let mut output = Output::open_with(path, old.and_then(|it| it.compression))?;
+        let mut output = Self::open_output(config, old.and_then(|it| it.compression))?;
         let paths = || inputs.config.files.iter().map(|it| it.path.as_deref());
         if input.is_stream() {
             paths().for_each(|path| output.keep_pace_with(path));
@@ -53,6 +55,19 @@ impl Sink {
         let mut sink = Self::new(output, config, layout, input.is_stream())?;
         sink.takes_one &= !(config.replaces_input && layout == input);
         Ok(sink)
+    }
+
+    /// Opens the file or the stream that `config` names. A folder is only checked: its table makes it.
+    pub fn open_output(config: &OutputConfig, compression: Option<Compression>) -> Outcome<Output> {
+        #[cfg(feature = "tables")]
+        if let Some(folder) =
+            config.path.as_deref().filter(|_| !config.write.partition_by.is_empty())
+        {
+            let name = folder.display();
+            crate::io::FolderDraft::check(folder).map_err(|it| Failure::writing(&name, &it))?;
+            return Output::unused(name);
+        }
+        Output::open_with(config.path.as_deref(), compression)
     }
 
     /// `is_stream` says whether the records are numbered where they have no framing.
@@ -100,16 +115,24 @@ impl Sink {
         self.writer.into_inner()
     }
 
-    /// Writes an encoded message. The inner error is about the message, which a table may refuse.
+    /// Makes a table keep the columns of its input, and add those for `written`.
+    #[cfg(feature = "tables")]
+    pub fn rewrite_table(&mut self, written: Vec<protomirror::util::FieldPath>) {
+        self.table.iter_mut().for_each(|it| it.rewritten = Some(written.clone()));
+    }
+
+    /// Writes an encoded message, which came from the record at `source` if it came from an input. The
+    /// inner error is about the message, which a table may refuse.
     #[cfg_attr(not(feature = "tables"), allow(unused_variables))]
     pub fn write_message(
         &mut self,
         record: &[u8],
         subject: &Subject,
+        source: Option<(&Origin, Place)>,
     ) -> Outcome<protomirror::Result<()>> {
         #[cfg(feature = "tables")]
         if let Some(table) = &mut self.table {
-            return table.write(record, subject, self.writer.get_mut());
+            return table.write(record, subject, source, self.writer.get_mut());
         }
         self.write(&self.encoded(record)).map(Ok)
     }
@@ -187,6 +210,12 @@ impl Sink {
 /// Fails if the output would replace an input that has more in it than its messages, which are all
 /// that printing afresh keeps.
 pub fn check_replaceable(config: &OutputConfig, input: Layout) -> Outcome<()> {
+    let is_edit = config.replaces_input && config.purpose == Purpose::Edit;
+    if is_edit && input.format.is_table() && config.read.ignore_unknown && !config.rewrites_table {
+        return Err(Failure::usage(
+            "new columns would lose those that --ignore-unknown passes over; write to another file",
+        ));
+    }
     if !config.replaces_input || !matches!(input.format, Format::Txtpb | Format::Yaml) {
         return Ok(());
     }

@@ -1,0 +1,18 @@
+//! What a command wants of its records, so that a table can be read for no more.
+
+use protomirror::util::FieldPath;
+
+use crate::args::FilterArgs;
+
+/// By default, every field of every record.
+#[derive(Default)]
+#[cfg_attr(not(feature = "tables"), allow(dead_code))]
+pub struct Question {
+    /// The paths that are read besides those of the conditions, unless whole messages are.
+    pub paths: Option<Vec<FieldPath>>,
+    pub filter: FilterArgs,
+    /// Whether messages go on to programs that refuse one without its required fields.
+    pub needs_required_fields: bool,
+    /// Whether the table is edited in place, and so keeps what the schema lacks.
+    pub rewrites: bool,
+}
