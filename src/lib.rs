@@ -31,7 +31,7 @@
 //! | `yaml` | off | YAML by the JSON mapping |
 //! | `query` | off | Filters and values as people type them |
 //! | `jiff`, `chrono` | off | Timestamps and durations to and from theirs |
-//! | `prost` | off | prost's messages to and from ours |
+//! | `prost` | off | `prost::Message` on generated messages, and conversions to and from prost's |
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // The built-in schemas' generated code names this crate as any other would.

@@ -3,6 +3,7 @@
 fn main() -> protomirror_build::Result<()> {
     let mut generator = protomirror_build::Generator::new();
     generator.include("schemas").bytes(".grpc.reflection").grpc(".grpc.health").compile([
+        "google/rpc/code.proto",
         "google/rpc/error_details.proto",
         "google/rpc/status.proto",
         "grpc/health/v1/health.proto",

@@ -108,10 +108,11 @@ impl Sources {
 
     fn not_found(&self, name: &str) -> String {
         let roots: Vec<_> = self.roots().iter().map(|it| it.path.display().to_string()).collect();
-        match roots.is_empty() {
+        let problem = match roots.is_empty() {
             true => format!("\"{name}\" is not among the sources."),
             false => format!("\"{name}\" was not found in: {}.", roots.join(", ")),
-        }
+        };
+        builtin::hint(name).into_iter().fold(problem, |problem, hint| problem + " " + &hint)
     }
 
     /// The import name of an input, which is either such a name or a path on disk.

@@ -39,7 +39,7 @@ pub use message::{MessageExt, MessageOrBuilderExt};
 pub use tracked::{BuilderParent, Tracked};
 
 pub use crate::message::generated::{
-    GeneratedBuilder, GeneratedMessage, InfallibleBuilder, IntoField, OrBuilder,
+    GeneratedBuilder, GeneratedMessage, InfallibleBuilder, IntoField, IntoWellKnown, OrBuilder,
     ProtocolMessageEnum, Unrecognized,
 };
 pub use crate::message::value::{

@@ -1,6 +1,8 @@
 //! What generated code is made of. Nothing here is for direct use.
 
 mod macros;
+#[cfg(feature = "prost")]
+pub mod prost_api;
 mod stock_api;
 pub(crate) mod stock_well_known;
 mod typed;
@@ -30,7 +32,7 @@ pub use crate::message::generated::struct_field::{
     StructField, check_ranks, is_set, read_field, value_in,
 };
 pub use crate::message::generated::write::*;
-pub use crate::message::generated::{IntoField, OrBuilder};
+pub use crate::message::generated::{IntoField, IntoWellKnown, OrBuilder};
 pub use crate::message::storage::{
     BATCH, Batch, Initialized, Prototype, Slot, Storage, unchecked_call,
 };
@@ -40,6 +42,6 @@ pub use crate::wire::scalar::{Encoding, Number};
 pub use crate::wire::writer::Writer;
 pub use crate::{
     __builder as builder, __case as case, __enum as enumeration, __fields as fields,
-    __file as file, __generated_by as generated_by, __member as member, __message as message,
-    __oneof as oneof, __serde as serde, __view as view,
+    __file as file, __generated_by as generated_by, __items as items, __member as member,
+    __message as message, __oneof as oneof, __prost as prost, __serde as serde, __view as view,
 };

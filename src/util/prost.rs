@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 /// One of prost's messages as a dynamic one, for any tool here. `message_type` must describe it.
 ///
-/// [`from_message`](crate::reflect::GeneratedMessage::from_message) then gives a generated message.
+/// A generated type has a [`from_prost`](crate::reflect::GeneratedMessage::from_prost) of its own.
 pub fn from_prost(
     message_type: &Descriptor,
     message: &impl prost::Message,

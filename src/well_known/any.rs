@@ -1,7 +1,7 @@
 //! Packs a message into an [`Any`], and unpacks it.
 //!
 //! What is packed may be generated or dynamic, and so may the `Any` that is unpacked. The methods of
-//! the same names on `Any` are rust-protobuf's, and also take the messages that it generates.
+//! the same names on `Any` also take the messages that plain rust-protobuf generates.
 //!
 //! ```
 //! use protomirror::well_known::{Duration, Timestamp, any, durations};
@@ -83,7 +83,10 @@ pub fn unpack_with<'r, M: GeneratedMessage>(
     any: impl MessageOrBuilder,
     options: impl Into<ParseOptions<'r>>,
 ) -> Result<M> {
-    M::parse_from_with(value_of(any.as_message_ref(), M::get_descriptor())?, options)
+    M::parse_from_with(
+        value_of(any.as_message_ref(), M::get_descriptor().get_full_name())?,
+        options,
+    )
 }
 
 /// What `any` holds, as a dynamic message. Fails if that is of another type, or is malformed.
@@ -101,7 +104,8 @@ pub fn unpack_dynamic_with<'r>(
     message_type: &Descriptor,
     options: impl Into<ParseOptions<'r>>,
 ) -> Result<DynamicMessage> {
-    let value = Bytes::copy_from_slice(value_of(any.as_message_ref(), message_type)?);
+    let value =
+        Bytes::copy_from_slice(value_of(any.as_message_ref(), message_type.get_full_name())?);
     DynamicMessage::parse_from_with(message_type, value, options)
 }
 
@@ -109,12 +113,12 @@ fn is_any(message: MessageRef<'_>) -> bool {
     WellKnown::of(message.descriptor) == Some(WellKnown::Any)
 }
 
-fn value_of<'a>(any: MessageRef<'a>, expected: &Descriptor) -> Result<&'a [u8]> {
+fn value_of<'a>(any: MessageRef<'a>, expected: &str) -> Result<&'a [u8]> {
     let (type_url, value) = any_parts(require(any, WellKnown::Any)?);
-    if is_type(any, expected) {
+    if type_name_in(type_url) == Some(expected) {
         return Ok(value);
     }
-    let (expected, found) = (expected.get_full_name(), quote(type_url));
+    let found = quote(type_url);
     Err(Error::invalid_input(format!("expected an Any that holds a {expected}, found {found}")))
 }
 
@@ -130,7 +134,7 @@ impl<M: MessageFull> Packable for M {
     }
 }
 
-/// rust-protobuf's helpers. The functions of [`any`](self) are Java's.
+/// rust-protobuf's helpers, with Java's `unpack`. The functions of [`any`](self) take dynamic messages too.
 impl Any {
     /// An `Any` that holds `message`. Fails if that lacks a required field.
     pub fn pack<M: Packable>(message: &M) -> protobuf::Result<Self> {
@@ -156,12 +160,15 @@ impl Any {
         type_name(self) == Some(descriptor.full_name())
     }
 
-    /// The `M` that this holds, or `None` if it holds another type.
-    pub fn unpack<M: Packable>(&self) -> protobuf::Result<Option<M>> {
-        self.is::<M>().then(|| M::parse_from_bytes(&self.value)).transpose()
+    /// The `M` that this holds. As in Java, it fails if that is of another type, or is malformed.
+    pub fn unpack<M: Packable>(&self) -> Result<M> {
+        let name = M::full_name();
+        M::parse_from_bytes(value_of(self.as_message_ref(), &name)?).map_err(|error| {
+            Error::invalid_input(format!("an Any holds an invalid {name}: {error}"))
+        })
     }
 
-    /// [`unpack`](Self::unpack) for a type of rust-protobuf's reflection.
+    /// What this holds as a type of rust-protobuf's reflection, or `None` if it holds another.
     pub fn unpack_dyn(
         &self,
         descriptor: &MessageDescriptor,

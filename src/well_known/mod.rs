@@ -3,6 +3,8 @@
 pub mod any;
 pub mod durations;
 pub(crate) mod generated;
+#[cfg(feature = "prost")]
+mod prost;
 pub(crate) mod recognize;
 mod stock;
 pub mod structs;

@@ -8,6 +8,7 @@ fn main() -> protomirror_build::Result<()> {
         "mirror.proto",
         "awkward.proto",
         "depot.proto",
+        "hotel.proto",
         "probe/extras.proto",
         "probe/probe.proto",
     ])

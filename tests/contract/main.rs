@@ -14,6 +14,7 @@ mod storage;
 mod all_fields;
 mod builders;
 mod cases;
+mod casts;
 mod departures;
 mod equality;
 mod java_rows;

@@ -1,9 +1,7 @@
 //! Conversions to and from the types of other crates, whose own parsers give the expected values.
 
-use protomirror::prelude::*;
-use protomirror::util::{from_prost, to_prost};
-use protomirror::well_known::{Struct, Timestamp, Type, durations, timestamps};
-use protomirror::{Result, json, text};
+use protomirror::well_known::{Struct, durations, timestamps};
+use protomirror::{Result, json};
 use serde_json::json;
 use shared_protos::sample::{Grade, Order};
 
@@ -71,20 +69,6 @@ fn times_are_jiffs_and_chronos() -> Result<()> {
         );
     }
     assert!(durations::from_jiff(jiff::SignedDuration::MAX).is_err());
-    Ok(())
-}
-
-#[test]
-fn prosts_messages_come_and_go_whole_or_not_at_all() -> Result<()> {
-    let theirs =
-        prost_types::Type { name: "T".into(), oneofs: vec!["o".into()], ..Default::default() };
-    let ours = from_prost(Type::get_descriptor(), &theirs)?;
-    assert_eq!(text::short_debug_string(&ours), r#"name: "T" oneofs: "o""#);
-    assert_eq!(to_prost::<prost_types::Type>(&ours)?, theirs);
-
-    let with_unknown = Timestamp::parse_from(b"\x08\x01\x18\x02")?;
-    let error = to_prost::<prost_types::Timestamp>(&with_unknown).unwrap_err();
-    assert!(error.message().ends_with("deleted: 3: 2"), "{error}");
     Ok(())
 }
 

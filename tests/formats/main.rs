@@ -12,6 +12,7 @@ mod locations;
 mod lossless;
 mod numbers;
 mod options;
+mod prost;
 #[cfg(feature = "serde")]
 mod serde;
 mod since_java_3;

@@ -160,3 +160,29 @@ fn an_outline_has_what_the_compiler_finds() {
     let broken = protomirror::compile::Outline::of("message A { int32 = [; } message B {");
     assert_eq!(broken.declarations, ["A", "B"]);
 }
+
+/// `scripts/checks/protoc` holds their descriptors against those of googleapis.
+#[test]
+fn googles_common_types_are_supplied_and_other_well_known_imports_get_a_hint() {
+    let compile = |import: &str, own_date: Option<&str>| {
+        let mut compiler = Compiler::new();
+        own_date.map(|source| compiler.source("google/type/date.proto", source));
+        compiler
+            .source("a.proto", format!("import '{import}.proto';"))
+            .compile(["a.proto"])?
+            .to_pool()
+    };
+    let pool = compile("google/longrunning/operations", None).unwrap();
+    for name in ["google.api.http", "google.rpc.Status", "google.longrunning.Operations"] {
+        assert!(pool.find_symbol(name).is_some(), "{name}");
+    }
+    let has_date =
+        |own| compile("google/type/date", own).unwrap().find_symbol("google.type.Date").is_some();
+    assert!(has_date(None) && !has_date(Some("message Mine {}")));
+    let problem = |import| compile(import, None).unwrap_err().to_string();
+    assert!(
+        problem("buf/validate/validate").contains("`buf export buf.build/bufbuild/protovalidate")
+    );
+    assert!(problem("google/iam/v1/policy").contains("github.com/googleapis/googleapis"));
+    assert!(!problem("mine/validate").contains("Fetch"));
+}

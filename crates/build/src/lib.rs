@@ -20,6 +20,7 @@ mod front_end;
 mod names;
 mod options;
 mod output;
+mod rpc;
 mod stock;
 
 use std::collections::{BTreeMap, HashSet};
@@ -155,6 +156,8 @@ impl Generator {
 
     /// Emits a gRPC client and a server trait for the services at `path`. The crate needs
     /// `protomirror-grpc`.
+    ///
+    /// An imported `google.rpc.Status`, `Code` or standard detail is then that crate's own type.
     pub fn grpc(&mut self, path: impl Into<String>) -> &mut Self {
         self.options.grpc.push(path.into());
         self
@@ -222,15 +225,20 @@ impl Generator {
         let names = Names::new(self.externs.homes(&files, inputs)?);
         let local: Vec<_> = files.iter().filter(|file| names.file(file).home.is_local()).collect();
         self.options.check_paths(&local)?;
+        let shared = rpc::shared_files(&local, inputs, &self.options)?;
+        let options = self.options.without_views_of(&shared);
         let mut sources = Vec::new();
         for file in &local {
             builtin::check_uses(file)?;
-            let name = names.file(file).source_name.clone();
-            sources.push(SourceFile { name, contents: emit::file(file, &names, &self.options)? });
+            let contents = match shared.contains(file) {
+                true => emit::reexport(file, rpc::MODULE, &names),
+                false => emit::file(file, &names, &options)?,
+            };
+            sources.push(SourceFile { name: names.file(file).source_name.clone(), contents });
         }
         sources.push(SourceFile {
             name: "mod.rs".to_owned(),
-            contents: emit::root(&local, &names, &self.options),
+            contents: emit::root(&local, &Externs::modules(&files, &names), &names, &options),
         });
         Ok(sources)
     }

@@ -21,6 +21,8 @@ pub(crate) struct Options {
     pub(crate) grpc: Vec<String>,
     pub(crate) grpc_views: Vec<String>,
     pub(crate) attributes: Vec<PathAttribute>,
+    /// The messages that `views` cannot reach, since their code is in another crate.
+    without_views: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -102,7 +104,22 @@ impl Options {
     }
 
     pub(crate) fn has_view(&self, type_name: &str) -> bool {
-        any_chooses(&self.views, type_name)
+        any_chooses(&self.views, type_name) && !self.without_views.iter().any(|it| it == type_name)
+    }
+
+    pub(crate) fn without_views_of(&self, files: &[&FileDescriptor]) -> Self {
+        let messages = files.iter().flat_map(|file| file.all_message_types());
+        let without_views = messages.map(|it| it.get_full_name().to_owned()).collect();
+        Self { without_views, ..self.clone() }
+    }
+
+    /// Whether an option names something in `file`. The path `"."` counts only for an attribute,
+    /// whose derive on another message may need the same trait here.
+    pub(crate) fn customize(&self, file: &FileDescriptor) -> bool {
+        let lists = [&self.shared, &self.bytes, &self.serde, &self.views].into_iter().flatten();
+        let mut paths =
+            lists.filter(|it| *it != ".").chain(self.attributes.iter().map(|it| &it.path));
+        paths.any(|path| full_names(file).any(|name| chooses(path, &name)))
     }
 
     pub(crate) fn passes_views(&self, service_name: &str) -> bool {

@@ -265,3 +265,25 @@ fn serde_options_need_a_function_and_a_message_with_serde() {
         assert!(error.to_string().contains(problem), "{error}");
     }
 }
+
+#[test]
+fn google_rpc_is_the_grpc_crates_unless_it_must_be_other_code() {
+    const SERVICE: &str = "syntax = 'proto3'; import 'google/rpc/status.proto';
+        service S { rpc M(google.rpc.Status) returns (google.rpc.Status); }";
+    const OTHER: &str = "syntax = 'proto3'; package google.rpc; message Status { int32 code = 1; }";
+    let is_shared = |own_copy: Option<&str>, configure: fn(&mut Generator) -> &mut Generator| {
+        let mut compiler = Compiler::new();
+        own_copy.map(|source| compiler.source("google/rpc/status.proto", source));
+        let pool =
+            compiler.source("s.proto", SERVICE).compile(["s.proto"]).unwrap().to_pool().unwrap();
+        let input = std::slice::from_ref(pool.find_file_by_name("s.proto").unwrap());
+        let sources = configure(&mut Generator::new()).generate(input).unwrap();
+        !sources.iter().any(|it| it.contents.contains("pub struct Status"))
+    };
+    assert!(is_shared(None, |it| it.grpc(".")));
+    assert!(is_shared(None, |it| it.grpc(".").serde(".").views(".").bytes(".")));
+    assert!(!is_shared(None, |it| it));
+    assert!(!is_shared(Some(OTHER), |it| it.grpc(".")));
+    assert!(!is_shared(None, |it| it.grpc(".").serde(".google.rpc")));
+    assert!(!is_shared(None, |it| it.grpc(".").type_attribute(".", "#[derive(PartialOrd)]")));
+}

@@ -42,7 +42,7 @@ pub use tonic::metadata::MetadataMap;
 pub use tonic::{Code, Request, Response, async_trait};
 pub use {tokio_stream, tonic};
 
-/// `google.rpc.Status`, and the standard details that it may hold.
+/// `google.rpc.Status`, its `Code`, and the standard details that it may hold.
 pub mod rpc {
     pub use crate::generated::google::rpc::*;
 }

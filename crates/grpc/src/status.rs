@@ -207,6 +207,18 @@ impl From<Status> for tonic::Status {
     }
 }
 
+impl From<Code> for rpc::Code {
+    fn from(code: Code) -> Self {
+        Self::for_number(code.into()).unwrap_or(Self::UNKNOWN)
+    }
+}
+
+impl From<rpc::Code> for Code {
+    fn from(code: rpc::Code) -> Self {
+        code.get_number().into()
+    }
+}
+
 impl From<io::Error> for Status {
     fn from(error: io::Error) -> Self {
         Self(error.into())

@@ -125,11 +125,11 @@ impl<'s> Resolver<'s> {
             own.into_iter().chain(self.in_workspace.get(&(*workspace, path.to_owned())).copied())
         });
         let roots = self.includes.iter().map(PathBuf::as_path).chain(file.path.ancestors().skip(1));
-        // A stray copy of a built-in file, as under node_modules, does not replace it.
+        // A stray copy of one of protoc's files, as under node_modules, does not replace it.
         let is_fit = |&found: &usize| {
             found != importer
                 && (scan.files[found].membership <= Membership::Member
-                    || builtin::source(name).is_none())
+                    || !builtin::is_protobufs_own(name))
         };
         let found = in_workspace.chain(roots.filter_map(at)).chain(anywhere).find(is_fit);
         let found = found.filter(|_| is_plain(name) && !self.sources.has_in_memory(name))?;
@@ -156,8 +156,8 @@ impl<'s> Resolver<'s> {
                 depth <= depth_of_top || self.inferred_roots.contains(folder)
             })
             .map(|(_, folder)| folder);
-        // Most of these imports are built in, and are not worth a look in every module.
-        let is_sought = builtin::source(name).is_none();
+        // Most of these imports are protoc's own files, which are not worth a look in every module.
+        let is_sought = !builtin::is_protobufs_own(name);
         let modules = is_sought.then_some(modules).into_iter().flatten();
         let tops = is_sought.then_some(&self.tops).into_iter().flatten().map(PathBuf::as_path);
         let roots = modules.chain(above).chain(tops);

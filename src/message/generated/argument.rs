@@ -73,6 +73,26 @@ impl<M, T: OrBuilder<M>> OrBuilder<M> for Arc<T> {
     }
 }
 
+/// A value for a field of the well-known type `M`: any [`OrBuilder<M>`], and with the feature `prost`,
+/// prost's type for it.
+#[diagnostic::on_unimplemented(
+    message = "expected a `{M}` or its builder, found `{Self}`",
+    note = "`build()` gives a `Result`, so it needs a `?`; the setter also takes the builder itself",
+    note = "for prost's well-known types, turn on protomirror's feature `prost`"
+)]
+pub trait IntoWellKnown<M> {
+    /// The contents, moved if they are owned.
+    fn into_well_known(self) -> M;
+}
+
+#[diagnostic::do_not_recommend]
+impl<M: Clone, T: OrBuilder<M>> IntoWellKnown<M> for T {
+    #[inline]
+    fn into_well_known(self) -> M {
+        self.into_typed()
+    }
+}
+
 /// A value for a field that stores a `T`.
 ///
 /// | `T` | Accepts |

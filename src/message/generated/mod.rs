@@ -23,7 +23,7 @@ pub(crate) mod struct_field;
 mod traits;
 pub(crate) mod write;
 
-pub use argument::{IntoField, OrBuilder};
+pub use argument::{IntoField, IntoWellKnown, OrBuilder};
 pub use builder::{GeneratedBuilder, InfallibleBuilder};
 pub use enums::{ProtocolMessageEnum, Unrecognized, parse_enum};
 pub use traits::GeneratedMessage;

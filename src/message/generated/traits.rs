@@ -67,6 +67,13 @@ pub trait GeneratedMessage: Owned + AccessorTable + PartialEq + Debug + Display 
         Ok(copy)
     }
 
+    /// A copy of prost's struct for the same type. A field that only prost's has becomes an unknown
+    /// field.
+    #[cfg(feature = "prost")]
+    fn from_prost(message: &impl prost::Message) -> Result<Self> {
+        Self::parse_from_with(Bytes::from(message.encode_to_vec()), ParseOptions::for_conversion())
+    }
+
     /// Parses the binary format. Given `Bytes` or `&Bytes`, the fields that were generated as `Bytes`
     /// point into it.
     #[doc(alias = "parseFrom")]

@@ -76,7 +76,8 @@ macro_rules! casts {
         )*}
 
         $(
-            /// Java's cast. Fails for a value of another type.
+            /// Fails for a value of another Rust type. Java's `(Integer)` and `(Long)` take unsigned
+            /// fields too, as [`ValueRef::to_java_int`] and [`ValueRef::to_java_long`] do.
             impl<'a> TryFrom<ValueRef<'a>> for $type {
                 type Error = Error;
 
@@ -102,7 +103,32 @@ casts! {
     as_list: List(ListRef<'a>);
 }
 
+/// Java's `(EnumValueDescriptor) value`.
+impl TryFrom<ValueRef<'_>> for EnumValueDescriptor {
+    type Error = Error;
+
+    fn try_from(value: ValueRef<'_>) -> Result<Self, Error> {
+        value.as_enum().ok_or_else(|| wrong_cast("enum", value))
+    }
+}
+
 impl<'a> ValueRef<'a> {
+    /// Java's `(Integer) value`, for every field whose Java type is `Int`. As in Java, a `uint32` or
+    /// a `fixed32` from 2³¹ up is negative, and a setter takes that number back.
+    #[doc(alias = "intValue", alias = "Integer")]
+    #[inline]
+    pub fn to_java_int(self) -> Result<i32, Error> {
+        self.as_u32().map_or_else(|| self.try_into(), |number| Ok(number.cast_signed()))
+    }
+
+    /// Java's `(Long) value`, for every field whose Java type is `Long`. As in Java, a `uint64` or a
+    /// `fixed64` from 2⁶³ up is negative, and a setter takes that number back.
+    #[doc(alias = "longValue", alias = "Long")]
+    #[inline]
+    pub fn to_java_long(self) -> Result<i64, Error> {
+        self.as_u64().map_or_else(|| self.try_into(), |number| Ok(number.cast_signed()))
+    }
+
     /// The enum value, named or not, if this is a [`ValueRef::Enum`].
     pub fn as_enum(self) -> Option<EnumValueDescriptor> {
         let Self::Enum(enum_type, number) = self else { return None };
@@ -149,7 +175,12 @@ impl FieldDescriptor {
 #[cold]
 fn wrong_cast(variant: &str, found: ValueRef<'_>) -> Error {
     let (expected, found) = (variant.to_lowercase(), value_name(Some(found)));
-    Error::illegal_argument(format!("expected {expected}, found {found}"))
+    let advice = match (&*expected, &*found) {
+        ("i32", "u32") => "; Java's cast is `to_java_int`",
+        ("i64", "u64") => "; Java's cast is `to_java_long`",
+        _ => "",
+    };
+    Error::illegal_argument(format!("expected {expected}, found {found}{advice}"))
 }
 
 /// The kind of a value, for an error. `None` stands for a list.

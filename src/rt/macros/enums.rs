@@ -33,6 +33,8 @@ macro_rules! __enum {
             }
         }
 
+        $crate::rt::prost!(enum $enum);
+
         impl ::core::fmt::Display for $enum {
             #[inline]
             fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {

@@ -6,5 +6,6 @@ mod builder;
 mod enums;
 mod file;
 mod message;
+mod prost;
 mod serde;
 mod view;

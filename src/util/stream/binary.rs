@@ -49,11 +49,16 @@ impl<R: BufRead> StreamReader<'_, R> {
 
     pub(super) fn grpc_frame(&mut self) -> Result<Option<Record>> {
         const TRAILERS: u8 = 0x80;
+        const COMPRESSED_TRAILERS: u8 = 0x81;
         loop {
             let (flag, len) = match self.up_to(5)?[..] {
                 [] => return Ok(None),
-                [flag @ (0 | 1 | TRAILERS), a, b, c, d] => (flag, u32::from_be_bytes([a, b, c, d])),
-                [0 | 1 | TRAILERS, ..] => return Err(raw::truncated("a frame's header")),
+                [flag @ (0 | 1 | TRAILERS | COMPRESSED_TRAILERS), a, b, c, d] => {
+                    (flag, u32::from_be_bytes([a, b, c, d]))
+                }
+                [0 | 1 | TRAILERS | COMPRESSED_TRAILERS, ..] => {
+                    return Err(raw::truncated("a frame's header"));
+                }
                 [flag, ..] => {
                     return Err(Error::invalid_input(format!(
                         "a frame has the unknown flag {flag:#04x}"
@@ -62,7 +67,8 @@ impl<R: BufRead> StreamReader<'_, R> {
             };
             let record = self.record_of(len as usize)?;
             match flag {
-                TRAILERS => check_trailers(&String::from_utf8_lossy(&record.bytes))?,
+                TRAILERS => check_trailers(&record.bytes)?,
+                COMPRESSED_TRAILERS => check_trailers(&(self.decompress)(&record.bytes)?)?,
                 _ => return Ok(Some(Record { is_compressed: flag == 1, ..record })),
             }
         }
@@ -87,7 +93,8 @@ impl<R: BufRead> StreamReader<'_, R> {
 }
 
 /// Fails if gRPC-Web's trailers say that the call failed, since the stream may then lack messages.
-fn check_trailers(trailers: &str) -> Result<()> {
+fn check_trailers(trailers: &[u8]) -> Result<()> {
+    let trailers = String::from_utf8_lossy(trailers);
     let value = |name: &str| {
         let mut pairs = trailers.lines().filter_map(|line| line.split_once(':'));
         pairs

@@ -37,6 +37,7 @@ pub struct StreamReader<'r, R> {
     pub(super) framing: Framing,
     pub(super) binary: ParseOptions<'r>,
     json: json::Parser<'r>,
+    pub(super) decompress: fn(&[u8]) -> Result<Vec<u8>>,
     records: u64,
     pub(super) tombstones: u64,
     pub(super) position: Position,
@@ -55,6 +56,9 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
             framing,
             binary: ParseOptions::new(),
             json: json::parser(),
+            decompress: |_| {
+                Err(Error::unsupported("the frame is compressed; give `with_decompressor`"))
+            },
             records: 0,
             tombstones: 0,
             position: Position::default(),
@@ -75,6 +79,13 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
     #[must_use]
     pub fn with_json_parser(self, parser: json::Parser<'r>) -> Self {
         Self { json: parser, ..self }
+    }
+
+    /// Sets the function that expands a compressed gRPC frame, be it a message or gRPC-Web's trailers.
+    /// Without one, such a frame is an error, except a message that `read_record` gives as it is.
+    #[must_use]
+    pub fn with_decompressor(self, decompress: fn(&[u8]) -> Result<Vec<u8>>) -> Self {
+        Self { decompress, ..self }
     }
 
     /// The next message, or `None` at the end of the stream.
@@ -109,9 +120,7 @@ impl<'r, R: BufRead> StreamReader<'r, R> {
             bytes.truncate(bytes.trim_ascii_end().len());
         }
         let parsed = match is_compressed {
-            true => {
-                Err(Error::unsupported("the frame is compressed; `read_record` gives its bytes"))
-            }
+            true => (self.decompress)(&bytes).and_then(parse),
             false => parse(bytes),
         };
         parsed.map(Some).map_err(|error| place.locate(error))

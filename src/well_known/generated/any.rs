@@ -22,6 +22,7 @@ impl Any {
 }
 
 ::protomirror::rt::message!(Any, AnyBuilder, any_proto::FILE, 0, "Any", [type_url, value]);
+::protomirror::rt::prost!(Any, "google.protobuf", "Any");
 
 impl Any {
     pub const TYPE_URL_FIELD_NUMBER: u32 = 1;

@@ -119,6 +119,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Api {
 }
 
 ::protomirror::rt::message!(Api, ApiBuilder, api_proto::FILE, 0, "Api", [name, methods, options, version, source_context, mixins, syntax, edition]);
+::protomirror::rt::prost!(Api, "google.protobuf", "Api");
 
 impl Api {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -649,8 +650,8 @@ impl ApiBuilder {
     /// `.google.protobuf.SourceContext source_context = 5;`
     #[doc(alias = "setSourceContext")]
     #[inline]
-    pub fn set_source_context(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::SourceContext>) -> &mut Self {
-        self.0.source_context = ::protomirror::protobuf::MessageField::some(::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn set_source_context(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::SourceContext>) -> &mut Self {
+        self.0.source_context = ::protomirror::protobuf::MessageField::some(::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.SourceContext source_context = 5;`
@@ -669,8 +670,8 @@ impl ApiBuilder {
     /// `.google.protobuf.SourceContext source_context = 5;`
     #[doc(alias = "mergeSourceContext")]
     #[inline]
-    pub fn merge_source_context(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::SourceContext>) -> &mut Self {
-        ::protomirror::rt::merge_same(self.get_source_context_builder(), value);
+    pub fn merge_source_context(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::SourceContext>) -> &mut Self {
+        ::protomirror::rt::merge_same(self.get_source_context_builder(), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.SourceContext source_context = 5;`
@@ -951,6 +952,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Method {
 }
 
 ::protomirror::rt::message!(Method, MethodBuilder, api_proto::FILE, 1, "Method", [name, request_type_url, request_streaming, response_type_url, response_streaming, options, syntax, edition]);
+::protomirror::rt::prost!(Method, "google.protobuf", "Method");
 
 impl Method {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1468,6 +1470,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Mixin {
 }
 
 ::protomirror::rt::message!(Mixin, MixinBuilder, api_proto::FILE, 2, "Mixin", [name, root]);
+::protomirror::rt::prost!(Mixin, "google.protobuf", "Mixin");
 
 impl Mixin {
     pub const NAME_FIELD_NUMBER: u32 = 1;

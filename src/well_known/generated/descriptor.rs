@@ -55,6 +55,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FileDescriptorSet {
 }
 
 ::protomirror::rt::message!(FileDescriptorSet, FileDescriptorSetBuilder, descriptor_proto_::FILE, 0, "FileDescriptorSet", [file]);
+::protomirror::rt::prost!(FileDescriptorSet, "google.protobuf", "FileDescriptorSet");
 
 impl FileDescriptorSet {
     pub const FILE_FIELD_NUMBER: u32 = 1;
@@ -531,6 +532,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FileDescriptorProto {
 }
 
 ::protomirror::rt::message!(FileDescriptorProto, FileDescriptorProtoBuilder, descriptor_proto_::FILE, 1, "FileDescriptorProto", [name, package, dependency, public_dependency, weak_dependency, option_dependency, message_type, enum_type, service, extension, options, source_code_info, syntax, edition]);
+::protomirror::rt::prost!(FileDescriptorProto, "google.protobuf", "FileDescriptorProto");
 
 impl FileDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -1953,6 +1955,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for DescriptorProto {
 }
 
 ::protomirror::rt::message!(DescriptorProto, DescriptorProtoBuilder, descriptor_proto_::FILE, 2, "DescriptorProto", [name, field, extension, nested_type, enum_type, extension_range, oneof_decl, options, reserved_range, reserved_name, visibility]);
+::protomirror::rt::prost!(DescriptorProto, "google.protobuf", "DescriptorProto");
 
 impl DescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -3293,6 +3296,7 @@ pub mod descriptor_proto {
     }
 
     ::protomirror::rt::message!(ExtensionRange, ExtensionRangeBuilder, super::descriptor_proto_::FILE, 23, "ExtensionRange", [start, end, options]);
+    ::protomirror::rt::prost!(ExtensionRange, "google.protobuf", "ExtensionRange");
 
     impl ExtensionRange {
         pub const START_FIELD_NUMBER: u32 = 1;
@@ -3553,6 +3557,7 @@ pub mod descriptor_proto {
     }
 
     ::protomirror::rt::message!(ReservedRange, ReservedRangeBuilder, super::descriptor_proto_::FILE, 24, "ReservedRange", [start, end]);
+    ::protomirror::rt::prost!(ReservedRange, "google.protobuf", "ReservedRange");
 
     impl ReservedRange {
         pub const START_FIELD_NUMBER: u32 = 1;
@@ -3772,6 +3777,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for ExtensionRangeOptions {
 }
 
 ::protomirror::rt::message!(ExtensionRangeOptions, ExtensionRangeOptionsBuilder, descriptor_proto_::FILE, 3, "ExtensionRangeOptions", [uninterpreted_option, declaration, features, verification]);
+::protomirror::rt::prost!(ExtensionRangeOptions, "google.protobuf", "ExtensionRangeOptions");
 
 impl ExtensionRangeOptions {
     pub const UNINTERPRETED_OPTION_FIELD_NUMBER: u32 = 999;
@@ -4368,6 +4374,7 @@ pub mod extension_range_options {
     }
 
     ::protomirror::rt::message!(Declaration, DeclarationBuilder, super::descriptor_proto_::FILE, 25, "Declaration", [number, full_name, type_, reserved, repeated]);
+    ::protomirror::rt::prost!(Declaration, "google.protobuf", "Declaration");
 
     impl Declaration {
         pub const NUMBER_FIELD_NUMBER: u32 = 1;
@@ -5045,6 +5052,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FieldDescriptorProto {
 }
 
 ::protomirror::rt::message!(FieldDescriptorProto, FieldDescriptorProtoBuilder, descriptor_proto_::FILE, 4, "FieldDescriptorProto", [name, number, label, type_, type_name, extendee, default_value, oneof_index, json_name, options, proto3_optional]);
+::protomirror::rt::prost!(FieldDescriptorProto, "google.protobuf", "FieldDescriptorProto");
 
 impl FieldDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -5933,6 +5941,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for OneofDescriptorProto {
 }
 
 ::protomirror::rt::message!(OneofDescriptorProto, OneofDescriptorProtoBuilder, descriptor_proto_::FILE, 5, "OneofDescriptorProto", [name, options]);
+::protomirror::rt::prost!(OneofDescriptorProto, "google.protobuf", "OneofDescriptorProto");
 
 impl OneofDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -6249,6 +6258,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumDescriptorProto {
 }
 
 ::protomirror::rt::message!(EnumDescriptorProto, EnumDescriptorProtoBuilder, descriptor_proto_::FILE, 6, "EnumDescriptorProto", [name, value, options, reserved_range, reserved_name, visibility]);
+::protomirror::rt::prost!(EnumDescriptorProto, "google.protobuf", "EnumDescriptorProto");
 
 impl EnumDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -6888,6 +6898,7 @@ pub mod enum_descriptor_proto {
     }
 
     ::protomirror::rt::message!(EnumReservedRange, EnumReservedRangeBuilder, super::descriptor_proto_::FILE, 26, "EnumReservedRange", [start, end]);
+    ::protomirror::rt::prost!(EnumReservedRange, "google.protobuf", "EnumReservedRange");
 
     impl EnumReservedRange {
         pub const START_FIELD_NUMBER: u32 = 1;
@@ -7109,6 +7120,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumValueDescriptorProt
 }
 
 ::protomirror::rt::message!(EnumValueDescriptorProto, EnumValueDescriptorProtoBuilder, descriptor_proto_::FILE, 7, "EnumValueDescriptorProto", [name, number, options]);
+::protomirror::rt::prost!(EnumValueDescriptorProto, "google.protobuf", "EnumValueDescriptorProto");
 
 impl EnumValueDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -7407,6 +7419,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for ServiceDescriptorProto 
 }
 
 ::protomirror::rt::message!(ServiceDescriptorProto, ServiceDescriptorProtoBuilder, descriptor_proto_::FILE, 8, "ServiceDescriptorProto", [name, method, options]);
+::protomirror::rt::prost!(ServiceDescriptorProto, "google.protobuf", "ServiceDescriptorProto");
 
 impl ServiceDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -7905,6 +7918,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for MethodDescriptorProto {
 }
 
 ::protomirror::rt::message!(MethodDescriptorProto, MethodDescriptorProtoBuilder, descriptor_proto_::FILE, 9, "MethodDescriptorProto", [name, input_type, output_type, options, client_streaming, server_streaming]);
+::protomirror::rt::prost!(MethodDescriptorProto, "google.protobuf", "MethodDescriptorProto");
 
 impl MethodDescriptorProto {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -8876,6 +8890,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FileOptions {
 }
 
 ::protomirror::rt::message!(FileOptions, FileOptionsBuilder, descriptor_proto_::FILE, 10, "FileOptions", [java_package, java_outer_classname, java_multiple_files, java_generate_equals_and_hash, java_string_check_utf8, optimize_for, go_package, cc_generic_services, java_generic_services, py_generic_services, deprecated, cc_enable_arenas, objc_class_prefix, csharp_namespace, swift_prefix, php_class_prefix, php_namespace, php_metadata_namespace, ruby_package, features, uninterpreted_option]);
+::protomirror::rt::prost!(FileOptions, "google.protobuf", "FileOptions");
 
 impl FileOptions {
     pub const JAVA_PACKAGE_FIELD_NUMBER: u32 = 1;
@@ -10258,6 +10273,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for MessageOptions {
 }
 
 ::protomirror::rt::message!(MessageOptions, MessageOptionsBuilder, descriptor_proto_::FILE, 11, "MessageOptions", [message_set_wire_format, no_standard_descriptor_accessor, deprecated, map_entry, deprecated_legacy_json_field_conflicts, features, uninterpreted_option]);
+::protomirror::rt::prost!(MessageOptions, "google.protobuf", "MessageOptions");
 
 impl MessageOptions {
     pub const MESSAGE_SET_WIRE_FORMAT_FIELD_NUMBER: u32 = 1;
@@ -11014,6 +11030,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FieldOptions {
 }
 
 ::protomirror::rt::message!(FieldOptions, FieldOptionsBuilder, descriptor_proto_::FILE, 12, "FieldOptions", [ctype, packed, jstype, lazy, unverified_lazy, deprecated, weak, debug_redact, retention, targets, edition_defaults, features, feature_support, uninterpreted_option]);
+::protomirror::rt::prost!(FieldOptions, "google.protobuf", "FieldOptions");
 
 impl FieldOptions {
     pub const CTYPE_FIELD_NUMBER: u32 = 1;
@@ -11967,6 +11984,7 @@ pub mod field_options {
     }
 
     ::protomirror::rt::message!(EditionDefault, EditionDefaultBuilder, super::descriptor_proto_::FILE, 27, "EditionDefault", [edition, value]);
+    ::protomirror::rt::prost!(EditionDefault, "google.protobuf", "EditionDefault");
 
     impl EditionDefault {
         pub const EDITION_FIELD_NUMBER: u32 = 3;
@@ -12299,6 +12317,7 @@ pub mod field_options {
     }
 
     ::protomirror::rt::message!(FeatureSupport, FeatureSupportBuilder, super::descriptor_proto_::FILE, 28, "FeatureSupport", [edition_introduced, edition_deprecated, deprecation_warning, edition_removed, removal_error]);
+    ::protomirror::rt::prost!(FeatureSupport, "google.protobuf", "FeatureSupport");
 
     impl FeatureSupport {
         pub const EDITION_INTRODUCED_FIELD_NUMBER: u32 = 1;
@@ -12966,6 +12985,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for OneofOptions {
 }
 
 ::protomirror::rt::message!(OneofOptions, OneofOptionsBuilder, descriptor_proto_::FILE, 13, "OneofOptions", [features, uninterpreted_option]);
+::protomirror::rt::prost!(OneofOptions, "google.protobuf", "OneofOptions");
 
 impl OneofOptions {
     pub const FEATURES_FIELD_NUMBER: u32 = 1;
@@ -13343,6 +13363,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumOptions {
 }
 
 ::protomirror::rt::message!(EnumOptions, EnumOptionsBuilder, descriptor_proto_::FILE, 14, "EnumOptions", [allow_alias, deprecated, deprecated_legacy_json_field_conflicts, features, uninterpreted_option]);
+::protomirror::rt::prost!(EnumOptions, "google.protobuf", "EnumOptions");
 
 impl EnumOptions {
     pub const ALLOW_ALIAS_FIELD_NUMBER: u32 = 2;
@@ -13828,6 +13849,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumValueOptions {
 }
 
 ::protomirror::rt::message!(EnumValueOptions, EnumValueOptionsBuilder, descriptor_proto_::FILE, 15, "EnumValueOptions", [deprecated, features, debug_redact, feature_support, uninterpreted_option]);
+::protomirror::rt::prost!(EnumValueOptions, "google.protobuf", "EnumValueOptions");
 
 impl EnumValueOptions {
     pub const DEPRECATED_FIELD_NUMBER: u32 = 1;
@@ -14299,6 +14321,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for ServiceOptions {
 }
 
 ::protomirror::rt::message!(ServiceOptions, ServiceOptionsBuilder, descriptor_proto_::FILE, 16, "ServiceOptions", [features, deprecated, uninterpreted_option]);
+::protomirror::rt::prost!(ServiceOptions, "google.protobuf", "ServiceOptions");
 
 impl ServiceOptions {
     pub const FEATURES_FIELD_NUMBER: u32 = 34;
@@ -14693,6 +14716,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for MethodOptions {
 }
 
 ::protomirror::rt::message!(MethodOptions, MethodOptionsBuilder, descriptor_proto_::FILE, 17, "MethodOptions", [deprecated, idempotency_level, features, uninterpreted_option]);
+::protomirror::rt::prost!(MethodOptions, "google.protobuf", "MethodOptions");
 
 impl MethodOptions {
     pub const DEPRECATED_FIELD_NUMBER: u32 = 33;
@@ -15311,6 +15335,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for UninterpretedOption {
 }
 
 ::protomirror::rt::message!(UninterpretedOption, UninterpretedOptionBuilder, descriptor_proto_::FILE, 18, "UninterpretedOption", [name, identifier_value, positive_int_value, negative_int_value, double_value, string_value, aggregate_value]);
+::protomirror::rt::prost!(UninterpretedOption, "google.protobuf", "UninterpretedOption");
 
 impl UninterpretedOption {
     pub const NAME_FIELD_NUMBER: u32 = 2;
@@ -15844,6 +15869,7 @@ pub mod uninterpreted_option {
     }
 
     ::protomirror::rt::message!(NamePart, NamePartBuilder, super::descriptor_proto_::FILE, 29, "NamePart", [name_part, is_extension]);
+    ::protomirror::rt::prost!(NamePart, "google.protobuf", "NamePart");
 
     impl NamePart {
         pub const NAME_PART_FIELD_NUMBER: u32 = 1;
@@ -16326,6 +16352,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FeatureSet {
 }
 
 ::protomirror::rt::message!(FeatureSet, FeatureSetBuilder, descriptor_proto_::FILE, 19, "FeatureSet", [field_presence, enum_type, repeated_field_encoding, utf8_validation, message_encoding, json_format, enforce_naming_style, default_symbol_visibility, enforce_proto_limits]);
+::protomirror::rt::prost!(FeatureSet, "google.protobuf", "FeatureSet");
 
 impl FeatureSet {
     pub const FIELD_PRESENCE_FIELD_NUMBER: u32 = 1;
@@ -16740,6 +16767,7 @@ pub mod feature_set {
     }
 
     ::protomirror::rt::message!(VisibilityFeature, VisibilityFeatureBuilder, super::descriptor_proto_::FILE, 30, "VisibilityFeature", []);
+    ::protomirror::rt::prost!(VisibilityFeature, "google.protobuf", "VisibilityFeature");
 
     impl VisibilityFeature {
     }
@@ -16914,6 +16942,7 @@ pub mod feature_set {
     }
 
     ::protomirror::rt::message!(ProtoLimitsFeature, ProtoLimitsFeatureBuilder, super::descriptor_proto_::FILE, 31, "ProtoLimitsFeature", []);
+    ::protomirror::rt::prost!(ProtoLimitsFeature, "google.protobuf", "ProtoLimitsFeature");
 
     impl ProtoLimitsFeature {
     }
@@ -17679,6 +17708,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for FeatureSetDefaults {
 }
 
 ::protomirror::rt::message!(FeatureSetDefaults, FeatureSetDefaultsBuilder, descriptor_proto_::FILE, 20, "FeatureSetDefaults", [defaults, minimum_edition, maximum_edition]);
+::protomirror::rt::prost!(FeatureSetDefaults, "google.protobuf", "FeatureSetDefaults");
 
 impl FeatureSetDefaults {
     pub const DEFAULTS_FIELD_NUMBER: u32 = 1;
@@ -18026,6 +18056,7 @@ pub mod feature_set_defaults {
     }
 
     ::protomirror::rt::message!(FeatureSetEditionDefault, FeatureSetEditionDefaultBuilder, super::descriptor_proto_::FILE, 32, "FeatureSetEditionDefault", [edition, overridable_features, fixed_features]);
+    ::protomirror::rt::prost!(FeatureSetEditionDefault, "google.protobuf", "FeatureSetEditionDefault");
 
     impl FeatureSetEditionDefault {
         pub const EDITION_FIELD_NUMBER: u32 = 3;
@@ -18285,6 +18316,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for SourceCodeInfo {
 }
 
 ::protomirror::rt::message!(SourceCodeInfo, SourceCodeInfoBuilder, descriptor_proto_::FILE, 21, "SourceCodeInfo", [location]);
+::protomirror::rt::prost!(SourceCodeInfo, "google.protobuf", "SourceCodeInfo");
 
 impl SourceCodeInfo {
     pub const LOCATION_FIELD_NUMBER: u32 = 1;
@@ -18607,6 +18639,7 @@ pub mod source_code_info {
     }
 
     ::protomirror::rt::message!(Location, LocationBuilder, super::descriptor_proto_::FILE, 33, "Location", [path, span, leading_comments, trailing_comments, leading_detached_comments]);
+    ::protomirror::rt::prost!(Location, "google.protobuf", "Location");
 
     impl Location {
         pub const PATH_FIELD_NUMBER: u32 = 1;
@@ -19012,6 +19045,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for GeneratedCodeInfo {
 }
 
 ::protomirror::rt::message!(GeneratedCodeInfo, GeneratedCodeInfoBuilder, descriptor_proto_::FILE, 22, "GeneratedCodeInfo", [annotation]);
+::protomirror::rt::prost!(GeneratedCodeInfo, "google.protobuf", "GeneratedCodeInfo");
 
 impl GeneratedCodeInfo {
     pub const ANNOTATION_FIELD_NUMBER: u32 = 1;
@@ -19349,6 +19383,7 @@ pub mod generated_code_info {
     }
 
     ::protomirror::rt::message!(Annotation, AnnotationBuilder, super::descriptor_proto_::FILE, 34, "Annotation", [path, source_file, begin, end, semantic]);
+    ::protomirror::rt::prost!(Annotation, "google.protobuf", "Annotation");
 
     impl Annotation {
         pub const PATH_FIELD_NUMBER: u32 = 1;

@@ -22,6 +22,7 @@ impl Duration {
 }
 
 ::protomirror::rt::message!(Duration, DurationBuilder, duration_proto::FILE, 0, "Duration", [seconds, nanos]);
+::protomirror::rt::prost!(Duration, "google.protobuf", "Duration");
 
 impl Duration {
     pub const SECONDS_FIELD_NUMBER: u32 = 1;

@@ -18,6 +18,7 @@ impl Empty {
 }
 
 ::protomirror::rt::message!(Empty, EmptyBuilder, empty_proto::FILE, 0, "Empty", []);
+::protomirror::rt::prost!(Empty, "google.protobuf", "Empty");
 
 impl Empty {
 }

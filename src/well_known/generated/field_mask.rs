@@ -20,6 +20,7 @@ impl FieldMask {
 }
 
 ::protomirror::rt::message!(FieldMask, FieldMaskBuilder, field_mask_proto::FILE, 0, "FieldMask", [paths]);
+::protomirror::rt::prost!(FieldMask, "google.protobuf", "FieldMask");
 
 impl FieldMask {
     pub const PATHS_FIELD_NUMBER: u32 = 1;

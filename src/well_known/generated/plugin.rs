@@ -142,6 +142,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Version {
 }
 
 ::protomirror::rt::message!(Version, VersionBuilder, plugin_proto::FILE, 0, "Version", [major, minor, patch, suffix]);
+::protomirror::rt::prost!(Version, "google.protobuf.compiler", "Version");
 
 impl Version {
     pub const MAJOR_FIELD_NUMBER: u32 = 1;
@@ -479,6 +480,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for CodeGeneratorRequest {
 }
 
 ::protomirror::rt::message!(CodeGeneratorRequest, CodeGeneratorRequestBuilder, plugin_proto::FILE, 1, "CodeGeneratorRequest", [file_to_generate, parameter, proto_file, source_file_descriptors, compiler_version]);
+::protomirror::rt::prost!(CodeGeneratorRequest, "google.protobuf.compiler", "CodeGeneratorRequest");
 
 impl CodeGeneratorRequest {
     pub const FILE_TO_GENERATE_FIELD_NUMBER: u32 = 1;
@@ -1146,6 +1148,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for CodeGeneratorResponse {
 }
 
 ::protomirror::rt::message!(CodeGeneratorResponse, CodeGeneratorResponseBuilder, plugin_proto::FILE, 2, "CodeGeneratorResponse", [error, supported_features, minimum_edition, maximum_edition, file]);
+::protomirror::rt::prost!(CodeGeneratorResponse, "google.protobuf.compiler", "CodeGeneratorResponse");
 
 impl CodeGeneratorResponse {
     pub const ERROR_FIELD_NUMBER: u32 = 1;
@@ -1648,6 +1651,7 @@ pub mod code_generator_response {
     }
 
     ::protomirror::rt::message!(File, FileBuilder, super::plugin_proto::FILE, 3, "File", [name, insertion_point, content, generated_code_info]);
+    ::protomirror::rt::prost!(File, "google.protobuf.compiler", "File");
 
     impl File {
         pub const NAME_FIELD_NUMBER: u32 = 1;

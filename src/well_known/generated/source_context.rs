@@ -20,6 +20,7 @@ impl SourceContext {
 }
 
 ::protomirror::rt::message!(SourceContext, SourceContextBuilder, source_context_proto::FILE, 0, "SourceContext", [file_name]);
+::protomirror::rt::prost!(SourceContext, "google.protobuf", "SourceContext");
 
 impl SourceContext {
     pub const FILE_NAME_FIELD_NUMBER: u32 = 1;

@@ -20,6 +20,7 @@ impl Struct {
 }
 
 ::protomirror::rt::message!(Struct, StructBuilder, struct_proto::FILE, 0, "Struct", [fields]);
+::protomirror::rt::prost!(Struct, "google.protobuf", "Struct");
 
 impl Struct {
     pub const FIELDS_FIELD_NUMBER: u32 = 1;
@@ -142,15 +143,15 @@ impl StructBuilder {
     /// `map<string, .google.protobuf.Value> fields = 1;`
     #[doc(alias = "putFields")]
     #[inline]
-    pub fn put_fields(&mut self, key: impl ::core::convert::Into<::std::string::String>, value: impl ::protomirror::rt::OrBuilder<Value>) -> &mut Self {
-        self.0.fields.insert(::core::convert::Into::into(key), ::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn put_fields(&mut self, key: impl ::core::convert::Into<::std::string::String>, value: impl ::protomirror::rt::IntoWellKnown<Value>) -> &mut Self {
+        self.0.fields.insert(::core::convert::Into::into(key), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `map<string, .google.protobuf.Value> fields = 1;`
     #[doc(alias = "putAllFields")]
     #[inline]
-    pub fn put_all_fields(&mut self, entries: impl ::core::iter::IntoIterator<Item = (impl ::core::convert::Into<::std::string::String>, impl ::protomirror::rt::OrBuilder<Value>)>) -> &mut Self {
-        for (key, value) in entries { self.0.fields.insert(::core::convert::Into::into(key), ::protomirror::rt::OrBuilder::into_typed(value)); };
+    pub fn put_all_fields(&mut self, entries: impl ::core::iter::IntoIterator<Item = (impl ::core::convert::Into<::std::string::String>, impl ::protomirror::rt::IntoWellKnown<Value>)>) -> &mut Self {
+        for (key, value) in entries { self.0.fields.insert(::core::convert::Into::into(key), ::protomirror::rt::IntoWellKnown::into_well_known(value)); };
         self
     }
     /// `map<string, .google.protobuf.Value> fields = 1;`
@@ -360,6 +361,7 @@ impl Value {
 }
 
 ::protomirror::rt::message!(Value, ValueBuilder, struct_proto::FILE, 1, "Value", [kind]);
+::protomirror::rt::prost!(Value, "google.protobuf", "Value");
 
 impl Value {
     pub const NULL_VALUE_FIELD_NUMBER: u32 = 1;
@@ -661,8 +663,8 @@ impl ValueBuilder {
     /// `.google.protobuf.Struct struct_value = 5;`
     #[doc(alias = "setStructValue")]
     #[inline]
-    pub fn set_struct_value(&mut self, value: impl ::protomirror::rt::OrBuilder<Struct>) -> &mut Self {
-        self.0.kind = ::core::option::Option::Some(value::Kind::StructValue(::core::convert::From::from(::protomirror::rt::OrBuilder::into_typed(value))));
+    pub fn set_struct_value(&mut self, value: impl ::protomirror::rt::IntoWellKnown<Struct>) -> &mut Self {
+        self.0.kind = ::core::option::Option::Some(value::Kind::StructValue(::core::convert::From::from(::protomirror::rt::IntoWellKnown::into_well_known(value))));
         self
     }
     /// `.google.protobuf.Struct struct_value = 5;`
@@ -681,8 +683,8 @@ impl ValueBuilder {
     /// `.google.protobuf.Struct struct_value = 5;`
     #[doc(alias = "mergeStructValue")]
     #[inline]
-    pub fn merge_struct_value(&mut self, value: impl ::protomirror::rt::OrBuilder<Struct>) -> &mut Self {
-        ::protomirror::rt::merge_same(self.get_struct_value_builder(), value);
+    pub fn merge_struct_value(&mut self, value: impl ::protomirror::rt::IntoWellKnown<Struct>) -> &mut Self {
+        ::protomirror::rt::merge_same(self.get_struct_value_builder(), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.Struct struct_value = 5;`
@@ -694,8 +696,8 @@ impl ValueBuilder {
     /// `.google.protobuf.ListValue list_value = 6;`
     #[doc(alias = "setListValue")]
     #[inline]
-    pub fn set_list_value(&mut self, value: impl ::protomirror::rt::OrBuilder<ListValue>) -> &mut Self {
-        self.0.kind = ::core::option::Option::Some(value::Kind::ListValue(::core::convert::From::from(::protomirror::rt::OrBuilder::into_typed(value))));
+    pub fn set_list_value(&mut self, value: impl ::protomirror::rt::IntoWellKnown<ListValue>) -> &mut Self {
+        self.0.kind = ::core::option::Option::Some(value::Kind::ListValue(::core::convert::From::from(::protomirror::rt::IntoWellKnown::into_well_known(value))));
         self
     }
     /// `.google.protobuf.ListValue list_value = 6;`
@@ -714,8 +716,8 @@ impl ValueBuilder {
     /// `.google.protobuf.ListValue list_value = 6;`
     #[doc(alias = "mergeListValue")]
     #[inline]
-    pub fn merge_list_value(&mut self, value: impl ::protomirror::rt::OrBuilder<ListValue>) -> &mut Self {
-        ::protomirror::rt::merge_same(self.get_list_value_builder(), value);
+    pub fn merge_list_value(&mut self, value: impl ::protomirror::rt::IntoWellKnown<ListValue>) -> &mut Self {
+        ::protomirror::rt::merge_same(self.get_list_value_builder(), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.ListValue list_value = 6;`
@@ -903,6 +905,7 @@ impl ListValue {
 }
 
 ::protomirror::rt::message!(ListValue, ListValueBuilder, struct_proto::FILE, 2, "ListValue", [values]);
+::protomirror::rt::prost!(ListValue, "google.protobuf", "ListValue");
 
 impl ListValue {
     pub const VALUES_FIELD_NUMBER: u32 = 1;
@@ -992,22 +995,22 @@ impl ListValueBuilder {
     /// `repeated .google.protobuf.Value values = 1;`
     #[doc(alias = "setValues")]
     #[inline]
-    pub fn set_values(&mut self, index: usize, value: impl ::protomirror::rt::OrBuilder<Value>) -> &mut Self {
-        self.0.values[index] = ::protomirror::rt::OrBuilder::into_typed(value);
+    pub fn set_values(&mut self, index: usize, value: impl ::protomirror::rt::IntoWellKnown<Value>) -> &mut Self {
+        self.0.values[index] = ::protomirror::rt::IntoWellKnown::into_well_known(value);
         self
     }
     /// `repeated .google.protobuf.Value values = 1;`
     #[doc(alias = "addValues")]
     #[inline]
-    pub fn add_values(&mut self, value: impl ::protomirror::rt::OrBuilder<Value>) -> &mut Self {
-        self.0.values.push(::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn add_values(&mut self, value: impl ::protomirror::rt::IntoWellKnown<Value>) -> &mut Self {
+        self.0.values.push(::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `repeated .google.protobuf.Value values = 1;`
     #[doc(alias = "addAllValues")]
     #[inline]
-    pub fn add_all_values(&mut self, values: impl ::core::iter::IntoIterator<Item = impl ::protomirror::rt::OrBuilder<Value>>) -> &mut Self {
-        self.0.values.extend(values.into_iter().map(|value| ::protomirror::rt::OrBuilder::into_typed(value)));
+    pub fn add_all_values(&mut self, values: impl ::core::iter::IntoIterator<Item = impl ::protomirror::rt::IntoWellKnown<Value>>) -> &mut Self {
+        self.0.values.extend(values.into_iter().map(|value| ::protomirror::rt::IntoWellKnown::into_well_known(value)));
         self
     }
     /// `repeated .google.protobuf.Value values = 1;`
@@ -1020,8 +1023,8 @@ impl ListValueBuilder {
     /// `repeated .google.protobuf.Value values = 1;`
     #[doc(alias = "addValues")]
     #[inline]
-    pub fn add_values_at(&mut self, index: usize, value: impl ::protomirror::rt::OrBuilder<Value>) -> &mut Self {
-        self.0.values.insert(index, ::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn add_values_at(&mut self, index: usize, value: impl ::protomirror::rt::IntoWellKnown<Value>) -> &mut Self {
+        self.0.values.insert(index, ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `repeated .google.protobuf.Value values = 1;`

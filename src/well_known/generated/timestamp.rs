@@ -22,6 +22,7 @@ impl Timestamp {
 }
 
 ::protomirror::rt::message!(Timestamp, TimestampBuilder, timestamp_proto::FILE, 0, "Timestamp", [seconds, nanos]);
+::protomirror::rt::prost!(Timestamp, "google.protobuf", "Timestamp");
 
 impl Timestamp {
     pub const SECONDS_FIELD_NUMBER: u32 = 1;

@@ -116,6 +116,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Type {
 }
 
 ::protomirror::rt::message!(Type, TypeBuilder, type_proto::FILE, 0, "Type", [name, fields, oneofs, options, source_context, syntax, edition]);
+::protomirror::rt::prost!(Type, "google.protobuf", "Type");
 
 impl Type {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -627,8 +628,8 @@ impl TypeBuilder {
     /// `.google.protobuf.SourceContext source_context = 5;`
     #[doc(alias = "setSourceContext")]
     #[inline]
-    pub fn set_source_context(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::SourceContext>) -> &mut Self {
-        self.0.source_context = ::protomirror::protobuf::MessageField::some(::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn set_source_context(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::SourceContext>) -> &mut Self {
+        self.0.source_context = ::protomirror::protobuf::MessageField::some(::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.SourceContext source_context = 5;`
@@ -647,8 +648,8 @@ impl TypeBuilder {
     /// `.google.protobuf.SourceContext source_context = 5;`
     #[doc(alias = "mergeSourceContext")]
     #[inline]
-    pub fn merge_source_context(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::SourceContext>) -> &mut Self {
-        ::protomirror::rt::merge_same(self.get_source_context_builder(), value);
+    pub fn merge_source_context(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::SourceContext>) -> &mut Self {
+        ::protomirror::rt::merge_same(self.get_source_context_builder(), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.SourceContext source_context = 5;`
@@ -856,6 +857,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Field {
 }
 
 ::protomirror::rt::message!(Field, FieldBuilder, type_proto::FILE, 1, "Field", [kind, cardinality, number, name, type_url, oneof_index, packed, options, json_name, default_value]);
+::protomirror::rt::prost!(Field, "google.protobuf", "Field");
 
 impl Field {
     pub const KIND_FIELD_NUMBER: u32 = 1;
@@ -1715,6 +1717,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Enum {
 }
 
 ::protomirror::rt::message!(Enum, EnumBuilder, type_proto::FILE, 2, "Enum", [name, enumvalue, options, source_context, syntax, edition]);
+::protomirror::rt::prost!(Enum, "google.protobuf", "Enum");
 
 impl Enum {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -2149,8 +2152,8 @@ impl EnumBuilder {
     /// `.google.protobuf.SourceContext source_context = 4;`
     #[doc(alias = "setSourceContext")]
     #[inline]
-    pub fn set_source_context(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::SourceContext>) -> &mut Self {
-        self.0.source_context = ::protomirror::protobuf::MessageField::some(::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn set_source_context(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::SourceContext>) -> &mut Self {
+        self.0.source_context = ::protomirror::protobuf::MessageField::some(::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.SourceContext source_context = 4;`
@@ -2169,8 +2172,8 @@ impl EnumBuilder {
     /// `.google.protobuf.SourceContext source_context = 4;`
     #[doc(alias = "mergeSourceContext")]
     #[inline]
-    pub fn merge_source_context(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::SourceContext>) -> &mut Self {
-        ::protomirror::rt::merge_same(self.get_source_context_builder(), value);
+    pub fn merge_source_context(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::SourceContext>) -> &mut Self {
+        ::protomirror::rt::merge_same(self.get_source_context_builder(), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.SourceContext source_context = 4;`
@@ -2303,6 +2306,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for EnumValue {
 }
 
 ::protomirror::rt::message!(EnumValue, EnumValueBuilder, type_proto::FILE, 3, "EnumValue", [name, number, options]);
+::protomirror::rt::prost!(EnumValue, "google.protobuf", "EnumValue");
 
 impl EnumValue {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -2607,6 +2611,7 @@ impl ::protomirror::protobuf::reflect::ProtobufValue for Option {
 }
 
 ::protomirror::rt::message!(Option, OptionBuilder, type_proto::FILE, 4, "Option", [name, value]);
+::protomirror::rt::prost!(Option, "google.protobuf", "Option");
 
 impl Option {
     pub const NAME_FIELD_NUMBER: u32 = 1;
@@ -2719,8 +2724,8 @@ impl OptionBuilder {
     /// `.google.protobuf.Any value = 2;`
     #[doc(alias = "setValue")]
     #[inline]
-    pub fn set_value(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::Any>) -> &mut Self {
-        self.0.value = ::protomirror::protobuf::MessageField::some(::protomirror::rt::OrBuilder::into_typed(value));
+    pub fn set_value(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::Any>) -> &mut Self {
+        self.0.value = ::protomirror::protobuf::MessageField::some(::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.Any value = 2;`
@@ -2739,8 +2744,8 @@ impl OptionBuilder {
     /// `.google.protobuf.Any value = 2;`
     #[doc(alias = "mergeValue")]
     #[inline]
-    pub fn merge_value(&mut self, value: impl ::protomirror::rt::OrBuilder<::protomirror::well_known::Any>) -> &mut Self {
-        ::protomirror::rt::merge_same(self.get_value_builder(), value);
+    pub fn merge_value(&mut self, value: impl ::protomirror::rt::IntoWellKnown<::protomirror::well_known::Any>) -> &mut Self {
+        ::protomirror::rt::merge_same(self.get_value_builder(), ::protomirror::rt::IntoWellKnown::into_well_known(value));
         self
     }
     /// `.google.protobuf.Any value = 2;`

@@ -20,6 +20,7 @@ impl DoubleValue {
 }
 
 ::protomirror::rt::message!(DoubleValue, DoubleValueBuilder, wrappers_proto::FILE, 0, "DoubleValue", [value]);
+::protomirror::rt::prost!(DoubleValue, "google.protobuf", "DoubleValue");
 
 impl DoubleValue {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -116,6 +117,7 @@ impl FloatValue {
 }
 
 ::protomirror::rt::message!(FloatValue, FloatValueBuilder, wrappers_proto::FILE, 1, "FloatValue", [value]);
+::protomirror::rt::prost!(FloatValue, "google.protobuf", "FloatValue");
 
 impl FloatValue {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -212,6 +214,7 @@ impl Int64Value {
 }
 
 ::protomirror::rt::message!(Int64Value, Int64ValueBuilder, wrappers_proto::FILE, 2, "Int64Value", [value]);
+::protomirror::rt::prost!(Int64Value, "google.protobuf", "Int64Value");
 
 impl Int64Value {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -308,6 +311,7 @@ impl UInt64Value {
 }
 
 ::protomirror::rt::message!(UInt64Value, UInt64ValueBuilder, wrappers_proto::FILE, 3, "UInt64Value", [value]);
+::protomirror::rt::prost!(UInt64Value, "google.protobuf", "UInt64Value");
 
 impl UInt64Value {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -404,6 +408,7 @@ impl Int32Value {
 }
 
 ::protomirror::rt::message!(Int32Value, Int32ValueBuilder, wrappers_proto::FILE, 4, "Int32Value", [value]);
+::protomirror::rt::prost!(Int32Value, "google.protobuf", "Int32Value");
 
 impl Int32Value {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -500,6 +505,7 @@ impl UInt32Value {
 }
 
 ::protomirror::rt::message!(UInt32Value, UInt32ValueBuilder, wrappers_proto::FILE, 5, "UInt32Value", [value]);
+::protomirror::rt::prost!(UInt32Value, "google.protobuf", "UInt32Value");
 
 impl UInt32Value {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -596,6 +602,7 @@ impl BoolValue {
 }
 
 ::protomirror::rt::message!(BoolValue, BoolValueBuilder, wrappers_proto::FILE, 6, "BoolValue", [value]);
+::protomirror::rt::prost!(BoolValue, "google.protobuf", "BoolValue");
 
 impl BoolValue {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -692,6 +699,7 @@ impl StringValue {
 }
 
 ::protomirror::rt::message!(StringValue, StringValueBuilder, wrappers_proto::FILE, 7, "StringValue", [value]);
+::protomirror::rt::prost!(StringValue, "google.protobuf", "StringValue");
 
 impl StringValue {
     pub const VALUE_FIELD_NUMBER: u32 = 1;
@@ -810,6 +818,7 @@ impl BytesValue {
 }
 
 ::protomirror::rt::message!(BytesValue, BytesValueBuilder, wrappers_proto::FILE, 8, "BytesValue", [value]);
+::protomirror::rt::prost!(BytesValue, "google.protobuf", "BytesValue");
 
 impl BytesValue {
     pub const VALUE_FIELD_NUMBER: u32 = 1;

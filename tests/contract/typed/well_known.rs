@@ -69,6 +69,11 @@ fn rust_protobufs_helpers_stay() {
     let packed = Any::pack(&timestamp).unwrap();
     assert_eq!(packed, any::pack(&timestamp));
     assert!(packed.is::<Timestamp>() && packed.is::<stock::timestamp::Timestamp>());
-    assert_eq!(packed.unpack::<Timestamp>().unwrap(), Some(timestamp));
-    assert_eq!(packed.unpack::<protomirror_protos::shapes3::Leaf>().unwrap(), None);
+    assert_eq!(packed.unpack::<Timestamp>().unwrap(), timestamp);
+    // Java throws `InvalidProtocolBufferException` for both.
+    let error = packed.unpack::<protomirror_protos::shapes3::Leaf>().unwrap_err();
+    assert_eq!(error.kind(), protomirror::ErrorKind::InvalidProtocolBuffer);
+    assert!(error.message().ends_with("found \"type.googleapis.com/google.protobuf.Timestamp\""));
+    let error = Any { value: vec![8], ..packed }.unpack::<Timestamp>().unwrap_err();
+    assert_eq!(error.kind(), protomirror::ErrorKind::InvalidProtocolBuffer);
 }

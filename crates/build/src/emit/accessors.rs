@@ -139,7 +139,8 @@ impl Accessors<'_> {
                 let (builder, target) = (site.builder(message), access.message_mut("self.0"));
                 self.getter("get_*_or_builder", &[], &read_type, get);
                 self.setter_from("set_*_from", "set_*", &[("value", &format!("&{builder}"))]);
-                let merge = format!("{RT}::merge_same(self.{}(), value)", sibling("get_*_builder"));
+                let (child, value) = (sibling("get_*_builder"), argument.lent("value"));
+                let merge = format!("{RT}::merge_same(self.{child}(), {value})");
                 self.setter("merge_*", &[("value", &argument.rust_type)], merge);
                 let child = format!("{RT}::builder_of::<{}>({target})", site.message(message));
                 self.lender("get_*_builder", &[], &format!("&mut {builder}"), child);

@@ -126,6 +126,8 @@ impl<'a> MessagePlan<'a> {
         code.line(format_args!(
             "{RT}::message!({message}, {builder}, {file}, {index}, {name:?}, [{fields}]);"
         ));
+        let package = self.descriptor.get_file().get_package();
+        code.line(format_args!("{RT}::prost!({message}, {package:?}, {name:?});"));
         self.inherent(message, true, code);
         self.serde(message, code);
         code.gap();

@@ -35,14 +35,29 @@ const ALLOWED: &str = "#[allow(\
     nonstandard_style, unreachable_pub, unused, unused_qualifications, unused_results\
 )]";
 
+/// A macro that every package's module has, and that gives its input unchanged.
+///
+/// The generator cannot look into another crate. So `mod.rs` lies inside a call of each extern
+/// package's macro, and if that package is not ours, rustc has one error with this name in it.
+const EXTERN_CHECK: &str = "__extern_package_must_be_generated_by_protomirror";
+
 /// The source of `mod.rs`: a module for each package, each with the code of its files.
-pub(crate) fn root(files: &[&FileDescriptor], names: &Names, options: &Options) -> String {
+pub(crate) fn root(
+    files: &[&FileDescriptor],
+    extern_modules: &[String],
+    names: &Names,
+    options: &Options,
+) -> String {
     let mut files: Vec<_> = files.iter().map(|file| names.file(file)).collect();
     files.sort_by_key(|file| &file.home);
     let mut code = Code::default();
     code.line(HEADER);
     code.block("::protomirror::rt::generated_by!", |code| {
         code.line(format_args!("{:?};", env!("CARGO_PKG_VERSION")));
+        for module in extern_modules {
+            let advice = "Generate it with protomirror, or drop its `extern_package`.";
+            code.line(format_args!("{module}::{EXTERN_CHECK}! {{ // {advice}"));
+        }
         package(&files, 0, code);
         list_files(&files, code);
         if !options.serde.is_empty() {
@@ -52,8 +67,15 @@ pub(crate) fn root(files: &[&FileDescriptor], names: &Names, options: &Options) 
             code.line(format_args!("static {REGISTRIES}: {registries} ="));
             code.line(format_args!("    {registries}::new(file_descriptors);"));
         }
+        extern_modules.iter().for_each(|_| code.line("}"));
     });
     code.finish()
+}
+
+/// The source for a file whose code is that of the package's module `module` in another crate.
+pub(crate) fn reexport(file: &FileDescriptor, module: &str, names: &Names) -> String {
+    let (name, export) = (plain(file.get_name()), &names.file(file).export.module);
+    format!("{HEADER}\n// Source: {name}\n\npub use {module}::{export}::*;\n")
 }
 
 fn list_files(files: &[&crate::names::FileNames], code: &mut Code) {
@@ -84,6 +106,8 @@ fn package(files: &[&crate::names::FileNames], depth: usize, code: &mut Code) {
             code.block(format_args!("pub mod {name}"), |code| package(same, depth + 1, code));
             continue;
         }
+        code.line("#[doc(hidden)]\n#[allow(unused_imports)]");
+        code.line(format_args!("pub use {RT}::items as {EXTERN_CHECK};"));
         for file in same {
             code.line(ALLOWED);
             code.block(format_args!("mod {}", file.wrapper), |code| {

@@ -3,6 +3,7 @@
 use protomirror::descriptor::{Descriptor, EnumDescriptor, FieldDescriptor, FieldType};
 use protomirror::reflect::ValueRef;
 
+use crate::builtin;
 use crate::code::byte_string;
 use crate::names::{Names, RustPath};
 use crate::options::Options;
@@ -10,6 +11,7 @@ use crate::options::Options;
 pub(super) const STRING: &str = "::std::string::String";
 pub(super) const BYTES: &str = "::std::vec::Vec<u8>";
 const SHARED_BYTES: &str = "::protomirror::bytes::Bytes";
+const INTO_WELL_KNOWN: &str = "IntoWellKnown::into_well_known";
 pub(super) const SOME: &str = "::core::option::Option::Some";
 pub(super) const NONE: &str = "::core::option::Option::None";
 pub(super) const RT: &str = "::protomirror::rt";
@@ -68,6 +70,11 @@ impl Argument {
     /// An open enum's number.
     pub(super) fn enum_number() -> Self {
         Self { rust_type: "i32".to_owned(), conversion: format!("{ENUM_OR_UNKNOWN}::from_i32") }
+    }
+
+    /// A message or its builder, which is converted only if it may be another crate's type.
+    pub(super) fn lent(&self, name: &str) -> String {
+        if self.conversion.ends_with(INTO_WELL_KNOWN) { self.stored(name) } else { name.to_owned() }
     }
 
     pub(super) fn stored(&self, name: &str) -> String {
@@ -171,6 +178,9 @@ impl Site<'_> {
                 format!("impl ::core::convert::Into<{stored}>"),
                 "::core::convert::Into::into".to_owned(),
             ),
+            Kind::Message(it) if builtin::stock_module(it.get_file()).is_some() => {
+                (format!("impl {RT}::IntoWellKnown<{stored}>"), format!("{RT}::{INTO_WELL_KNOWN}"))
+            }
             Kind::Message(_) => {
                 (format!("impl {RT}::OrBuilder<{stored}>"), format!("{RT}::OrBuilder::into_typed"))
             }

@@ -35,6 +35,15 @@ impl Home {
         Self { root: Some(root.to_owned()), ..Self::local(package) }
     }
 
+    /// The path of the module, if it is in another crate.
+    pub(crate) fn foreign_path(&self) -> Option<String> {
+        Some([std::slice::from_ref(self.root.as_ref()?), &self.modules].concat().join("::"))
+    }
+
+    pub(crate) fn root(&self) -> Option<&str> {
+        self.root.as_deref()
+    }
+
     pub(crate) fn is_local(&self) -> bool {
         self.root.is_none()
     }

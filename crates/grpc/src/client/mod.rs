@@ -20,7 +20,8 @@ use tonic::body::Body;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::codegen::http::{self, Uri};
 use tonic::metadata::MetadataMap;
-pub use transport::{MAX_METADATA_SIZE, Transport, connect};
+pub(crate) use transport::MAX_METADATA_SIZE;
+pub use transport::{Transport, connect};
 
 use crate::codec::{Codec, Decoder, Parse};
 use crate::expected::Count;

@@ -30,8 +30,7 @@ impl<T> Transport for T where
 
 /// The most bytes of headers or trailers that a client takes, as in Go. With hyper's 16 KiB, a
 /// status with a long message would lose its code.
-#[doc(hidden)]
-pub const MAX_METADATA_SIZE: u32 = 16 << 20;
+pub(crate) const MAX_METADATA_SIZE: u32 = 16 << 20;
 
 #[doc(hidden)]
 pub async fn connect(endpoint: Endpoint) -> Result<Channel, tonic::transport::Error> {

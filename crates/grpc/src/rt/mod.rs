@@ -9,7 +9,7 @@ use tokio_stream::{Stream, StreamExt};
 use tonic::GrpcMethod;
 use tonic::codegen::http::uri::PathAndQuery;
 
-pub use crate::client::{Client, MAX_METADATA_SIZE, connect};
+pub use crate::client::{Client, connect};
 use crate::client::{Target, only_reply};
 use crate::codec::Typed;
 pub use crate::server::{Answer, ServerCall};

@@ -2,7 +2,7 @@
 
 use protomirror::prelude::*;
 use protomirror::well_known::{Duration, durations};
-use protomirror_grpc::rpc::{ErrorInfo, Help};
+use protomirror_grpc::rpc::{self, ErrorInfo, Help};
 use protomirror_grpc::{Code, Status};
 
 #[test]
@@ -38,4 +38,14 @@ fn a_cause_stays_through_added_details() {
     assert!(status.to_string().starts_with("INVALID_ARGUMENT: "), "{status}");
     assert!(status.message().contains("in reason"), "{status}");
     assert!(std::error::Error::source(&status).unwrap().is::<protomirror::Error>());
+}
+
+#[test]
+fn a_services_google_rpc_status_is_this_crates() {
+    let proto = Status::not_found("no").to_proto().unwrap();
+    let outcome = grpc_protos::hotel::Outcome::new_builder().set_error(proto).finish();
+    let error: &grpc_protos::google::rpc::Status = outcome.get_error();
+    assert_eq!(error.get_code(), rpc::Code::NOT_FOUND.get_number());
+    assert_eq!(Code::from(rpc::Code::UNAUTHENTICATED), Code::Unauthenticated);
+    assert_eq!(rpc::Code::from(Code::DataLoss), rpc::Code::DATA_LOSS);
 }

@@ -8,17 +8,18 @@ macro_rules! files {
     };
 }
 
-const FILES: [(&str, &str); 19] = files! {
-    "confluent/meta" "confluent/type/decimal" "confluent/type/variant"
-    "google/type/calendar_period" "google/type/color" "google/type/date" "google/type/datetime"
-    "google/type/dayofweek" "google/type/decimal" "google/type/expr" "google/type/fraction"
-    "google/type/interval" "google/type/latlng" "google/type/money" "google/type/month"
-    "google/type/phone_number" "google/type/postal_address" "google/type/quaternion"
-    "google/type/timeofday"
-};
+const FILES: [(&str, &str); 3] =
+    files! { "confluent/meta" "confluent/type/decimal" "confluent/type/variant" };
+
+/// The files of `google/type` that the registry has. The compiler supplies their source.
+const GOOGLE_TYPES: &str = "calendar_period color date datetime dayofweek decimal expr fraction \
+    interval latlng money month phone_number postal_address quaternion timeofday";
 
 pub(super) fn has(name: &str) -> bool {
-    name.starts_with("google/protobuf/") || FILES.iter().any(|(known, _)| *known == name)
+    let google_type = name.strip_prefix("google/type/").and_then(|it| it.strip_suffix(".proto"));
+    name.starts_with("google/protobuf/")
+        || FILES.iter().any(|(known, _)| *known == name)
+        || GOOGLE_TYPES.split(' ').any(|known| Some(known) == google_type)
 }
 
 /// One that reads no file from disk, and takes source as the registry prints it.

@@ -89,6 +89,13 @@ fn decompress(frame: &[u8], limit: u64) -> Result<Vec<u8>, String> {
     }
 }
 
+/// The reader expands only gRPC-Web's trailers, since a message is expanded where it is parsed.
+fn decompress_trailers(frame: &[u8]) -> Result<Vec<u8>> {
+    const LIMIT: u64 = 16 << 20;
+    decompress(frame, LIMIT)
+        .map_err(|problem| Error::new(ErrorKind::InvalidProtocolBuffer, problem))
+}
+
 /// Splits a record into Confluent's header, which is empty if the layout has none, and its message.
 pub fn split_header(mut record: Bytes, layout: Layout) -> Result<(Bytes, Bytes)> {
     let len = if layout.has_header { record.len() - Header::parse(&record)?.1.len() } else { 0 };
@@ -106,7 +113,9 @@ pub enum Records {
 impl Records {
     pub fn new(input: Input, framing: Framing) -> Self {
         match framing.of_stream() {
-            Some(framing) => Self::Stream(Box::new(StreamReader::new(input.bytes, framing))),
+            Some(framing) => Self::Stream(Box::new(
+                StreamReader::new(input.bytes, framing).with_decompressor(decompress_trailers),
+            )),
             None => Self::One(Some(input)),
         }
     }
