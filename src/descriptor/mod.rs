@@ -45,3 +45,4 @@ pub use oneof::OneofDescriptor;
 pub use pool::DescriptorPool;
 pub use service::{MethodDescriptor, ServiceDescriptor};
 pub use source::SourceLocation;
+pub use validate::map_entry_name;

@@ -9,6 +9,7 @@ fn main() -> protomirror_build::Result<()> {
         "awkward.proto",
         "depot.proto",
         "hotel.proto",
+        "interop.proto",
         "probe/extras.proto",
         "probe/probe.proto",
     ])

@@ -91,7 +91,11 @@ fn setters_take_prosts_well_known_types() -> Result<()> {
     let object = prost_types::Struct { fields: [("a".to_owned(), list.into())].into() };
     let mut builder = WellKnown::new_builder();
     builder.set_timestamp(time).merge_timestamp(prost_types::Timestamp { seconds: 9, nanos: 0 });
-    builder.set_object(&object).add_all_timestamps(&[time]).set_int64_wrapper(5).set_empty(());
+    builder
+        .set_object(&object)
+        .add_all_timestamps([time].iter())
+        .set_int64_wrapper(5)
+        .set_empty(());
     builder.put_durations("d", prost_types::Duration { seconds: 1, nanos: 0 });
     let mask = WellKnown::get_descriptor().find_field_by_name("mask").unwrap();
     builder.set_field(mask, prost_types::FieldMask { paths: vec!["p".to_owned()] })?;

@@ -1,10 +1,13 @@
 //! Both contenders run their client and their server on one thread, over the loopback interface, so
 //! a time is the work of both ends. They take turns, and a ratio is the median over the rounds.
 
+use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use protomirror::prelude::*;
 use protomirror_grpc::tokio_stream::{self, StreamExt};
+use protomirror_grpc::{Call, Interceptor, Payload, Status};
 use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Channel, Server};
@@ -26,7 +29,7 @@ macro_rules! contender {
         use super::*;
 
         /// The models are made beforehand, so that no clone is timed.
-        struct Handler(std::sync::Arc<std::sync::Mutex<Vec<onnx::ModelProto>>>);
+        pub struct Handler(std::sync::Arc<std::sync::Mutex<Vec<onnx::ModelProto>>>);
 
         #[tonic::async_trait]
         impl Bench for Handler {
@@ -45,9 +48,9 @@ macro_rules! contender {
         pub struct Contender(BenchClient<Channel>, Handler);
 
         impl Contender {
-            pub async fn start() -> Outcome<Self> {
+            pub async fn start(configure: fn(BenchServer<Handler>) -> BenchServer<Handler>) -> Outcome<Self> {
                 let handler = Handler(Default::default());
-                let routes = Routes::new(BenchServer::new(Handler(handler.0.clone())));
+                let routes = Routes::new(configure(BenchServer::new(Handler(handler.0.clone()))));
                 Ok(Self(BenchClient::new(serve(routes).await?), handler))
             }
 
@@ -96,6 +99,29 @@ mod theirs {
     );
 }
 
+/// Reads every field of each request and reply, by descriptor.
+struct Reader;
+
+static FIELDS_READ: AtomicUsize = AtomicUsize::new(0);
+
+impl Reader {
+    fn read(message: &Payload) -> Result<(), Status> {
+        FIELDS_READ.fetch_add(message.get_all_fields().map(black_box).count(), Ordering::Relaxed);
+        Ok(())
+    }
+}
+
+#[tonic::async_trait]
+impl Interceptor for Reader {
+    async fn on_request(&self, _: &Call, request: &mut Payload) -> Result<(), Status> {
+        Self::read(request)
+    }
+
+    async fn on_reply(&self, _: &Call, reply: &mut Payload) -> Result<(), Status> {
+        Self::read(reply)
+    }
+}
+
 async fn serve(routes: Routes) -> Outcome<Channel> {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())?.with_nodelay(Some(true));
     let url = format!("http://{}", incoming.local_addr()?);
@@ -118,15 +144,20 @@ fn report(name: &str, work: f64, unit: &str, rounds: &[(f64, f64)]) {
 async fn main() -> Outcome<()> {
     let rounds: usize = std::env::args().nth(1).map_or(Ok(101), |it| it.parse())?;
     let (mut ours, mut theirs) =
-        (ours::Contender::start().await?, theirs::Contender::start().await?);
-    let (mut unary, mut stream) = (Vec::new(), Vec::new());
+        (ours::Contender::start(|it| it).await?, theirs::Contender::start(|it| it).await?);
+    let mut reading = ours::Contender::start(|server| server.intercept(Reader)).await?;
+    let (mut unary, mut intercepted, mut stream) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..rounds {
         unary.push((ours.unary().await?, theirs.unary().await?));
+        intercepted.push((reading.unary().await?, theirs.unary().await?));
     }
+    let fields = ours::small::Record::parse_from(SMALL)?.get_all_fields().count();
+    assert_eq!(FIELDS_READ.load(Ordering::Relaxed), rounds * CALLS * 2 * fields);
     for _ in 0..rounds {
         stream.push((ours.stream().await?, theirs.stream().await?));
     }
     report("small unary", CALLS as f64, "calls/s", &unary);
+    report("small unary, with an interceptor", CALLS as f64, "calls/s", &intercepted);
     report("onnx stream", (MODELS * MODEL.len()) as f64 / 1e6, "MB/s", &stream);
     Ok(())
 }

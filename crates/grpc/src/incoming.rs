@@ -84,11 +84,10 @@ impl<T: MessageOrBuilder + 'static> Incoming<T> {
     }
 
     fn poll_event(&mut self, task: &mut Context<'_>) -> Poll<Event<T>> {
-        let event = ready!(self.try_poll_event(task)).unwrap_or_else(Event::Failed);
-        if let Event::Failed(_) = event {
+        Poll::Ready(ready!(self.try_poll_event(task)).unwrap_or_else(|status| {
             self.cancel.cancel();
-        }
-        Poll::Ready(event)
+            Event::Failed(self.limit.explain(status))
+        }))
     }
 
     fn try_poll_event(&mut self, task: &mut Context<'_>) -> Poll<Result<Event<T>, Status>> {

@@ -9,7 +9,7 @@ use std::task::{self, Poll};
 use tokio::time::{Instant, Sleep, sleep_until};
 use tokio_util::sync::{CancellationToken, WaitForCancellationFutureOwned};
 
-use crate::Status;
+use crate::{Code, Status};
 
 /// Wakes a task when its call must end.
 pub(crate) struct Limit {
@@ -33,11 +33,17 @@ impl Limit {
         if !self.cancellation.as_mut().is_some_and(|it| it.as_mut().poll(task).is_ready()) {
             return Poll::Pending;
         }
-        // A server cancels the context at the deadline, which may be before this timer fires.
-        Poll::Ready(match &self.deadline {
-            Some(timer) if timer.deadline() <= Instant::now() => Status::past_deadline(),
-            _ => Status::context_cancelled(),
-        })
+        Poll::Ready(self.explain(Status::context_cancelled()))
+    }
+
+    /// The status, unless it is a cancellation after the deadline. A peer or a handler's context
+    /// cancels at the deadline too, and that may be seen before this timer fires.
+    pub(crate) fn explain(&self, status: Status) -> Status {
+        let has_passed = |timer: &Sleep| timer.deadline() <= Instant::now();
+        match status.code() == Code::Cancelled && self.deadline.as_deref().is_some_and(has_passed) {
+            true => Status::past_deadline(),
+            false => status,
+        }
     }
 
     /// Runs `work` until it ends or the limit is reached.
@@ -48,7 +54,7 @@ impl Limit {
         let mut work = pin!(work);
         poll_fn(|task| match self.poll_reached(task) {
             Poll::Ready(status) => Poll::Ready(Err(status)),
-            Poll::Pending => work.as_mut().poll(task),
+            Poll::Pending => work.as_mut().poll(task).map_err(|it| self.explain(it)),
         })
         .await
     }

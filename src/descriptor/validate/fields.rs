@@ -87,8 +87,8 @@ fn is_options(message: &Descriptor) -> bool {
     name.and_then(|name| name.strip_suffix("Options")).is_some_and(|kind| KINDS.contains(&kind))
 }
 
-/// The name of the entry type of the map field `field_name`.
-pub(crate) fn map_entry_name(field_name: &str) -> String {
+/// The name of the entry type of the map field `field_name`, such as `StockEntry` for `stock`.
+pub fn map_entry_name(field_name: &str) -> String {
     format!("{}Entry", default_json_name(&format!("_{field_name}")))
 }
 

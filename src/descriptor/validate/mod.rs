@@ -6,7 +6,7 @@ mod fields;
 mod spelling;
 
 #[cfg(feature = "compile")]
-pub(crate) use fields::map_entry_name;
+pub use fields::map_entry_name;
 pub(crate) use spelling::check_value_json_names;
 
 use super::build::Report;

@@ -30,6 +30,10 @@ impl RegistryArgs {
         counts_entries: Option<bool>,
     ) -> Outcome<Option<Client>> {
         let (Some(url), network) = (&self.url, &remote.network) else { return Ok(None) };
+        #[cfg(feature = "grpc")]
+        if (network.insecure || network.authority.is_some()) && !remote.is_given() {
+            return Err(Failure::usage("--insecure and --authority are only for a gRPC server"));
+        }
         let mut builder = Client::builder(url).timeout(network.connect_timeout);
         builder = builder.context(self.context.as_deref().unwrap_or_default());
         for header in &network.headers {

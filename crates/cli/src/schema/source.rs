@@ -42,7 +42,7 @@ pub struct SourceArgs {
 
 #[derive(clap::Args)]
 pub struct RemoteArgs {
-    /// A gRPC server to ask for the schema; it takes call's -H, --cacert, --cert and --key
+    /// A gRPC server to ask for the schema; it takes call's flags for the connection
     #[cfg(feature = "grpc")]
     #[arg(long, value_name = "URL")]
     pub server: Option<String>,

@@ -1,5 +1,6 @@
 //! `call` and `--server`, against a server in this process.
 
+use std::convert::Infallible;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::process::Stdio;
@@ -8,16 +9,22 @@ use std::thread;
 
 use grpc_protos::Prober;
 use grpc_protos::probe::probe_server::ProbeServer;
+#[cfg(unix)]
+use protomirror_grpc::tokio_stream::wrappers::UnixListenerStream;
+use protomirror_grpc::{Call, Interceptor, Payload, Services, Status};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
+use tonic::body::Body;
+use tonic::codegen::http;
 use tonic::service::Routes;
 
 use crate::run::{BINARY, Ended, Folder};
 
 const SCHEMAS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../testing/grpc-protos/schemas");
 
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+
 pub fn serve(routes: Routes) -> String {
-    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
     RUNTIME.block_on(async { grpc_protos::spawn(routes) })
 }
 
@@ -219,4 +226,79 @@ fn a_server_is_a_schema_for_every_command() {
         values(folder.run(&format!("call {url} Probe/Echo --defaults"), &template)),
         [template.parse::<Value>().unwrap()]
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_server_may_be_on_a_unix_socket() {
+    let folder = Folder::new();
+    RUNTIME.block_on(async {
+        let listener = tokio::net::UnixListener::bind(folder.path("s.sock")).unwrap();
+        let server = tonic::transport::Server::builder().add_routes(grpc_protos::routes());
+        tokio::spawn(server.serve_with_incoming(UnixListenerStream::new(listener)));
+    });
+    for url in ["unix:s.sock".to_owned(), format!("unix://{}", folder.path("s.sock").display())] {
+        let ended = folder.run(&format!("call `{url}` Probe/Echo"), r#"{"text": "a"}"#);
+        assert_eq!(values(ended), [json!({"text": "a"})]);
+    }
+    folder.run("call unix:absent Probe/Echo", "").refused(1, "the path of its socket");
+    folder.run("call unix://s.sock Probe/Echo", "").refused(2, "unix:///ABSOLUTE");
+    folder.run("call unix:s.sock Probe/Echo --insecure", "").refused(1, "leave out");
+}
+
+/// A server that gives every call the response that `answer` makes of the request's authority.
+fn answering(answer: fn(&str) -> http::Response<Body>) -> String {
+    let service = tower::service_fn(move |request: http::Request<_>| {
+        std::future::ready(Ok::<_, Infallible>(answer(request.uri().authority().unwrap().as_str())))
+    });
+    let url = serve(Routes::default().into_axum_router().fallback_service(service).into());
+    format!("call {url} Probe/Echo -I `{SCHEMAS}` --proto probe/probe.proto")
+}
+
+/// `scripts/checks/grpc` has the cases with certificates.
+#[test]
+fn the_authority_can_be_set_and_plain_text_is_not_insecure_tls() {
+    let call = answering(|authority| tonic::Status::aborted(authority).into_http());
+    run(&format!("{call} --authority api.test:8"), "").refused(1, "ABORTED: api.test:8");
+    run(&call, "").refused(1, "ABORTED: 127.0.0.1:");
+    run(&format!("{call} --authority a/b"), "").refused(2, "expected a host");
+    run(&format!("{call} --insecure"), "").refused(2, "https://");
+    run(&format!("{call} --insecure --cacert shop.proto"), "").refused(2, "cannot be used with");
+}
+
+#[test]
+fn a_long_status_keeps_its_code() {
+    let call = answering(|_| tonic::Status::failed_precondition("x".repeat(20_000)).into_http());
+    run(&call, "").refused(1, "FAILED_PRECONDITION: xxx");
+}
+
+/// Holds up each question of reflection for ever.
+struct Stall;
+
+#[protomirror_grpc::async_trait]
+impl Interceptor for Stall {
+    async fn on_request(&self, _: &Call, _: &mut Payload) -> Result<(), Status> {
+        std::future::pending().await
+    }
+}
+
+#[test]
+fn the_timeout_covers_reflection() {
+    let url = serve(Services::new().add_reflection([]).intercept(Stall).into_routes().unwrap());
+    run(&format!("call {url} Probe/Echo --timeout 1s --connect-timeout 1h"), "{}")
+        .refused(1, "reflection failed: DEADLINE_EXCEEDED: the deadline has passed");
+}
+
+#[test]
+fn grpc_webs_trailers_may_be_compressed() {
+    let stream = |trailers: &str| {
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+        gzip.write_all(trailers.as_bytes()).unwrap();
+        let mut frame = grpc_protos::raw::frame(&gzip.finish().unwrap());
+        frame[0] = 0x81;
+        [grpc_protos::raw::frame(b"\x08\x05"), frame].concat()
+    };
+    let get = |input| Folder::new().run("get seconds -t Duration --in-framing grpc", input);
+    assert_eq!(get(stream("grpc-status:0\r\n")).text(), "5\n");
+    get(stream("grpc-status:13\r\n")).ended(1, "the call failed, with the status 13");
 }

@@ -1,33 +1,27 @@
 //! Learns a server's schemas.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::time::Duration;
 
-use protomirror::descriptor::proto::{FileDescriptorProto, FileDescriptorSet};
 use protomirror::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
-use protomirror::prelude::*;
-use protomirror::well_known;
 use tonic::codec::CompressionEncoding;
 use tonic::metadata::MetadataMap;
 use tonic::transport::Channel;
 
 use super::conversation::{Conversation, Service};
-use super::proto::ExtensionRequest;
+use super::files::{Files, MAX_BYTES, MAX_FILES, about_symbol};
 use super::proto::server_reflection_request::Message_request as Question;
 use super::proto::server_reflection_response::Message_response as Answer;
+use super::proto::{ExtensionRequest, ServiceResponse};
 use crate::client::Client;
 use crate::{Status, Transport};
-
-/// The most that one call may bring, so that a server cannot go on for ever.
-const MAX_FILES: usize = 50_000;
-const MAX_BYTES: usize = 256 << 20;
 
 /// Fills a [`DescriptorPool`] from a server, in whichever version of reflection that has.
 ///
 /// Each `load_` method adds files with all that they import, or fails and adds nothing. Where the
-/// server lacks an import, a well-known one is the runtime's. Any other is left empty, which does no
-/// harm if it declares only options.
+/// server lacks an import, a built-in one stands in. Any other is left empty, which does no harm if it
+/// declares only options. To limit the time of a whole method, run it in a [`Context`](crate::Context).
 #[derive(Clone)]
 pub struct ReflectionClient<T = Channel> {
     service: Service<T>,
@@ -41,11 +35,7 @@ impl<T: Transport> ReflectionClient<T> {
         // Python's server compresses whether or not it is asked to.
         client.settings.accepted = vec![CompressionEncoding::Gzip, CompressionEncoding::Deflate];
         client.settings.max_decoding_size = Some(MAX_BYTES);
-        let (metadata, timeout) = (MetadataMap::new(), Duration::from_secs(10));
-        Self {
-            service: Service { client, metadata, timeout, version: 0 },
-            pool: DescriptorPool::new(),
-        }
+        Self { service: Service::new(client), pool: DescriptorPool::new() }
     }
 
     /// Sends this metadata with each call.
@@ -71,7 +61,9 @@ impl<T: Transport> ReflectionClient<T> {
     pub async fn list_services(&mut self) -> Result<Vec<String>, Status> {
         match self.ask(&[Question::ListServices("*".to_owned())]).await?.pop().flatten() {
             Some(Answer::ListServicesResponse(list)) => {
-                let names: BTreeSet<_> = list.service.into_iter().map(|it| it.name).collect();
+                // Node puts a dot before a name that has no package.
+                let name_of = |it: &ServiceResponse| it.name.trim_start_matches('.').to_owned();
+                let names: BTreeSet<_> = list.service.iter().map(name_of).collect();
                 Ok(names.into_iter().collect())
             }
             _ => Err(Status::unimplemented("the server's reflection does not list its services")),
@@ -82,7 +74,7 @@ impl<T: Transport> ReflectionClient<T> {
     /// type that comes with them.
     pub async fn load_all(&mut self) -> Result<&DescriptorPool, Status> {
         let services = self.list_services().await?;
-        self.load(services.into_iter().map(Question::FileContainingSymbol).collect()).await?;
+        self.load(services.into_iter().flat_map(about_symbol).collect()).await?;
         let mut asked = HashSet::new();
         loop {
             // The extensions of options come with the files that use them.
@@ -99,7 +91,7 @@ impl<T: Transport> ReflectionClient<T> {
     /// Loads the file that declares a service, a type or an extension, and says whether there is one.
     pub async fn load_symbol(&mut self, full_name: &str) -> Result<bool, Status> {
         if self.pool.find_symbol(full_name).is_none() {
-            self.load(vec![Question::FileContainingSymbol(full_name.to_owned())]).await?;
+            self.load(about_symbol(full_name.to_owned()).collect()).await?;
         }
         Ok(self.pool.find_symbol(full_name).is_some())
     }
@@ -149,7 +141,7 @@ impl<T: Transport> ReflectionClient<T> {
             for batch in questions.chunks(16) {
                 conversation.ask(batch).await?.into_iter().try_for_each(|it| files.add(it))?;
             }
-            questions = files.take_wanted().map(Question::FileByFilename).collect();
+            questions = files.take_questions();
         }
         conversation.finish().await;
         let (set, lacking) = files.into_set();
@@ -163,69 +155,5 @@ impl<T: Transport> ReflectionClient<T> {
 impl<T> fmt::Debug for ReflectionClient<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("ReflectionClient").field("pool", &self.pool).finish_non_exhaustive()
-    }
-}
-
-/// The files that are new to a pool.
-struct Files<'p> {
-    pool: &'p DescriptorPool,
-    /// `None` for an import that has not come.
-    by_name: BTreeMap<String, Option<FileDescriptorProto>>,
-    /// The imports that have not been asked for.
-    wanted: Vec<String>,
-    bytes: usize,
-}
-
-impl<'p> Files<'p> {
-    fn new(pool: &'p DescriptorPool) -> Self {
-        Self { pool, by_name: BTreeMap::new(), wanted: Vec::new(), bytes: 0 }
-    }
-
-    fn add(&mut self, answer: Option<Answer>) -> Result<(), Status> {
-        let Some(Answer::FileDescriptorResponse(response)) = answer else { return Ok(()) };
-        for bytes in response.file_descriptor_proto {
-            let file = FileDescriptorProto::parse_from(&bytes).map_err(|error| {
-                Status::internal(format!("the server sent a file that is no descriptor: {error}"))
-            })?;
-            if self.has(file.name()) {
-                continue;
-            }
-            for import in file.dependency.iter().chain(&file.option_dependency) {
-                if !self.has(import) && self.by_name.insert(import.clone(), None).is_none() {
-                    self.wanted.push(import.clone());
-                }
-            }
-            self.by_name.insert(file.name().to_owned(), Some(file));
-            self.bytes += bytes.len();
-            if self.by_name.len() > MAX_FILES || self.bytes > MAX_BYTES {
-                return Err(Status::resource_exhausted(format!(
-                    "the server's schema has over {MAX_FILES} files or {} MiB",
-                    MAX_BYTES >> 20
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.pool.find_file_by_name(name).is_some()
-            || matches!(self.by_name.get(name), Some(Some(_)))
-    }
-
-    fn take_wanted(&mut self) -> impl Iterator<Item = String> {
-        std::mem::take(&mut self.wanted).into_iter().filter(|name| !self.has(name))
-    }
-
-    /// The files, and the names of the imports for which an empty one stands.
-    fn into_set(self) -> (FileDescriptorSet, Vec<String>) {
-        let (mut set, mut lacking) = (FileDescriptorSet::default(), Vec::new());
-        for (name, file) in self.by_name {
-            let built_in = || well_known::find_file(&name).map(|it| it.to_proto().clone());
-            set.file.push(file.or_else(built_in).unwrap_or_else(|| {
-                lacking.push(name.clone());
-                FileDescriptorProto { name: Some(name.clone()), ..Default::default() }
-            }));
-        }
-        (set, lacking)
     }
 }

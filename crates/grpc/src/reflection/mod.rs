@@ -1,8 +1,13 @@
-//! gRPC's server reflection: [`routes`] serves schemas, and a [`ReflectionClient`] learns them.
+//! gRPC's server reflection: a [`ReflectionClient`] learns schemas, and [`routes`] or
+//! [`Services`](crate::Services::add_reflection) serves them.
 
 mod client;
 mod conversation;
+mod files;
+mod imports;
+mod node;
 mod server;
+mod symbols;
 
 use std::sync::LazyLock;
 

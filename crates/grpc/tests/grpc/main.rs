@@ -6,6 +6,7 @@ mod faults;
 mod health;
 mod interceptors;
 mod logs;
+mod real_servers;
 mod reflection;
 mod responses;
 mod retry;

@@ -19,7 +19,7 @@ use tonic::metadata::MetadataMap;
 use crate::args::{OutputConfig, Purpose, ReadArgs, WriteArgs, check_read_flags};
 use crate::failure::{Failure, Outcome};
 use crate::io::network::parse_time;
-use crate::io::server::{Server, wait};
+use crate::io::server::Server;
 use crate::io::{Format, Framing, Layout};
 use crate::records::{Decoder, Encoder, Sink};
 use crate::schema::{Schema, SourceArgs, Subject};
@@ -39,7 +39,7 @@ Examples:
     mut_arg("to", |it| it.help("The replies' format [default: by the extension, else the requests']"))
 )]
 pub struct Args {
-    /// The server: http://HOST:PORT for plain text, or https://HOST:PORT for TLS
+    /// The server: http://HOST:PORT for plain text, https://HOST:PORT for TLS, or unix:PATH
     url: String,
     /// The method, as package.Service/Method
     method: String,
@@ -48,7 +48,7 @@ pub struct Args {
     /// The request, or a stream of them, as text
     #[arg(short, long, value_name = "TEXT", conflicts_with = "file")]
     data: Option<String>,
-    /// The call's deadline, such as 0.5s
+    /// The deadline for all of it: connecting, reflection and the call; such as 0.5s
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     timeout: Option<Duration>,
     /// The most that one reply may have
@@ -91,7 +91,6 @@ pub fn run(args: Args) -> Outcome<()> {
     })?;
     let mut request = Request::new(messages);
     *request.metadata_mut() = server.metadata.clone();
-    timeout.inspect(|&timeout| request.set_timeout(timeout));
     let mut client = DynamicClient::new(server.channel.clone())
         .accept_compressed(CompressionEncoding::Gzip)
         .accept_compressed(CompressionEncoding::Deflate)
@@ -101,14 +100,17 @@ pub fn run(args: Args) -> Outcome<()> {
     let call = Call { config, server, schema, verbose, has_own_schema: source.has_files() };
     let failed = |status| requests.failure().unwrap_or_else(|| call.failure(&status));
     let (headers, mut replies, _) =
-        wait(client.call(&method, request)).map_err(failed)?.into_parts();
+        call.server.wait(client.call(&method, request)).map_err(failed)?.into_parts();
     call.show("header", &headers);
     let (pool, root) = (call.schema.current().pool.clone(), method.get_output_type().clone());
     let subject = Subject { schema: Schema::new(pool), root };
-    while let Some(reply) = wait(replies.message()).map_err(failed)? {
+    while let Some(reply) = call.server.wait(replies.message()).map_err(failed)? {
         call.print(reply, &subject, &mut sink)?;
     }
-    call.show("trailer", &wait(replies.trailers()).map_err(failed)?.unwrap_or_default());
+    call.show(
+        "trailer",
+        &call.server.wait(replies.trailers()).map_err(failed)?.unwrap_or_default(),
+    );
     requests.failure().map_or_else(|| sink.finish(Some(&subject)), Err)
 }
 

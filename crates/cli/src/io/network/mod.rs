@@ -11,6 +11,8 @@ pub use headers::Header;
 use headers::HeaderParser;
 #[cfg(feature = "grpc")]
 pub use secrets::Secrets;
+#[cfg(feature = "grpc")]
+use tonic::codegen::http::uri::Authority;
 
 use crate::failure::{Failure, Outcome};
 
@@ -30,6 +32,14 @@ pub struct NetworkArgs {
     /// The private key of --cert, in PEM [default: in the same file]
     #[arg(hide = true, long = "key", value_name = "FILE", requires = "cert")]
     cert_key: Option<PathBuf>,
+    /// Trust any gRPC server's certificate, so that anyone on the way can read and change the call
+    #[cfg(feature = "grpc")]
+    #[arg(hide = true, long, conflicts_with = "cacert")]
+    pub insecure: bool,
+    /// The name of the gRPC server in requests and in its certificate [default: the URL's]
+    #[cfg(feature = "grpc")]
+    #[arg(hide = true, long, value_name = "HOST[:PORT]", value_parser = parse_authority)]
+    pub authority: Option<Authority>,
     /// How long to wait for a connection, and for each answer about the schema
     #[arg(hide = true, long, value_name = "TIME", default_value = "10s", value_parser = parse_time)]
     pub connect_timeout: Duration,
@@ -44,11 +54,15 @@ pub struct Tls {
 }
 
 impl NetworkArgs {
+    pub fn has_certificates(&self) -> bool {
+        self.cacert.is_some() || self.cert.is_some()
+    }
+
     /// Reads the files for TLS. It gives `None` for a plain connection, which is refused if the
     /// flags ask for TLS.
     pub fn tls(&self, is_https: bool) -> Outcome<Option<Tls>> {
         if !is_https {
-            return match self.cacert.is_some() || self.cert.is_some() {
+            return match self.has_certificates() {
                 true => Err(Failure::usage("--cacert and --cert need a URL with https://")),
                 false => Ok(None),
             };
@@ -73,6 +87,12 @@ fn read_pem(path: &Path, label: &str) -> Outcome<String> {
         true => return Ok(text.into_owned()),
     };
     Err(Failure::at(path.display(), problem))
+}
+
+#[cfg(feature = "grpc")]
+fn parse_authority(text: &str) -> Result<Authority, &'static str> {
+    let authority = text.parse().ok().filter(|_| !text.contains('@'));
+    authority.ok_or("expected a host with or without a port, such as api.example.com")
 }
 
 pub fn parse_time(text: &str) -> Result<Duration, String> {

@@ -1,14 +1,17 @@
 //! A connection to a gRPC server, and its reflection service.
 
+mod address;
 mod connect;
 mod reflection;
+mod trust;
 
 use std::error::Error;
 use std::iter;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use protomirror_grpc::Status;
+use address::Address;
+use protomirror_grpc::{Context, Status};
 pub use reflection::Reflection;
 use tokio::runtime::{Builder, Runtime};
 use tonic::codegen::http::{HeaderMap, HeaderName, HeaderValue};
@@ -19,7 +22,7 @@ use crate::failure::{Failure, Outcome};
 use crate::io::network::{Header, NetworkArgs, Secrets};
 
 /// Runs `work` to its end. The connection has a thread of its own, so any other may block.
-pub fn wait<T>(work: impl Future<Output = T>) -> T {
+fn wait<T>(work: impl Future<Output = T>) -> T {
     static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
         let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
         runtime.expect("the system has a thread to spare")
@@ -34,6 +37,8 @@ pub struct Server {
     pub channel: Channel,
     pub metadata: MetadataMap,
     pub secrets: Secrets,
+    /// Holds the deadline of `--timeout`.
+    context: Context,
     /// How long an answer about the schema may take.
     patience: Duration,
     /// The advice to add if the connection breaks.
@@ -41,10 +46,16 @@ pub struct Server {
 }
 
 impl Server {
-    /// Connects to `url`, within `--connect-timeout` and any shorter `timeout`.
+    /// Connects to `url`, within `--connect-timeout`. The connection and all its calls share `timeout`.
     pub fn connect(url: &str, args: &NetworkArgs, timeout: Option<Duration>) -> Outcome<Self> {
-        let (uri, metadata) = (connect::parse_url(url)?, metadata(&args.headers)?);
-        let tls = args.tls(uri.scheme_str() == Some("https"))?;
+        let context =
+            timeout.map_or_else(Context::default, |it| Context::default().with_timeout(it));
+        let (address, metadata) = (Address::parse(url)?, metadata(&args.headers)?);
+        let is_tls = address.is_https().unwrap_or(args.insecure || args.has_certificates());
+        if args.insecure && !is_tls {
+            return Err(Failure::usage("--insecure needs a URL with https://"));
+        }
+        let tls = args.tls(is_tls)?;
         let advice = match &tls {
             Some(tls) if tls.identity.is_none() => {
                 "\nIf the server wants a certificate from its clients, give --cert and --key."
@@ -52,11 +63,17 @@ impl Server {
             Some(_) => "\nThe server may not trust the certificate in --cert.",
             None => "",
         };
-        let patience = timeout.map_or(args.connect_timeout, |it| it.min(args.connect_timeout));
-        let channel = wait(connect::connect(uri, tls, &args.headers, patience))
+        let patience = args.connect_timeout;
+        let limit = timeout.map_or(patience, |it| it.min(patience));
+        let channel = wait(connect::connect(&address, tls, args, limit))
             .map_err(|problem| Failure::data(format_args!("cannot connect to {url}: {problem}")))?;
         let secrets = Secrets::new(&args.headers);
-        Ok(Self { url: url.to_owned(), channel, metadata, secrets, patience, advice })
+        Ok(Self { url: url.to_owned(), channel, metadata, secrets, context, patience, advice })
+    }
+
+    /// Runs `work` to its end. The calls that it makes have the deadline of `--timeout`.
+    pub fn wait<T>(&self, work: impl Future<Output = T>) -> T {
+        wait(self.context.clone().scope(work))
     }
 
     /// Describes a failed call, with credentials hidden and the server's own text on one line.

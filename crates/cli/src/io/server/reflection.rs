@@ -7,7 +7,7 @@ use protomirror::reflect::ExtensionRegistry;
 use protomirror_grpc::reflection::ReflectionClient;
 use protomirror_grpc::{Code, Status};
 
-use super::{Server, wait};
+use super::Server;
 use crate::failure::{Failure, Outcome};
 
 /// A blocking client of a server's reflection service, which collects the files that it is sent.
@@ -30,22 +30,22 @@ impl Reflection {
     }
 
     pub fn services(&mut self) -> Outcome<Vec<String>> {
-        wait(self.client.list_services()).map_err(|status| self.failure(&status))
+        self.server.wait(self.client.list_services()).map_err(|status| self.failure(&status))
     }
 
     pub fn load_all(&mut self) -> Outcome<()> {
-        wait(self.client.load_all()).map(drop).map_err(|status| self.failure(&status))
+        self.server.wait(self.client.load_all()).map(drop).map_err(|status| self.failure(&status))
     }
 
     pub fn load_file(&mut self, name: &str) -> Outcome<FileDescriptor> {
-        let file = wait(self.client.load_file(name)).map(Option::<&_>::cloned);
+        let file = self.server.wait(self.client.load_file(name)).map(Option::<&_>::cloned);
         file.map_err(|status| self.failure(&status))?
             .ok_or_else(|| Failure::at(&self.server.url, format_args!("no file is named {name:?}")))
     }
 
     /// Loads the file that declares `full_name`, and says whether the server has one.
     pub fn load_symbol(&mut self, full_name: &str) -> Outcome<bool> {
-        wait(self.client.load_symbol(full_name)).map_err(|status| self.failure(&status))
+        self.server.wait(self.client.load_symbol(full_name)).map_err(|status| self.failure(&status))
     }
 
     /// Loads the extensions of these types, and of all that they may hold.
@@ -60,7 +60,9 @@ impl Reflection {
                     new.extend(Some(next).filter(Descriptor::is_extendable));
                 }
             }
-            wait(self.client.load_extensions(&new)).map_err(|status| self.failure(&status))?;
+            self.server
+                .wait(self.client.load_extensions(&new))
+                .map_err(|status| self.failure(&status))?;
             let known = ExtensionRegistry::from(self.pool());
             let of_type =
                 |it: &Descriptor| known.get_all_extensions_by_extended_type(it.get_full_name());
