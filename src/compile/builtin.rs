@@ -77,13 +77,9 @@ pub(super) fn is_protobufs_own(name: &str) -> bool {
 /// How to fetch a well-known import that is not built in.
 pub(super) fn hint(name: &str) -> Option<String> {
     let (_, module, repository) = ELSEWHERE.iter().find(|it| name.starts_with(it.0))?;
-    Some(match module {
-        Some(module) => format!(
-            "Fetch it with `buf export buf.build/{module} -o DIR` or from \
-             https://github.com/{repository}, and add that folder to the include paths."
-        ),
-        None => format!(
-            "Fetch it from https://github.com/{repository}, and add that folder to the include paths."
-        ),
-    })
+    let by_buf =
+        module.map(|it| format!("with `buf export buf.build/{it} -o DIR` or ")).unwrap_or_default();
+    Some(format!(
+        "Fetch it {by_buf}from https://github.com/{repository}, into a folder on the include path."
+    ))
 }

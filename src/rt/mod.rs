@@ -42,6 +42,6 @@ pub use crate::wire::scalar::{Encoding, Number};
 pub use crate::wire::writer::Writer;
 pub use crate::{
     __builder as builder, __case as case, __enum as enumeration, __fields as fields,
-    __file as file, __generated_by as generated_by, __items as items, __member as member,
-    __message as message, __oneof as oneof, __prost as prost, __serde as serde, __view as view,
+    __file as file, __generated_by as generated_by, __member as member, __message as message,
+    __oneof as oneof, __prost as prost, __serde as serde, __view as view,
 };

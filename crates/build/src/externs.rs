@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use protomirror::descriptor::{FileDescriptor, GenericDescriptor};
 
-use crate::names::{Home, Names};
+use crate::names::Home;
 use crate::{Error, Result, builtin};
 
 /// By the full name of a package or a type, its Rust path in another crate.
@@ -49,14 +49,6 @@ impl Externs {
         }
         check_public_imports(&homes)?;
         Ok(homes)
-    }
-
-    /// One module of each extern package that is in use.
-    pub(crate) fn modules(files: &[FileDescriptor], names: &Names) -> Vec<String> {
-        let foreign = files.iter().filter(|it| builtin::home(it).is_none());
-        let homes = foreign.map(|file| &names.file(file).home);
-        let by_root: BTreeMap<_, _> = homes.map(|it| (it.root(), it.foreign_path())).collect();
-        by_root.into_values().flatten().collect()
     }
 }
 

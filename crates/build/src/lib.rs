@@ -238,7 +238,7 @@ impl Generator {
         }
         sources.push(SourceFile {
             name: "mod.rs".to_owned(),
-            contents: emit::root(&local, &Externs::modules(&files, &names), &names, &options),
+            contents: emit::root(&local, &names, &options),
         });
         Ok(sources)
     }

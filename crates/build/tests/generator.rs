@@ -190,6 +190,27 @@ fn code_with(
     Ok(sources.into_iter().map(|it| it.contents).collect())
 }
 
+/// rustc reports a failed import once, and nothing that is reached through it.
+#[test]
+fn an_extern_package_is_named_only_in_one_import() {
+    let compiled = Compiler::new()
+        .source("item.proto", ITEM)
+        .source("order.proto", ORDER)
+        .compile(["order.proto"]);
+    let pool = compiled.unwrap().to_pool().unwrap();
+    let order = std::slice::from_ref(pool.find_file_by_name("order.proto").unwrap());
+    let sources = Generator::new().extern_package("shop", "::other::shop").generate(order).unwrap();
+    let uses: Vec<_> = sources
+        .iter()
+        .flat_map(|it| it.contents.lines())
+        .filter(|it| it.contains("::other"))
+        .collect();
+    assert!(
+        uses.len() == 1 && uses[0].contains("must_be_generated_by_protomirror as "),
+        "{uses:?}"
+    );
+}
+
 #[test]
 fn a_path_chooses_a_field_a_message_a_package_or_all() {
     for (path, count) in [

@@ -49,13 +49,6 @@ macro_rules! include_protos {
     };
 }
 
-/// Gives the items unchanged. A generated package exports it, to show another crate that it is ours.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __items {
-    ($($items:tt)*) => { $($items)* };
-}
-
 /// Gives the items if the generator has this runtime's version, and otherwise only one error.
 #[doc(hidden)]
 #[macro_export]

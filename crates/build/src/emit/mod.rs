@@ -35,29 +35,21 @@ const ALLOWED: &str = "#[allow(\
     nonstandard_style, unreachable_pub, unused, unused_qualifications, unused_results\
 )]";
 
-/// A macro that every package's module has, and that gives its input unchanged.
+/// A module in each package's, with the same items.
 ///
-/// The generator cannot look into another crate. So `mod.rs` lies inside a call of each extern
-/// package's macro, and if that package is not ours, rustc has one error with this name in it.
-const EXTERN_CHECK: &str = "__extern_package_must_be_generated_by_protomirror";
+/// The generator cannot look into another crate. So code reaches an extern package only by an import
+/// of this module. If the package is not ours, rustc has one error for that, and none for its uses.
+const FOR_EXTERNS: &str = "__extern_package_must_be_generated_by_protomirror";
 
 /// The source of `mod.rs`: a module for each package, each with the code of its files.
-pub(crate) fn root(
-    files: &[&FileDescriptor],
-    extern_modules: &[String],
-    names: &Names,
-    options: &Options,
-) -> String {
+pub(crate) fn root(files: &[&FileDescriptor], names: &Names, options: &Options) -> String {
     let mut files: Vec<_> = files.iter().map(|file| names.file(file)).collect();
     files.sort_by_key(|file| &file.home);
     let mut code = Code::default();
     code.line(HEADER);
     code.block("::protomirror::rt::generated_by!", |code| {
         code.line(format_args!("{:?};", env!("CARGO_PKG_VERSION")));
-        for module in extern_modules {
-            let advice = "Generate it with protomirror, or drop its `extern_package`.";
-            code.line(format_args!("{module}::{EXTERN_CHECK}! {{ // {advice}"));
-        }
+        import_externs(names, code);
         package(&files, 0, code);
         list_files(&files, code);
         if !options.serde.is_empty() {
@@ -67,9 +59,20 @@ pub(crate) fn root(
             code.line(format_args!("static {REGISTRIES}: {registries} ="));
             code.line(format_args!("    {registries}::new(file_descriptors);"));
         }
-        extern_modules.iter().for_each(|_| code.line("}"));
     });
     code.finish()
+}
+
+fn import_externs(names: &Names, code: &mut Code) {
+    if names.externs.is_empty() {
+        return;
+    }
+    code.line("#[allow(unused_imports)]\nuse {");
+    for (module, name) in &names.externs {
+        let advice = "If it is not, drop `extern_package`.";
+        code.line(format_args!("    {module}::{FOR_EXTERNS} as {name}, // {advice}"));
+    }
+    code.line("};");
 }
 
 /// The source for a file whose code is that of the package's module `module` in another crate.
@@ -106,8 +109,8 @@ fn package(files: &[&crate::names::FileNames], depth: usize, code: &mut Code) {
             code.block(format_args!("pub mod {name}"), |code| package(same, depth + 1, code));
             continue;
         }
-        code.line("#[doc(hidden)]\n#[allow(unused_imports)]");
-        code.line(format_args!("pub use {RT}::items as {EXTERN_CHECK};"));
+        code.line(format_args!("#[doc(hidden)]\n{ALLOWED}"));
+        code.block(format_args!("pub mod {FOR_EXTERNS}"), |code| code.line("pub use super::*;"));
         for file in same {
             code.line(ALLOWED);
             code.block(format_args!("mod {}", file.wrapper), |code| {

@@ -5,7 +5,7 @@ pub(crate) mod members;
 mod service;
 pub(crate) mod spelling;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use export::Export;
 use protomirror::descriptor::{
@@ -36,12 +36,8 @@ impl Home {
     }
 
     /// The path of the module, if it is in another crate.
-    pub(crate) fn foreign_path(&self) -> Option<String> {
+    fn foreign_path(&self) -> Option<String> {
         Some([std::slice::from_ref(self.root.as_ref()?), &self.modules].concat().join("::"))
-    }
-
-    pub(crate) fn root(&self) -> Option<&str> {
-        self.root.as_deref()
     }
 
     pub(crate) fn is_local(&self) -> bool {
@@ -109,6 +105,8 @@ pub(crate) struct Names {
     enums: HashMap<EnumDescriptor, EnumNames>,
     extensions: HashMap<FieldDescriptor, RustPath>,
     services: HashMap<ServiceDescriptor, ServiceNames>,
+    /// By the path of each extern package's module, the name under which `mod.rs` imports it.
+    pub(crate) externs: BTreeMap<String, String>,
 }
 
 /// What is declared directly in a file or a message.
@@ -164,6 +162,8 @@ impl Names {
         let mut names = Self::default();
         names.add_together(own);
         local.into_iter().for_each(|file| names.add_aliases(file));
+        let modules: BTreeSet<_> = foreign.iter().filter_map(|it| it.1.foreign_path()).collect();
+        names.externs = modules.into_iter().zip((0..).map(|it| format!("__extern_{it}"))).collect();
         foreign.into_iter().for_each(|file| names.add_together(vec![file]));
         names
     }
@@ -305,9 +305,10 @@ impl Names {
             let outer = &item.path[..item.path.len() - 1];
             let shared = shared_prefix(&from.path, outer);
             (from.path.len() - shared, item.path[shared..].to_vec())
-        } else if let Some(root) = &there.root {
+        } else if let Some(module) = there.foreign_path() {
+            let module = self.externs.get(&module).map_or(module, |it| self.path_to_root(from, it));
             let export = self.export_for(item).map(std::slice::from_ref).unwrap_or_default();
-            (0, [std::slice::from_ref(root), &there.modules, export, &item.path].concat())
+            (0, [&[module], export, &item.path].concat())
         } else {
             let shared = shared_prefix(&here.modules, &there.modules);
             // One more level up leaves the file's private module.
