@@ -27,7 +27,7 @@ use crate::{Error, Result};
 /// | no value for a field that is now required | an optional field |
 /// | `debug_redact` on a field | it too |
 ///
-/// The message and enum types of a deleted field move into a package `version1`, `version2` and so
+/// The types of a deleted field, if they were deleted too, move into a package `version1`, `version2` and so
 /// on. Where no type holds both, as for `string` and `int32`, the newer one stays, and only the older
 /// records that set the field fail to resolve.
 ///
@@ -221,6 +221,19 @@ impl Draft<'_> {
         let named = (old.get_message_type().filter(|_| !old.is_map_field()))
             .map(|it| (it.get_full_name(), it.get_file()))
             .or(enum_type.map(|it| (it.get_full_name(), it.get_file())));
+        // A type that the newer version still has is the same type, under its newest names. The next
+        // round makes it hold the older one.
+        let kept = named.and_then(|(name, _)| match enum_type {
+            Some(_) => (self.pool.find_enum_type_by_name(name))
+                .filter(|it| !(is_proto3 && it.is_closed()))
+                .map(|it| it.get_file()),
+            None => (self.pool.find_message_type_by_name(name))
+                .filter(|it| !it.is_map_entry())
+                .map(|it| it.get_file()),
+        });
+        let is_kept = kept.is_some_and(|it| it == file || file.get_dependencies().contains(it));
+        let type_name =
+            |name| if is_kept { format!(".{name}") } else { self.copies.type_name(name) };
         let field_type = match old.get_type() {
             FieldType::Group => FieldType::Message,
             FieldType::Enum if enum_type.is_none() => FieldType::Int32,
@@ -233,7 +246,7 @@ impl Draft<'_> {
             number: Some(old.get_number() as i32),
             label: Some(label.into()),
             type_: Some(field_type.to_proto().into()),
-            type_name: named.map(|(name, _)| self.copies.type_name(name)),
+            type_name: named.map(|(name, _)| type_name(name)),
             default_value: old.to_proto().default_value.clone().filter(|_| !is_proto3),
             options: old.to_proto().options.clone(),
             ..Default::default()
@@ -242,7 +255,7 @@ impl Draft<'_> {
             (options.features, options.packed, options.ctype) = Default::default();
             options.debug_redact = old.is_sensitive().then_some(true);
         }
-        let import = named.map(|(_, it)| self.copies.file_name(it.get_name()));
+        let import = named.filter(|_| !is_kept).map(|(_, it)| self.copies.file_name(it.get_name()));
         if let Some(import) = import.filter(|it| it != file.get_name()) {
             self.imports_older = true;
             let imports = &mut self.file(file).dependency;
