@@ -131,7 +131,9 @@ def check_message(message: Any, row: Any) -> None:
         cell = row[f"[{field.full_name}]" if field.is_extension else field.name]
         value = value_of(message, field)
         if is_map(field):
-            cells = {entry[0].as_py(): entry[1] for entry in cell.values}
+            # Spark has no unsigned integers, and makes decimals of the widest.
+            key_of = int if pa.types.is_decimal(cell.type.key_type) else lambda it: it
+            cells = {key_of(entry[0].as_py()): entry[1] for entry in cell.values}
             assert (set(cells), len(cell)) == (set(value), len(value)), field.full_name
             for key, inner in cells.items():
                 check_value(field.message_type.fields[1], value[key], inner)

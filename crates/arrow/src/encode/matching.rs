@@ -12,7 +12,7 @@ use protomirror::descriptor::{Descriptor, FieldDescriptor};
 use protomirror::well_known::WellKnown;
 use protomirror::{Error, Result};
 
-use super::cells::{Cells, Class};
+use super::cells::{Cell, Cells, Class};
 use super::names::{Names, Role, key_index};
 use super::{scalars, times};
 use crate::error::misfit;
@@ -150,24 +150,20 @@ fn field<'a>(
 ) -> Result<FieldSource<'a>> {
     let refuse = || does_not_fit(field, column.field);
     let (mut rows, mut keys, mut leaf) = (None, None, column.leaf);
-    let mut values = Cells::new(column.field, column.array);
+    let (mut values, mut entries) = (Cells::new(column.field, column.array), column);
     if field.is_repeated() && !matches!(values.class, Class::Null) {
         let Class::List(element, elements) = values.class else { return Err(refuse()) };
         rows = Some(std::mem::replace(&mut values, Cells::new(element, elements)));
+        entries = Column { field: element, array: elements, leaf };
     }
     if let Some(key_field) = field.get_map_key_field()
         && !matches!(values.class, Class::Null)
     {
-        let Class::Struct(entries) = values.class else { return Err(refuse()) };
-        let index = key_index(entries.fields()).ok_or_else(refuse)?;
-        let parts: Vec<_> = columns(entries.fields(), entries.columns(), leaf).collect();
-        let (key, value) = (parts[index], parts[1 - index]);
-        let key_cells = Cells::new(key.field, key.array);
-        if !matches!(key_cells.class, Class::Null) && !scalars::fits(key_field, key_cells.class) {
+        let [key, value] = entry_parts(entries).ok_or_else(refuse)?;
+        if !matches!(key.0.class, Class::Null) && !scalars::fits(key_field, key.0.class) {
             return Err(refuse());
         }
-        keys = Some((key_cells, key.leaf));
-        (values, leaf) = (Cells::new(value.field, value.array), value.leaf);
+        (keys, (values, leaf)) = (Some(key), value);
     }
     let value_field = field.get_map_value_field().unwrap_or(field);
     let special = value_field.get_message_type().and_then(special_type);
@@ -185,6 +181,28 @@ fn field<'a>(
     let Column { field: column, leaf, .. } = column;
     let (field, leaves) = (field.clone(), leaf..leaf + leaf_count(column.data_type()));
     Ok(FieldSource { field, column, leaves, rows, keys, values, inner, special })
+}
+
+/// The keys and the values of a map's entries, each with its first leaf. An entry is a struct of two
+/// columns, or a list of two values, as pandas writes a tuple.
+fn entry_parts(Column { field, array, leaf }: Column<'_>) -> Option<[(Cells<'_>, usize); 2]> {
+    match Cells::new(field, array).class {
+        Class::Struct(entries) => {
+            let key = key_index(entries.fields())?;
+            let parts: Vec<_> = columns(entries.fields(), entries.columns(), leaf).collect();
+            Some([parts[key], parts[1 - key]].map(|it| (Cells::new(it.field, it.array), it.leaf)))
+        }
+        Class::List(element, elements) => Some([0, 1].map(|index| {
+            let (pairs, Cells { class, get }) =
+                (Cells::new(field, array), Cells::new(element, elements));
+            let part = move |row| match (pairs.get)(row)? {
+                Cell::Rows(pair) if pair.len() == 2 => get(pair.start + index),
+                _ => None,
+            };
+            (Cells { class, get: Box::new(part) }, leaf)
+        })),
+        _ => None,
+    }
 }
 
 /// Whether values of this class, which are not structs, can stand for messages of this type.

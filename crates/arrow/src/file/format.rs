@@ -64,7 +64,11 @@ pub(super) fn from_arrow(error: impl std::error::Error + 'static) -> Error {
     match causes.find_map(|it| it.downcast_ref::<io::Error>()) {
         Some(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => damaged("it is cut short"),
         Some(cause) => io::Error::new(cause.kind(), cause.to_string()).into(),
-        None => Error::new(ErrorKind::InvalidProtocolBuffer, error.to_string()),
+        None => {
+            // Arrow wraps an error of Parquet's in one about arguments, which misleads.
+            let text = error.to_string().replace("Parquet argument error: ", "");
+            Error::new(ErrorKind::InvalidProtocolBuffer, text)
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use arrow_schema::SchemaRef;
 use protomirror::Result;
 use protomirror::descriptor::{Descriptor, DescriptorPool};
 
-use super::format::Format;
+use super::format::{Format, guarded};
 use super::hive::{self, Key};
 use super::metadata;
 use super::query::{Messages, Query, Rows};
@@ -66,7 +66,7 @@ impl Reader {
     /// Like [`messages`](Self::messages), but reads only the rows and the fields of `query`, whose
     /// paths must start at the converter's type.
     pub fn query<'r>(&self, converter: &Converter, query: Query<'r>) -> Result<Rows<'r>> {
-        Rows::new(&self.table, &converter.plan, query)
+        guarded(|| Rows::new(&self.table, &converter.plan, query))
     }
 }
 

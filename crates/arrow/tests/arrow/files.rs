@@ -240,3 +240,14 @@ fn a_batch_is_sized_by_what_it_decodes_to() {
         reader(&writer.finish().unwrap()).map(|it| it.unwrap().num_rows()).collect();
     assert!(sizes.iter().sum::<usize>() == 64 && sizes.iter().all(|&it| it <= 16), "{sizes:?}");
 }
+
+#[test]
+fn a_schema_that_arrow_panics_on_is_an_error() {
+    use arrow_schema::{DataType, Field, Fields, Schema};
+    let entries = Field::new("entries", DataType::Struct(Fields::empty()), false);
+    let schema = Schema::new(vec![Field::new("m", DataType::Map(entries.into(), false), true)]);
+    let stream = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &schema).unwrap();
+    let messages =
+        reader(&stream.into_inner().unwrap()).messages(&converter(SOURCE, Options::new()));
+    assert!(messages.unwrap_err().message().starts_with("the file is damaged"));
+}

@@ -196,3 +196,22 @@ fn the_types_that_only_parquet_has_are_read_exactly() {
         expected
     );
 }
+
+#[test]
+fn a_map_may_be_a_list_of_tuples() {
+    let map = |tuple: &[i64]| {
+        let tuples = ListArray::from_iter_primitive::<Int64Type, _, _>([Some(
+            tuple.iter().copied().map(Some),
+        )]);
+        let element = Arc::new(Field::new("item", tuples.data_type().clone(), true));
+        let list = ListArray::new(
+            element,
+            arrow_buffer::OffsetBuffer::from_lengths([1]),
+            Arc::new(tuples),
+            None,
+        );
+        one("message M { map<int32, int32> m = 1; }", "m", list)
+    };
+    assert_eq!(map(&[1, 2]), "m { key: 1 value: 2 }");
+    assert!(map(&[1, 2, 3]).contains("cannot hold"));
+}

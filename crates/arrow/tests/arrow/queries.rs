@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Int64Array, StringArray};
+use arrow_array::{Int64Array, RunArray, StringArray};
 use fastrand::Rng;
 use protomirror::dynamic::DynamicMessage;
 use protomirror::util::{Condition, FieldPath, ValueParser};
@@ -196,4 +196,17 @@ fn a_path_must_start_at_the_converters_type() {
     let [one, other] = [(); 2].map(|()| converter(SOURCE, Options::new()));
     let query = Query::new().filter(condition(&other, "i == 1"));
     assert!(reader(&parquet(&one, &[""])).query(&one, query).is_err());
+}
+
+#[test]
+fn a_batch_of_any_length_is_read_in_pieces() {
+    let converter = converter("message M { int64 n = 1; }", Options::new());
+    let runs =
+        RunArray::try_new(&Int64Array::from(vec![70_000, 1 << 40]), &Int64Array::from(vec![1, 2]));
+    let rows = table(vec![("n", Arc::new(runs.unwrap()))]);
+    let mut writer = arrow_ipc::writer::StreamWriter::try_new(Vec::new(), &rows.schema()).unwrap();
+    writer.write(&rows).unwrap();
+    let query = Query::new().filter(condition(&converter, "n == 2"));
+    let mut found = reader(&writer.into_inner().unwrap()).query(&converter, query).unwrap();
+    assert_eq!(found.next().unwrap().unwrap().number, 70_001);
 }

@@ -1,6 +1,6 @@
 //! The flags that several commands share, and the configuration that they resolve to.
 //!
-//! Resolving reads no input. It settles each file's format and refuses every flag that those
+//! Resolving reads no records. It settles each file's format and refuses every flag that those
 //! formats would leave without effect, so the layers above only obey.
 
 mod config;

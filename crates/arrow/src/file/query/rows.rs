@@ -22,6 +22,9 @@ use crate::plan::{Selection, TablePlan};
 /// Rows are encoded in runs of about this many bytes, since a batch may stand for far more.
 const RUN_BYTES: usize = 1 << 20;
 
+/// At most this many rows are tested at once. A few bytes of an Arrow file can be a batch of billions.
+const TESTED_ROWS: usize = 1 << 16;
+
 /// The fields and the rows that are wanted of a file: by default, all.
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -36,8 +39,8 @@ impl<'r> Query<'r> {
         Self::default()
     }
 
-    /// Asks only for what lies at these paths, those of earlier calls, and those of the conditions.
-    /// Other columns are not decoded, and their fields may be unset. For a count, give no paths.
+    /// Asks only for what lies at these paths and at those of earlier calls. Other fields may be unset,
+    /// and their columns are decoded only for conditions. For a count, give no paths.
     pub fn select(mut self, paths: impl IntoIterator<Item = FieldPath>) -> Self {
         self.paths.get_or_insert_default().extend(paths);
         self
@@ -70,6 +73,8 @@ pub struct Rows<'r> {
     filters: Vec<Filter<'r>>,
     lacks_required: bool,
     batches: Batches,
+    /// What is left of a batch that is too long to be tested at once.
+    rest: Option<Batch>,
     /// The batch that is being encoded, its rows that pass, and how many of those are done.
     current: Option<(Batch, Candidates, usize)>,
     ready: VecDeque<Result<Row>>,
@@ -86,7 +91,8 @@ impl<'r> Rows<'r> {
         if let Some(path) = all_paths().find(|it| *it.root() != plan.root.message_type) {
             return Err(misfit(format!("the path {path} does not start at the converter's type")));
         }
-        let selection = paths.as_ref().map_or(Selection::All, |_| Selection::of_paths(all_paths()));
+        let selection = paths.as_ref().map_or(Selection::All, Selection::of_paths);
+        let decoded = paths.as_ref().map_or(Selection::All, |_| Selection::of_paths(all_paths()));
         let filters: Vec<_> = conditions.into_iter().map(Filter::new).collect::<Result<_>>()?;
         let table = table.in_form(Form::ExactViews)?;
         let mapping = Mapping::new(&table, plan)?;
@@ -97,8 +103,8 @@ impl<'r> Rows<'r> {
         let batches = if filters.iter().any(|it| it.rules_out(&mapping, &partition)) {
             Batches::none()
         } else {
-            let sources = mapping.sources(&empty, &selection)?;
-            let mut leaves = projection::leaves(&sources, &selection, mapping.is_recorded);
+            let sources = mapping.sources(&empty, &decoded)?;
+            let mut leaves = projection::leaves(&sources, &decoded, mapping.is_recorded);
             let stored = table.leaf_count();
             leaves.retain(|&it| it < stored);
             let located: Vec<_> = filters
@@ -107,8 +113,8 @@ impl<'r> Rows<'r> {
                 .collect();
             table.batches(leaves, |group| located.iter().all(|(it, at)| it.may_pass(at, group)))
         };
-        let (current, ready) = Default::default();
-        Ok(Self { mapping, selection, filters, lacks_required, batches, current, ready })
+        let (rest, current, ready) = Default::default();
+        Ok(Self { mapping, selection, filters, lacks_required, batches, rest, current, ready })
     }
 
     /// Whether a required field has no column, as in a table of some columns only. Parse such rows,
@@ -142,7 +148,15 @@ impl<'r> Rows<'r> {
         if let Some(current) = self.current.take() {
             return Ok(Some(current));
         }
-        let Some(Batch { start, rows }) = self.batches.next().transpose()? else { return Ok(None) };
+        let next = self.rest.take().map(Ok).or_else(|| self.batches.next());
+        let Some(Batch { start, mut rows }) = next.transpose()? else { return Ok(None) };
+        if let Some(more @ 1..) = rows.num_rows().checked_sub(TESTED_ROWS) {
+            self.rest = Some(Batch {
+                start: start + TESTED_ROWS as u64,
+                rows: rows.slice(TESTED_ROWS, more),
+            });
+            rows = rows.slice(0, TESTED_ROWS);
+        }
         let rows = self.mapping.with_partition(rows)?;
         let mut candidates =
             Candidates { rows: (0..rows.num_rows()).collect(), errors: Default::default() };
@@ -193,7 +207,7 @@ impl Iterator for Rows<'_> {
                 Ok(true) => {}
                 Ok(false) => return None,
                 Err(error) => {
-                    self.batches = Batches::none();
+                    (self.batches, self.rest) = (Batches::none(), None);
                     return Some(Err(error));
                 }
             }

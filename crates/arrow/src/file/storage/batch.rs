@@ -14,6 +14,11 @@ use crate::file::format::{from_arrow, past_limit};
 const BATCH_BYTES: u64 = 4 << 20;
 const BATCH_ROWS: u64 = 8192;
 
+/// Each batch has a cost for each of its columns. So that of a very wide table may have this many
+/// bytes for each, up to a bound.
+const COLUMN_BYTES: u64 = 4 << 10;
+const WIDE_BATCH_BYTES: u64 = 32 << 20;
+
 /// A footer gives only the average size of a row. If the lists and strings of a group pass this
 /// size, a few large rows could make up most of it, so its batches have at most this many rows.
 const UNEVEN_BYTES: u64 = 128 << 20;
@@ -54,7 +59,8 @@ pub(super) fn rows_per_batch(
         return Err(past_limit(format!("a row would decode to more than {MAX_ROW_BYTES} bytes")));
     }
     let most = if is_known && uneven <= UNEVEN_BYTES { BATCH_ROWS } else { UNEVEN_ROWS };
-    Ok((BATCH_BYTES / row_bytes.max(1)).clamp(1, most) as usize)
+    let bytes = (COLUMN_BYTES * leaves.len() as u64).clamp(BATCH_BYTES, WIDE_BATCH_BYTES);
+    Ok((bytes / row_bytes.max(1)).clamp(1, most) as usize)
 }
 
 /// At most how many bytes the strings of a chunk decode to, if that can be known.

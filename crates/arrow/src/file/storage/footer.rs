@@ -93,9 +93,7 @@ fn check_counts(footer: &ParquetMetaData) -> Result<()> {
 /// Checks the size and the depth of the schema in `footer`. Gives `None` if that is malformed.
 fn check_schema(mut footer: &[u8]) -> Option<Result<()>> {
     let (input, mut id) = (&mut footer, 0);
-    while let kind = field(input, &mut id)??
-        && id != SCHEMA
-    {
+    while let Some(kind) = field(input, &mut id)?.filter(|_| id != SCHEMA) {
         skip(input, kind, 0)?;
     }
     let (count, _) = list(input)?;

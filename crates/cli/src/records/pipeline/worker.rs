@@ -188,8 +188,9 @@ impl Batch {
         if !self.subjects.last().is_some_and(|it| Arc::ptr_eq(it, subject)) {
             self.subjects.push(subject.clone());
         }
-        let passes: Result<bool> = prepared
-            .conditions
+        // A table's reader has tested the conditions, and may have left their fields out.
+        let is_tested = self.chunk.origin.layout.format.is_table();
+        let passes: Result<bool> = if is_tested { &[] } else { &prepared.conditions[..] }
             .iter()
             .try_fold(true, |so_far, it| Ok(so_far && it.holds(message)?));
         match passes

@@ -172,9 +172,7 @@ impl Inputs {
         let (index, config) = (self.pending.start, self.config.clone());
         (self.pending.start, self.tombstones) = (index + 1, self.tombstones());
         #[cfg(feature = "tables")]
-        if let file = &config.files[index]
-            && file.layout.format.is_table()
-        {
+        if let Some(file) = config.files.get(index).filter(|it| it.layout.format.is_table()) {
             let (rows, subject) =
                 TableRecords::open(file, self.subject(), &config, &self.question)?;
             let origin = self.origin(file.name(), file.layout, Types::Fixed(subject));

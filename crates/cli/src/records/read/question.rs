@@ -8,8 +8,9 @@ use crate::args::FilterArgs;
 #[derive(Default)]
 #[cfg_attr(not(feature = "tables"), allow(dead_code))]
 pub struct Question {
-    /// The paths that are read besides those of the conditions, unless whole messages are.
+    /// The paths that the job reads, unless it needs whole messages.
     pub paths: Option<Vec<FieldPath>>,
+    /// A table's reader gives only the rows that pass its conditions.
     pub filter: FilterArgs,
     /// Whether messages go on to programs that refuse one without its required fields.
     pub needs_required_fields: bool,

@@ -66,7 +66,8 @@ impl TableRecords {
             let conditions = question.filter.parse_conditions(subject, &config.read)?;
             let query = conditions.into_iter().fold(Query::new(), Query::filter);
             let query = question.paths.iter().cloned().fold(query, Query::select);
-            let rows = reader.query(&converter, query).map_err(|it| misfit(file, &it))?;
+            let rows =
+                quietly(|| reader.query(&converter, query)).map_err(|it| misfit(file, &it))?;
             read.partial |= rows.lacks_required_fields() && !question.needs_required_fields;
             Ok::<_, Failure>(Some(rows))
         })?;
