@@ -320,8 +320,8 @@ fn widen_field(field: &mut FieldDescriptorProto, old: &FieldDescriptor, new: &Fi
     let is_key = is_entry && new.get_number() == 1;
     let lacks_numbers = from != FieldType::Enum && new.legacy_enum_field_treated_as_closed();
     let wider = [from, FieldType::Int64, FieldType::Double].into_iter().find(|&it| {
-        let is_scalar =
-            !it.is_named() && !(is_key && matches!(it, FieldType::Bytes | FieldType::Double));
+        let is_no_key = matches!(it, FieldType::Bytes | FieldType::Double);
+        let is_scalar = !(it.is_named() || (is_key && is_no_key));
         is_scalar && holds(it, from) && holds(it, to)
     });
     if let Some(wider) = wider.filter(|_| !holds(to, from) || lacks_numbers) {
