@@ -62,6 +62,8 @@ pub enum Refusal {
     FieldNumber,
     /// Text gives a singular field twice, or two members of a oneof.
     SingularOverwrite,
+    /// A condition joins several comparisons, as only an expression may.
+    CompoundCondition,
 }
 
 /// A failure, with its cause and as much of its place as is known.
@@ -210,8 +212,9 @@ impl Error {
         self
     }
 
-    /// Records the line and column, unless deeper ones are recorded already.
-    pub(crate) fn at_line(mut self, line: u32, column: u32) -> Self {
+    /// Records the line and column, counted from 1, unless deeper ones are recorded already.
+    #[must_use]
+    pub fn at_line(mut self, line: u32, column: u32) -> Self {
         self.0.line_and_column.get_or_insert((line, column));
         self
     }

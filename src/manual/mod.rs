@@ -26,6 +26,7 @@ pages! {
     #[cfg(not(doctest))] arrow: "arrow",
     #[cfg(not(doctest))] table_files: "table-files",
     #[cfg(not(doctest))] registry: "registry",
+    #[cfg(not(doctest))] rules: "rules",
     descriptors: "descriptors",
     compiler: "compiler",
     rust_protobuf: "rust-protobuf",

@@ -10,7 +10,7 @@ use super::value_parser::{ValueParser, invalid, is_secret, unquoted, wrapped_fie
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::reflect::{MessageOrBuilder, MessageRef, Value, ValueRef};
 use crate::well_known::{WellKnown, durations, timestamps};
-use crate::{Result, json};
+use crate::{Refusal, Result, json};
 
 /// One test of the values at a [`FieldPath`], parsed from text.
 ///
@@ -93,10 +93,10 @@ impl<'r> Condition<'r> {
         }
         if is_compound(root, value_field(field), operand.trim_start()) {
             return Err(invalid(
-                "this looks like more than one comparison. Give each on its own, and all must \
-                 hold; for either of two values, write PATH ~ ^(a|b)$. If it is all one value, \
-                 put it in double quotes: PATH == \"salt and pepper\"",
-            ));
+                "this looks like more than one comparison. If it is all one value, put it in \
+                 double quotes: PATH == \"salt and pepper\"",
+            )
+            .with_refusal(Refusal::CompoundCondition));
         }
         let (operator, operand) = (operator.unwrap_or(rest), operand.trim_start());
         let order = |test| Test::order(test, &path, operand, &values);

@@ -22,6 +22,7 @@ mod tree;
 
 pub(crate) use self::edit::{Hidden, edit};
 use self::source::Style;
+pub(crate) use self::translate::locate;
 use self::tree::{Content, Tree};
 use crate::descriptor::Descriptor;
 use crate::dynamic::DynamicMessage;

@@ -48,6 +48,22 @@ pub(super) fn read<T>(
     })
 }
 
+/// Translates a document, lets `find` choose offsets in the JSON, and gives their places in the YAML.
+pub(crate) fn locate(
+    yaml: &[u8],
+    message_type: &Descriptor,
+    parser: &json::Parser<'_>,
+    find: impl FnOnce(&[u8]) -> Vec<usize>,
+) -> Result<Vec<(u32, u32)>> {
+    let tree = Tree::parse(yaml)?;
+    let Translation { json, tokens } = translate(&tree, message_type, parser)?;
+    let place = |offset| {
+        let token = tokens.get(tokens.partition_point(|it| (it.extent.start as usize) < offset));
+        token.map_or((1, 1), |it| tree.nodes[it.node as usize].place)
+    };
+    Ok(find(&json).into_iter().map(place).collect())
+}
+
 /// Removes from `error` all input but misspelt names. `tokens` are those up to its fault.
 ///
 /// YAML's typos rarely break its syntax. A lost space or a wrong indentation makes a secret part of a

@@ -280,3 +280,28 @@ fn an_edit_that_the_format_cannot_hold_fails_and_changes_nothing() {
     assert_eq!(error.kind(), ErrorKind::UnsupportedOperation);
     assert_eq!(document.as_bytes(), b"{ }");
 }
+
+#[test]
+fn a_path_is_located_in_each_format() {
+    use protomirror::util::{Document, FieldPath};
+    let of = protomirror_protos::s3::N::get_descriptor();
+    let paths = ["m[b].p[1]", "n.i", "s"].map(|it| FieldPath::parse(of, it).unwrap());
+    let places = |it: protomirror::Result<Document<'_>>| {
+        it.unwrap().locate(paths.iter().map(FieldPath::steps))
+    };
+    let text = "m { key: 'a' }\r\nm { value { p: 1 s: 'é' p: [2] } key: 'b' }\nn {}";
+    assert_eq!(
+        places(Document::parse_text(of, text, protomirror::text::parser())),
+        [(2, 29), (3, 1), (1, 1)]
+    );
+    let json = " {\"m\": {\"a\": {},\n\"b\": {\"p\": [1, 2]}}, \"n\": {\"i\": 1}}";
+    assert_eq!(
+        places(Document::parse_json(of, json, protomirror::json::parser())),
+        [(2, 16), (2, 28), (1, 2)]
+    );
+    let yaml = "# a\nm:\n  b:\n    p:\n    - 1\n    - 2\nn: {i: 1}";
+    assert_eq!(
+        places(Document::parse_yaml(of, yaml, protomirror::json::parser())),
+        [(6, 7), (7, 5), (2, 1)]
+    );
+}

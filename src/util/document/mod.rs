@@ -6,6 +6,7 @@ mod elements;
 mod fields;
 mod format;
 mod intent;
+mod locate;
 mod outline;
 mod rewrite;
 mod scope;
@@ -19,7 +20,7 @@ use self::intent::Intent;
 use self::rewrite::Judge;
 use self::syntax::Syntax;
 
-use super::{Differencer, FieldPath, Redactor, field_mask};
+use super::{Differencer, FieldPath, Redactor, Step, field_mask};
 use crate::descriptor::Descriptor;
 use crate::dynamic::{DynamicBuilder, DynamicMessage};
 use crate::reflect::{Builder, IntoValue, MessageOrBuilder, ParseOptions};
@@ -115,6 +116,28 @@ impl<'r> Document<'r> {
     /// The message that the document parses to.
     pub fn message(&self) -> &DynamicMessage {
         &self.message
+    }
+
+    /// The line and the column, counted from 1, of the field or the element at each of `paths`. If the
+    /// document does not have it, they are those of the last one on its way. It is empty for binary.
+    pub fn locate<'p>(&self, paths: impl IntoIterator<Item = &'p [Step]>) -> Vec<(u32, u32)> {
+        let root = self.message.as_message_ref().get_descriptor_for_type();
+        let offsets = |text: &[u8], syntax| {
+            Vec::from_iter(paths.into_iter().map(|it| locate::offset_of(text, syntax, root, it)))
+        };
+        match self.format {
+            Format::Textual(syntax) => offsets(&self.text, syntax)
+                .into_iter()
+                .map(|it| locate::line_and_column(&self.text, it))
+                .collect(),
+            #[cfg(feature = "yaml")]
+            Format::Yaml(parser) => {
+                let in_json =
+                    |json: &[u8]| offsets(json, Syntax::Json { parser, is_for_yaml: true });
+                crate::yaml::locate(&self.text, root, &parser, in_json).unwrap_or_default()
+            }
+            Format::Binary(..) => Vec::new(),
+        }
     }
 
     /// Sets a field, as [`FieldPath::set`] does. Text shows a zero even where it counts as unset.

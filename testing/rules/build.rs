@@ -1,0 +1,24 @@
+//! Generates the messages and views of the descriptor set in `RULES_SET`, and a way to them by name.
+
+use std::{env, error::Error, fs, path::Path};
+
+use protomirror::descriptor::DescriptorPool;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let set = env::var("RULES_SET")?;
+    println!("cargo::rerun-if-changed={set}\ncargo::rerun-if-env-changed=RULES_SET");
+    let pool = DescriptorPool::parse_from(&fs::read(set)?)?;
+    let own: Vec<_> =
+        pool.get_files().filter(|it| it.get_name().starts_with("cases")).cloned().collect();
+    let out = Path::new(&env::var("OUT_DIR")?).to_owned();
+    let mut generator = protomirror_build::Generator::new();
+    own.iter().for_each(|file| _ = generator.views(format!(".{}", file.get_package())));
+    generator.out_dir(out.join("protos")).write(&own)?;
+    let types = own.iter().flat_map(|it| it.get_message_types()).map(|it| it.get_full_name());
+    let arms = types
+        .map(|name| format!("{name:?} => typed::<protos::{}>(bytes),", name.replace('.', "::")));
+    Ok(fs::write(
+        out.join("by_name.rs"),
+        format!("match name {{ {} _ => Ok(Vec::new()) }}", String::from_iter(arms)),
+    )?)
+}
