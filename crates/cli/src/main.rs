@@ -45,6 +45,9 @@ enum Command {
     Get(get::Args),
     /// Set, add, clear, mask or redact fields
     Edit(edit::Args),
+    /// Check messages against the rules in their schema
+    #[cfg(feature = "rules")]
+    Validate(commands::validate::Args),
     /// Say how two messages differ
     Diff(diff::Args),
     /// Say what a new schema breaks for old data and old peers
@@ -80,6 +83,10 @@ fn run() -> Outcome<ExitCode> {
         Command::Edit(args) => edit::run(args, matches),
         // To diff(1), 1 means that the inputs differ, and any trouble is 2.
         Command::Diff(args) => return diff::run(args).map_err(Failure::into_usage),
+        #[cfg(feature = "rules")]
+        Command::Validate(args) => {
+            return commands::validate::run(args).map_err(Failure::into_usage);
+        }
         Command::Breaking(args) => return breaking::run(&args).map_err(Failure::into_usage),
         Command::Describe(args) => describe::run(&args),
         Command::Inspect(args) => inspect::run(&args),

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use protomirror::Refusal;
 use protomirror::util::Condition;
 
 use super::input_file::InputFile;
@@ -17,7 +18,7 @@ use crate::schema::{RegistryArgs, SchemaArgs, Subject};
 pub struct StreamArgs {
     /// The inputs, which may be compressed, or folders of tables [default: standard input]
     #[arg(help_heading = None::<&str>)]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     #[command(flatten)]
     input: InputArgs,
     /// Set bad records aside in this file, unchanged, and go on
@@ -40,6 +41,10 @@ pub struct FilterArgs {
     /// Keep the records where this holds: == != < <= > >= ~ !~, 'PATH exists', 'PATH missing'
     #[arg(long = "where", value_name = "'PATH OP VALUE'")]
     pub conditions: Vec<String>,
+    /// Keep the records where this CEL expression holds; the record is `this`
+    #[cfg_attr(feature = "rules", arg(long = "filter", value_name = "EXPR"))]
+    #[cfg_attr(not(feature = "rules"), arg(skip))]
+    pub expressions: Vec<String>,
     /// Stop after this many records
     #[arg(long, value_name = "N")]
     pub limit: Option<u64>,
@@ -78,6 +83,8 @@ pub struct OutputConfig {
     /// The flags for reading, some of which hold for printing too.
     pub read: ReadArgs,
     pub filter: FilterArgs,
+    /// Whether a record that breaks a rule of its schema is a bad one.
+    pub validates: bool,
     pub rejects: Option<PathBuf>,
 }
 
@@ -132,8 +139,16 @@ impl FilterArgs {
         read: &ReadArgs,
     ) -> Outcome<Vec<Condition<'s>>> {
         let parse = |text: &String| {
-            Condition::parse(root, text, read.value_parser(schema))
-                .map_err(|error| Failure::usage(format_args!("in --where: {}", error.message())))
+            Condition::parse(root, text, read.value_parser(schema)).map_err(|error| {
+                let hint = match error.refusal() {
+                    Some(Refusal::CompoundCondition) => {
+                        "\nSeveral --where must all hold. For anything more there is --filter, as in \
+                         --filter 'this.a == 1 || this.b in [2, 3]'."
+                    }
+                    _ => "",
+                };
+                Failure::usage(format_args!("in --where: {}{hint}", error.message()))
+            })
         };
         self.conditions.iter().map(parse).collect()
     }
@@ -255,6 +270,7 @@ impl WriteArgs {
             write: self,
             read,
             filter,
+            validates: false,
             rejects,
         })
     }

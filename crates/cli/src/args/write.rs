@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::io::{Encoding, Format, Framing};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct WriteArgs {
     /// Write to this file, which is replaced only on success; .gz, .zst and .zz compress
@@ -98,6 +98,12 @@ impl Codec {
 }
 
 impl WriteArgs {
+    /// The flags of a report, which is lines of text or of compact JSON.
+    #[cfg(feature = "rules")]
+    pub fn for_report(output: Option<PathBuf>, format: Format) -> Self {
+        Self { output, to: Some(format), out_framing: Some(Framing::Lines), ..Self::default() }
+    }
+
     /// Whether a flag chooses a style of printing, which an edit that keeps the layout cannot obey.
     pub fn has_style(&self) -> bool {
         let for_json = self.proto_names || self.enums_as_ints || self.int64_as_numbers;

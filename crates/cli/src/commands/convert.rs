@@ -19,13 +19,21 @@ pub struct Args {
     stream: StreamArgs,
     #[command(flatten)]
     filter: FilterArgs,
+    /// Count a record that breaks a rule of its schema as a bad one
+    #[cfg_attr(feature = "rules", arg(long, help_heading = "Records"))]
+    #[cfg_attr(not(feature = "rules"), arg(skip))]
+    validate: bool,
 }
 
-pub fn run(Args { stream, filter }: Args) -> Outcome<()> {
-    let (input, output) = stream.resolve(Purpose::Messages, filter, false)?;
+pub fn run(Args { stream, filter, validate }: Args) -> Outcome<()> {
+    let (input, mut output) = stream.resolve(Purpose::Messages, filter, false)?;
+    output.validates = validate;
     let WriteArgs { columns, partition_by, .. } = &output.write;
     let paths = (!columns.is_empty()).then(|| [&columns[..], partition_by].concat());
-    pipeline::run(Inputs::open(input)?, output.into(), Convert { paths })
+    let inputs = Inputs::open(input)?;
+    #[cfg(feature = "rules")]
+    validate.then(|| inputs.check_rules()).transpose()?;
+    pipeline::run(inputs, output.into(), Convert { paths })
 }
 
 struct Convert {

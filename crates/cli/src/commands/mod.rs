@@ -12,3 +12,5 @@ pub mod edit;
 pub mod generate;
 pub mod get;
 pub mod inspect;
+#[cfg(feature = "rules")]
+pub mod validate;

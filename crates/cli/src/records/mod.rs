@@ -5,11 +5,9 @@ pub mod pipeline;
 mod read;
 mod write;
 
-#[cfg(feature = "grpc")]
-pub use read::Decoder;
 #[cfg(feature = "tables")]
 pub use read::recorded;
-pub use read::{Decoded, Inputs, Raw, Records, split_header};
+pub use read::{Decoded, Decoder, Inputs, Raw, Records, split_header};
 pub use write::Encoder;
 #[cfg(feature = "grpc")]
 pub use write::Sink;

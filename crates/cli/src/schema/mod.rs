@@ -2,6 +2,8 @@
 
 mod find;
 mod registry;
+#[cfg(feature = "rules")]
+mod rules;
 mod source;
 
 pub use find::position_of;
@@ -13,6 +15,8 @@ use protomirror::text::TypeRegistry;
 use protomirror::util::{FieldPath, Resolution, Walker, unite_versions};
 use protomirror::well_known;
 pub use registry::RegistryArgs;
+#[cfg(feature = "rules")]
+pub use rules::Filter;
 pub use source::{RemoteArgs, SchemaArgs, SourceArgs, Wanted, compiler, load_descriptor_sets};
 
 use crate::failure::{Failure, Outcome};

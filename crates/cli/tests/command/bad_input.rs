@@ -31,11 +31,12 @@ mod with_little_memory {
 
     const DEPTH: usize = 20_000;
 
-    /// Runs with 256 MiB of address space.
+    /// Runs with 192 MiB of address space besides the program itself.
     fn capped(line: &str, input: &[u8]) -> Ended {
         let folder = Folder::new();
         let mut command = folder.command("sh");
-        command.args(["-c", "ulimit -v 262144 && exec \"$@\"", "sh", BINARY]).args(words(line));
+        let kib = std::fs::metadata(BINARY).unwrap().len() / 1024 + (192 << 10);
+        command.args(["-c", &format!("ulimit -v {kib} && exec \"$@\""), "sh", BINARY]).args(words(line));
         feed(command.args(["--proto", "shop.proto", "--type", "Order"]), input)
     }
 

@@ -10,6 +10,7 @@ use std::net::TcpListener;
 use std::sync::{LazyLock, Mutex};
 use std::{env, fs};
 
+use crate::rules::RULES;
 use crate::run::Folder;
 
 const SEED: u64 = 23;
@@ -42,7 +43,7 @@ const MESSAGES: [(&str, &str); 7] = [
 ];
 
 /// Each command's arguments without the flag. `IN` is the input, and `TO` the output's format.
-const COMMANDS: [(&str, &str); 13] = [
+const COMMANDS: [(&str, &str); 14] = [
     ("convert", "IN --to TO --proto row.proto --type Row"),
     ("convert", "IN --count --proto row.proto --type Row"),
     ("get", "part IN --to TO --proto row.proto --type Row"),
@@ -50,6 +51,7 @@ const COMMANDS: [(&str, &str); 13] = [
     ("edit", "IN --to TO --clear name --proto row.proto --type Row"),
     ("call", "URL Probe/Echo IN --to TO --proto row.proto"),
     ("diff", "IN other.binpb --proto row.proto --type Row"),
+    ("validate", "IN --proto ruled/row.proto --type Row"),
     ("inspect", "rich.binpb --proto row.proto --type Row"),
     ("describe", "--proto row.proto --type Row"),
     ("breaking", "row.proto renamed/row.proto"),
@@ -64,6 +66,15 @@ const COMMANDS: [(&str, &str); 13] = [
 /// command's arguments, in which `A>B` replaces an argument. A flag that starts with `!` is one that
 /// these runs can only refuse. The first line that fits a command is its probe.
 const PROBES: &str = "
+    validate --proto row.proto
+    validate --descriptor-set row.binpb ; rich ; --proto>--descriptor-set ruled/row.proto>ruled.binpb
+    validate --proto-path imports ; rich ; ruled/row.proto>imports.proto
+    validate --server URL ; rich ; --proto> ruled/row.proto> Row>Order
+    validate --registry REGISTRY ; rich ; --proto> ruled/row.proto>
+    validate --to json
+    --validate ; rich ; row.proto>ruled/row.proto
+    --filter this.name=='x'
+    --expr this.name ; rich ; part> name,part>
     --proto strict/row.proto
     --descriptor-set strict.binpb ; rich ; --proto>--descriptor-set row.proto>row.binpb
     compile --proto-path strict
@@ -247,11 +258,19 @@ impl Bench {
         let retained = "syntax = 'proto3'; import 'google/protobuf/descriptor.proto'; option (tag) = 1;
             extend google.protobuf.FileOptions { int32 tag = 50000 [retention = RETENTION_SOURCE]; }";
         let importer = SCHEMA.replace("enum Kind", "import 'far.proto'; enum Kind");
+        let ruled = (SCHEMA.replace("enum Kind", "import 'new.proto'; enum Kind"))
+            .replace("name = 52", "name = 52 [(buf.validate.field).string.min_len = 9]")
+            .replace(
+                "blob = 7",
+                "blob = 7 [(buf.validate.field).cel_expression = 'size(this) != 3']",
+            );
         let folder = (Folder::new().with("row.proto", SCHEMA).with("retained.proto", retained))
             .with(
                 "strict/row.proto",
                 SCHEMA.replace("optional string name = 52", "required int32 name = 53"),
             )
+            .with("ruled/row.proto", ruled)
+            .with("ruled/new.proto", RULES)
             .with("renamed/row.proto", SCHEMA.replace("string name", "string title"))
             .with("imports.proto", importer.replace("/* WIDER */", "optional other.Far far = 12;"))
             .with("imports/far.proto", "syntax = 'proto3'; package other; message Far {}")
@@ -262,6 +281,7 @@ impl Bench {
         });
         folder.run("compile row.proto --include-imports -o row.binpb", "").bytes();
         folder.run("compile -I strict row.proto --include-imports -o strict.binpb", "").bytes();
+        folder.run("compile -I ruled row.proto --include-imports -o ruled.binpb", "").bytes();
         let (silent, registry) =
             (TcpListener::bind("127.0.0.1:0").unwrap(), mock_registry::Registry::start());
         let servers = [

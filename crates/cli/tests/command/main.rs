@@ -8,7 +8,7 @@ mod cases;
 mod convert;
 mod diff;
 mod edit;
-#[cfg(all(feature = "grpc", feature = "registry", feature = "tables"))]
+#[cfg(all(feature = "grpc", feature = "registry", feature = "rules", feature = "tables"))]
 mod every_flag;
 mod files;
 mod get;
@@ -22,6 +22,8 @@ mod layers;
 mod questions;
 #[cfg(all(unix, feature = "registry", feature = "tables"))]
 mod recipes;
+#[cfg(feature = "rules")]
+mod rules;
 mod run;
 mod schema;
 mod stopping;

@@ -8,13 +8,13 @@ use clap::ArgMatches;
 use edits::{Edit, EditArgs, Script};
 use protomirror::prelude::*;
 use protomirror::reflect::MessageRef;
-use protomirror::util::{Document, FieldPath};
+use protomirror::util::FieldPath;
 
 use crate::args::{FilterArgs, InputConfig, InputFile, OutputConfig, Purpose, StreamArgs};
 use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Framing, Layout};
 use crate::records::pipeline::{self, Job, Task};
-use crate::records::{Decoded, Encoder, Inputs};
+use crate::records::{Decoded, Decoder, Encoder, Inputs};
 use crate::schema::Subject;
 
 #[derive(clap::Args)]
@@ -28,11 +28,15 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     edits: EditArgs,
+    /// Edit only the records where this CEL expression holds; the others are written as they are
+    #[cfg_attr(feature = "rules", arg(long, value_name = "EXPR", help_heading = "Edits"))]
+    #[cfg_attr(not(feature = "rules"), arg(skip))]
+    filter: Vec<String>,
     #[command(flatten)]
     stream: StreamArgs,
 }
 
-pub fn run(Args { edits, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
+pub fn run(Args { edits, filter, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
     let script = edits.resolve(matches);
     let (mut input, output) =
         stream.resolve(Purpose::Edit, FilterArgs::default(), script.has_values())?;
@@ -47,7 +51,7 @@ pub fn run(Args { edits, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
     let (config, layout) = (inputs.config.clone(), output.layout(inputs.joint_layout())?);
     let patched = Some(layout.format).filter(|_| keeps_layout(&inputs, &output, layout));
     let has_one_input = config.files.len() == 1;
-    pipeline::run(inputs, output, Editor { script, config, patched, has_one_input })
+    pipeline::run(inputs, output, Editor { script, filter, config, patched, has_one_input })
 }
 
 /// Whether each record's own bytes can be patched, in place of writing each message afresh.
@@ -79,6 +83,8 @@ fn check_required(message: MessageRef<'_>, config: &OutputConfig) -> protomirror
 /// Applies the edits to each message.
 struct Editor {
     script: Script,
+    /// The expressions that choose the records to edit.
+    filter: Vec<String>,
     config: Arc<InputConfig>,
     /// The format of the records, if they are patched and not written afresh.
     patched: Option<Format>,
@@ -88,7 +94,13 @@ struct Editor {
 impl Task for Editor {
     fn job<'s>(&'s self, subject: &'s Subject, encoder: Encoder<'s>) -> Outcome<Job<'s>> {
         let mut edits = self.script.parse(subject, &self.config)?;
-        Ok(Box::new(move |Decoded { message, envelope, bytes }, pieces| {
+        let decoder = Decoder { read: &self.config.read, schema: &subject.schema };
+        #[cfg(feature = "rules")]
+        let filter = crate::schema::Filter::compile(subject, &self.filter)?;
+        Ok(Box::new(move |Decoded { message, envelope, bytes, .. }, pieces| {
+            #[cfg(feature = "rules")]
+            let edits =
+                if filter.holds(message.as_message_ref())? { &mut edits[..] } else { &mut [] };
             let Some(format) = self.patched else {
                 let before = encoder.config.rewrites_table.then(|| message.clone());
                 let mut builder = message.into_builder();
@@ -103,7 +115,7 @@ impl Task for Editor {
                     .record(|out| encoder.encode_record(&envelope, builder.as_message_ref(), out));
             };
             drop(message);
-            let mut document = self.document(subject, format, &bytes)?;
+            let mut document = decoder.document(&subject.root, format, &bytes)?;
             edits.iter_mut().try_for_each(|edit| edit.apply_to_document(&mut document))?;
             check_required(document.message().as_message_ref(), encoder.config)?;
             if document.as_bytes() != bytes || !self.has_one_input {
@@ -111,6 +123,10 @@ impl Task for Editor {
             }
             Ok(())
         }))
+    }
+
+    fn reads_values(&self) -> bool {
+        !self.filter.is_empty()
     }
 
     fn paths_written(&self, subject: &Subject) -> Outcome<Vec<FieldPath>> {
@@ -122,25 +138,5 @@ impl Task for Editor {
 
     fn patches_input(&self) -> bool {
         self.patched.is_some() && self.has_one_input
-    }
-}
-
-impl Editor {
-    fn document<'s>(
-        &self,
-        Subject { schema, root }: &'s Subject,
-        format: Format,
-        bytes: &[u8],
-    ) -> protomirror::Result<Document<'s>> {
-        let read = &self.config.read;
-        match format {
-            Format::Txtpb => Document::parse_text(root, bytes, read.text_parser(schema)),
-            Format::Json => Document::parse_json(root, bytes, read.json_parser(schema)),
-            Format::Yaml => Document::parse_yaml(root, bytes, read.json_parser(schema)),
-            _ => {
-                let options = read.parse_options().registry(&schema.extensions);
-                Document::parse_binary(root, bytes, options, &schema.types)
-            }
-        }
     }
 }

@@ -6,6 +6,7 @@ use protomirror::util::{FieldPath, Step};
 use protomirror::well_known::WellKnown;
 use protomirror::{Result, text};
 
+use super::rows::{Cell, Column};
 use crate::failure::{Failure, Outcome, refusal};
 use crate::io::{Encoding, Format};
 use crate::records::Encoder;
@@ -23,7 +24,7 @@ pub struct Getter<'s> {
     has_wildcard: bool,
     pub is_hex: bool,
     /// Whether a value's JSON may be any string at all.
-    pub is_free_text: bool,
+    is_free_text: bool,
     encoder: Encoder<'s>,
 }
 
@@ -49,24 +50,6 @@ impl<'s> Getter<'s> {
         })
     }
 
-    /// Prints each value on its own. An unset scalar gives its default, and an unset message
-    /// nothing.
-    pub fn print(&self, message: MessageRef<'_>, pieces: &mut Pieces) -> Result<()> {
-        let mut is_found = self.has_wildcard;
-        self.for_each(message, &mut |value, is_set| {
-            is_found = true;
-            match value {
-                ValueRef::Message(_) if !is_set && self.encoder.layout.format.has_json() => {
-                    pieces.record_of("null")
-                }
-                ValueRef::Message(_) if !is_set => {}
-                _ => self.print_value(value, pieces)?,
-            }
-            Ok(())
-        })?;
-        if is_found { Ok(()) } else { Err(refusal(format!("there is no value at {}", self.path))) }
-    }
-
     fn print_value(&self, value: ValueRef<'_>, pieces: &mut Pieces) -> Result<()> {
         match (self.encoder.layout.format, value) {
             (_, ValueRef::Message(message)) => {
@@ -87,25 +70,6 @@ impl<'s> Getter<'s> {
             _ => pieces.line(value.to_unquoted_string()),
         }
         Ok(())
-    }
-
-    /// The JSON for a row: an array for a path with `[*]`, and `null` for what is unset or not
-    /// there.
-    pub fn cell(&self, message: MessageRef<'_>) -> Result<String> {
-        let (mut values, shows_defaults) = (Vec::new(), self.encoder.config.write.defaults);
-        self.for_each(message, &mut |value, is_set| {
-            let is_shown = is_set || (shows_defaults && value.as_message().is_none());
-            values.push(if is_shown {
-                self.encoder.json_of(&self.field, value)?
-            } else {
-                "null".into()
-            });
-            Ok(())
-        })?;
-        Ok(match self.has_wildcard {
-            true => format!("[{}]", values.join(",")),
-            false => values.pop().unwrap_or_else(|| "null".into()),
-        })
     }
 
     /// Visits each value, and says whether it is set. A string that is not UTF-8 comes as its
@@ -146,6 +110,45 @@ impl<'s> Getter<'s> {
             }
             if is_whole { visit(whole, is_set) } else { Ok(()) }
         })
+    }
+}
+
+impl Column for Getter<'_> {
+    /// An unset scalar gives its default, and an unset message nothing.
+    fn print(&self, message: MessageRef<'_>, pieces: &mut Pieces) -> Result<()> {
+        let mut is_found = self.has_wildcard;
+        self.for_each(message, &mut |value, is_set| {
+            is_found = true;
+            match value {
+                ValueRef::Message(_) if !is_set && self.encoder.layout.format.has_json() => {
+                    pieces.record_of("null")
+                }
+                ValueRef::Message(_) if !is_set => {}
+                _ => self.print_value(value, pieces)?,
+            }
+            Ok(())
+        })?;
+        if is_found { Ok(()) } else { Err(refusal(format!("there is no value at {}", self.path))) }
+    }
+
+    /// An array for a path with `[*]`, and `null` for what is unset or not
+    /// there.
+    fn cell(&self, message: MessageRef<'_>) -> Result<Cell> {
+        let (mut values, shows_defaults) = (Vec::new(), self.encoder.config.write.defaults);
+        self.for_each(message, &mut |value, is_set| {
+            let is_shown = is_set || (shows_defaults && value.as_message().is_none());
+            values.push(if is_shown {
+                self.encoder.json_of(&self.field, value)?
+            } else {
+                "null".into()
+            });
+            Ok(())
+        })?;
+        let json = match self.has_wildcard {
+            true => format!("[{}]", values.join(",")),
+            false => values.pop().unwrap_or_else(|| "null".into()),
+        };
+        Ok(Cell { json, is_free_text: self.is_free_text })
     }
 }
 

@@ -1,12 +1,26 @@
-//! Prints the values at several paths as a row of CSV or TSV, or as a JSON object.
+//! Prints several columns as a row of CSV or TSV, or as a JSON object.
 
 use protomirror::Result;
 use protomirror::reflect::MessageRef;
 use serde_json::Value;
 
-use super::getter::Getter;
 use crate::io::Format;
 use crate::records::pipeline::Pieces;
+
+/// One of the things that `get` prints of each record: a path or an expression.
+pub trait Column {
+    /// Prints each value on its own.
+    fn print(&self, message: MessageRef<'_>, pieces: &mut Pieces) -> Result<()>;
+
+    /// All the values, for a row.
+    fn cell(&self, message: MessageRef<'_>) -> Result<Cell>;
+}
+
+pub struct Cell {
+    pub json: String,
+    /// Whether the JSON may be any string at all.
+    pub is_free_text: bool,
+}
 
 pub fn header(names: &[String], format: Format, verbatim: bool) -> Vec<u8> {
     let cell = |name: &String| {
@@ -17,14 +31,14 @@ pub fn header(names: &[String], format: Format, verbatim: bool) -> Vec<u8> {
 
 pub fn print_object(
     names: &[String],
-    getters: &[Getter<'_>],
+    columns: &[impl Column],
     message: MessageRef<'_>,
     pieces: &mut Pieces,
 ) -> Result<()> {
-    let member = |(name, getter): (&String, &Getter<'_>)| {
-        Ok(format!("{}:{}", Value::from(&**name), getter.cell(message)?))
+    let member = |(name, column): (&String, _)| {
+        Ok(format!("{}:{}", Value::from(&**name), Column::cell(column, message)?.json))
     };
-    let members: Vec<_> = names.iter().zip(getters).map(member).collect::<Result<_>>()?;
+    let members: Vec<_> = names.iter().zip(columns).map(member).collect::<Result<_>>()?;
     pieces.record_of(format!("{{{}}}", members.join(",")));
     Ok(())
 }
@@ -32,25 +46,25 @@ pub fn print_object(
 /// Unless `verbatim`, free text that a spreadsheet would run gets an apostrophe. Base64, a duration
 /// and `-Infinity` may start like a formula too, but nobody can write one in them.
 pub fn print_csv(
-    getters: &[Getter<'_>],
+    columns: &[impl Column],
     message: MessageRef<'_>,
     format: Format,
     verbatim: bool,
     pieces: &mut Pieces,
 ) -> Result<()> {
     let mut changed_cells = 0;
-    let cell = |getter: &Getter<'_>| {
-        let json = getter.cell(message)?;
+    let cell = |column| {
+        let Cell { json, is_free_text } = Column::cell(column, message)?;
         let text = match json.as_bytes() {
             [b'"', ..] => serde_json::from_str(&json).unwrap_or(json),
             b"null" => return Ok(String::new()),
             _ => return Ok(json),
         };
-        let is_changed = !verbatim && getter.is_free_text && is_formula(&text);
+        let is_changed = !verbatim && is_free_text && is_formula(&text);
         changed_cells += u32::from(is_changed);
         Ok(if is_changed { format!("'{text}") } else { text })
     };
-    let cells: Vec<_> = getters.iter().map(cell).collect::<Result<_>>()?;
+    let cells: Vec<_> = columns.iter().map(cell).collect::<Result<_>>()?;
     pieces.row(line(&cells, format), changed_cells);
     Ok(())
 }

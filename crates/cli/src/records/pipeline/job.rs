@@ -42,7 +42,7 @@ pub trait Task: Send + Sync + 'static {
 }
 
 /// Adds one message's output to the pieces.
-pub type Job<'s> = Box<dyn FnMut(Decoded, &mut Pieces) -> Result<()> + 's>;
+pub type Job<'s> = Box<dyn FnMut(Decoded<'_>, &mut Pieces) -> Result<()> + 's>;
 
 /// The output of a run of records, in one buffer.
 #[derive(Default)]

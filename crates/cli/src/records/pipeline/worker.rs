@@ -12,9 +12,11 @@ use protomirror::{Error, Result};
 use super::job::{Job, Pieces, Task};
 use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
-use crate::io::{Framing, Layout};
+use crate::io::{Format, Framing, Layout};
 use crate::records::read::{Decoded, Origin, Place, Question};
 use crate::records::write::Encoder;
+#[cfg(feature = "rules")]
+use crate::schema::Filter;
 use crate::schema::Subject;
 
 /// A worker hands its output over once it has this much, and waits for the writer to take it.
@@ -79,7 +81,33 @@ pub enum Verdict {
 /// The conditions and the job for one type.
 pub struct Prepared<'s> {
     conditions: Vec<Condition<'s>>,
+    #[cfg(feature = "rules")]
+    filter: Filter,
+    #[cfg(feature = "rules")]
+    validator: Option<protomirror_validate::Validator>,
     job: Job<'s>,
+}
+
+impl Prepared<'_> {
+    /// Whether the job is to run on `message`. A chosen message that is not valid is an error.
+    fn admits(&self, message: MessageRef<'_>, format: Format) -> Result<bool> {
+        // A table's reader has tested the conditions, and may have left their fields out.
+        for condition in self.conditions.iter().filter(|_| !format.is_table()) {
+            if !condition.holds(message)? {
+                return Ok(false);
+            }
+        }
+        #[cfg(feature = "rules")]
+        if !self.filter.holds(message)? {
+            return Ok(false);
+        } else if let Some(validator) = &self.validator
+            && let violations = validator.validate(message)?
+            && !violations.is_empty()
+        {
+            return Err(crate::failure::refusal(violations));
+        }
+        Ok(true)
+    }
 }
 
 impl Work {
@@ -92,12 +120,21 @@ impl Work {
 
     /// What the job needs of the records, whose type is `subject` if they all have one.
     pub fn question(&self, subject: Option<&Subject>) -> Outcome<Question> {
-        let OutputConfig { filter, format, purpose, rejects, .. } = &*self.config;
+        let OutputConfig { filter, format, purpose, rejects, validates, .. } = &*self.config;
         let paths = match subject {
+            _ if *validates => None,
             // A count with rejects is a check of whole records.
             _ if filter.count => rejects.is_none().then(Vec::new),
             Some(subject) => self.task.paths_read(subject)?,
             None => None,
+        };
+        #[cfg(feature = "rules")]
+        let paths = match subject {
+            Some(subject) => {
+                let tested = subject.paths_read(&Filter::compile(subject, &filter.expressions)?.0);
+                paths.zip(tested).map(|(read, tested)| [read, tested].concat())
+            }
+            None => paths.filter(|_| filter.expressions.is_empty()),
         };
         Ok(Question {
             paths,
@@ -112,6 +149,10 @@ impl Work {
         let job = self.task.job(subject, Encoder::new(&self.config, self.layout, schema))?;
         Ok(Prepared {
             conditions: filter.parse_conditions(subject, &self.config.read)?,
+            #[cfg(feature = "rules")]
+            filter: Filter::compile(subject, &filter.expressions)?,
+            #[cfg(feature = "rules")]
+            validator: self.config.validates.then(|| subject.validator()).transpose()?,
             job: if filter.count { Box::new(|_, _| Ok(())) } else { job },
         })
     }
@@ -121,7 +162,7 @@ impl Work {
         // The jobs borrow their types from here. Even a registry gives a stream only a few.
         let subjects = typed_arena::Arena::new();
         let mut jobs: Vec<(&Arc<Subject>, Prepared<'_>)> = Vec::new();
-        let mut add = |batch: &mut Batch, subject: &Arc<Subject>, decoded: Decoded| {
+        let mut add = |batch: &mut Batch, subject: &Arc<Subject>, decoded: Decoded<'_>| {
             let known = jobs.iter().rposition(|(it, _)| Arc::ptr_eq(it, subject));
             if known.is_none() {
                 let kept: &Arc<Subject> = subjects.alloc(subject.clone());
@@ -175,7 +216,7 @@ impl Batch {
         &mut self,
         prepared: &mut Prepared<'_>,
         subject: &Arc<Subject>,
-        decoded: Decoded,
+        decoded: Decoded<'_>,
     ) -> Verdict {
         let (message, start) = (decoded.message.as_message_ref(), self.pieces.ends.len());
         if !self.has_fit {
@@ -188,11 +229,7 @@ impl Batch {
         if !self.subjects.last().is_some_and(|it| Arc::ptr_eq(it, subject)) {
             self.subjects.push(subject.clone());
         }
-        // A table's reader has tested the conditions, and may have left their fields out.
-        let is_tested = self.chunk.origin.layout.format.is_table();
-        let passes: Result<bool> = if is_tested { &[] } else { &prepared.conditions[..] }
-            .iter()
-            .try_fold(true, |so_far, it| Ok(so_far && it.holds(message)?));
+        let passes = prepared.admits(message, self.chunk.origin.layout.format);
         match passes
             .and_then(|it| it.then(|| (prepared.job)(decoded, &mut self.pieces)).transpose())
         {

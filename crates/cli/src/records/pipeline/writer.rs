@@ -35,7 +35,8 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
         check_replaceable(&config, inputs.layout)?;
     }
     // Under a wrong type, values and conditions would quietly see only defaults.
-    let checks_type = (reads_values || !config.filter.conditions.is_empty())
+    let tests_messages = config.validates || !config.filter.expressions.is_empty();
+    let checks_type = (reads_values || tests_messages || !config.filter.conditions.is_empty())
         && subject.is_some()
         && inputs.layout.format == Format::Binpb;
     let mut sink = Sink::open(&config, &inputs)?;
@@ -47,6 +48,7 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
     #[cfg(feature = "tables")]
     if config.filter.count
         && config.rejects.is_none()
+        && !tests_messages
         && let Some(count) = inputs.count_rows(config.filter.limit.unwrap_or(u64::MAX))?
     {
         inputs.watch.clear_progress();

@@ -3,6 +3,7 @@
 use protomirror::bytes::Bytes;
 use protomirror::descriptor::Descriptor;
 use protomirror::dynamic::{DynamicBuilder, DynamicMessage};
+use protomirror::util::Document;
 use protomirror::{Result, yaml};
 
 use crate::args::ReadArgs;
@@ -16,7 +17,7 @@ pub struct Decoder<'a> {
     pub schema: &'a Schema,
 }
 
-impl Decoder<'_> {
+impl<'a> Decoder<'a> {
     /// Parses `bytes` as a `root`. A table's row comes in the binary format.
     pub fn decode(self, root: &Descriptor, format: Format, bytes: Bytes) -> Result<DynamicMessage> {
         let Self { read, schema } = self;
@@ -35,6 +36,20 @@ impl Decoder<'_> {
             _ => {
                 let options = read.parse_options().registry(&schema.extensions);
                 self.without_ignored(DynamicMessage::parse_from_with(root, bytes, options)?)
+            }
+        }
+    }
+
+    /// Parses `bytes` as a `root` that keeps its spelling.
+    pub fn document(self, root: &Descriptor, format: Format, bytes: &[u8]) -> Result<Document<'a>> {
+        let Self { read, schema } = self;
+        match format {
+            Format::Txtpb => Document::parse_text(root, bytes, read.text_parser(schema)),
+            Format::Json => Document::parse_json(root, bytes, read.json_parser(schema)),
+            Format::Yaml => Document::parse_yaml(root, bytes, read.json_parser(schema)),
+            _ => {
+                let options = read.parse_options().registry(&schema.extensions);
+                Document::parse_binary(root, bytes, options, &schema.types)
             }
         }
     }

@@ -106,6 +106,12 @@ impl Inputs {
         self.types.as_ref()?.fixed()
     }
 
+    /// Fails if the type is known already, and has bad rules or none.
+    #[cfg(feature = "rules")]
+    pub fn check_rules(&self) -> Outcome<()> {
+        self.subject().map_or(Ok(()), |it| self.config.schema.check_rules(it))
+    }
+
     /// The type of the records of the input that is being read, or of the last.
     pub fn last_subject(&self) -> Option<&Arc<Subject>> {
         self.current.as_ref()?.0.types.fixed()

@@ -13,7 +13,6 @@ mod registry;
 #[cfg(feature = "tables")]
 mod table;
 
-#[cfg(feature = "grpc")]
 pub use decoder::Decoder;
 pub use inputs::Inputs;
 pub use origin::{Decoded, Envelope, Origin};

@@ -51,11 +51,13 @@ pub struct Origin {
 }
 
 /// A record's message.
-pub struct Decoded {
+pub struct Decoded<'o> {
     pub message: DynamicMessage,
     pub envelope: Envelope,
     /// The bytes that the message was parsed from.
     pub bytes: Bytes,
+    #[cfg_attr(not(feature = "rules"), allow(dead_code))]
+    pub source: (&'o Origin, Place),
 }
 
 /// What a message needs to be written as one of Confluent's records.
@@ -79,7 +81,11 @@ impl Envelope {
 
 impl Origin {
     /// Parses a record, and gives its type too.
-    pub fn decode(&self, record: Bytes, place: Place) -> Result<(Cow<'_, Arc<Subject>>, Decoded)> {
+    pub fn decode(
+        &self,
+        record: Bytes,
+        place: Place,
+    ) -> Result<(Cow<'_, Arc<Subject>>, Decoded<'_>)> {
         #[cfg_attr(not(feature = "registry"), allow(unused_mut))]
         let (header, mut bytes) = split_header(place.unwrap(record, self.layout)?, self.layout)?;
         let (subject, to_writer) = match &self.types {
@@ -114,7 +120,7 @@ impl Origin {
             self.table.as_ref().map_or(Ok(read), |it| it.check_row(place).map(|()| &it.read))?;
         let decoder = Decoder { read, schema: &subject.schema };
         let message = decoder.decode(&subject.root, self.layout.format, bytes.clone())?;
-        Ok((subject, Decoded { message, envelope, bytes }))
+        Ok((subject, Decoded { message, envelope, bytes, source: (self, place) }))
     }
 
     /// The failure for a fault in the framing, or in reading.

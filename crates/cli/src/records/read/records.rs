@@ -33,6 +33,17 @@ pub enum Place {
 }
 
 impl Place {
+    /// The record's number in its input, counted from 1.
+    #[cfg(feature = "rules")]
+    pub fn number(self) -> u64 {
+        match self {
+            Self::Whole => 1,
+            Self::InStream { place, .. } => place.number(),
+            #[cfg(feature = "tables")]
+            Self::Row(number) | Self::BadRow(number) => number,
+        }
+    }
+
     /// The number of a table's row.
     #[cfg(feature = "tables")]
     pub fn row(self) -> Option<u64> {

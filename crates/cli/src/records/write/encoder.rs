@@ -91,6 +91,13 @@ impl<'s> Encoder<'s> {
         self.json.omitting_insignificant_whitespace().print_field_value(field, value)
     }
 
+    /// The JSON of a message, on one line.
+    #[cfg(feature = "rules")]
+    pub fn json_of_message(&self, message: MessageRef<'_>) -> Result<String> {
+        self.check_known(message)?;
+        self.json.omitting_insignificant_whitespace().print(message)
+    }
+
     /// Fails if JSON would drop unknown fields of `message` that the user has not agreed to lose.
     fn check_known(&self, message: MessageRef<'_>) -> Result<()> {
         if self.config.read.ignore_unknown {
