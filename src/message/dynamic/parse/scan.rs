@@ -71,11 +71,8 @@ impl<'i> ArenaParser<'i, '_> {
                 };
                 continue;
             } else {
-                let bytes = read::delimited(&mut input)?;
-                if matches!(head.op, Op::String | Op::StringElement) && !utf8::is_valid(bytes) {
-                    return None;
-                }
-                (self.span_of(bytes).bits(), bytes.len() as u64)
+                let span = self.delimited(head, &mut input)?;
+                (span.bits(), span.len.into())
             };
             // A zero without presence is dropped, unless it may have to replace an earlier value.
             if nonzero | u64::from(entry.keeps_zero) == 0 {
@@ -102,9 +99,13 @@ impl<'i> ArenaParser<'i, '_> {
         Some(flags)
     }
 
-    #[inline]
-    fn span_of(&self, part: &[u8]) -> Span {
-        Span::new(part.as_ptr().addr() - self.input.as_ptr().addr(), part.len())
+    /// Reads a string, bytes or a message, and gives its span of the whole input.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn delimited(&self, head: Head, input: &mut &'i [u8]) -> Option<Span> {
+        let bytes = read::delimited(input)?;
+        let (start, len) = (bytes.as_ptr().addr() - self.input.as_ptr().addr(), bytes.len());
+        let is_text = matches!(head.op, Op::String | Op::StringElement);
+        (!is_text || utf8::starts_valid(&self.input[start..], len)).then(|| Span::new(start, len))
     }
 
     /// Keeps the unknown fields that start `input`, and gives the rest. It declines a group or an extension.
