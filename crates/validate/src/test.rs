@@ -49,12 +49,20 @@ pub(crate) enum Test {
 impl Test {
     /// Whether `value` passes, or `None` if a pattern meets bytes that are not UTF-8.
     #[inline]
-    pub(crate) fn passes(&self, value: ValueRef<'_>, now: &Now) -> Option<bool> {
-        Some(match self {
-            Self::Integer(range, is_inside) => range.contains(&integer(value)) == *is_inside,
+    pub(crate) fn passes(&self, value: &ValueRef<'_>, now: &Now) -> Option<bool> {
+        // The commonest tests cost less than the call and the jump that the others take.
+        match self {
+            Self::Integer(range, is_inside) => Some(range.contains(&integer(*value)) == *is_inside),
             Self::Float(range, is_inside) => {
-                !float(value).is_nan() && range.contains(&float(value)) == *is_inside
+                Some(!float(*value).is_nan() && range.contains(&float(*value)) == *is_inside)
             }
+            _ => self.passes_other(value, now),
+        }
+    }
+
+    fn passes_other(&self, &value: &ValueRef<'_>, now: &Now) -> Option<bool> {
+        Some(match self {
+            Self::Integer(..) | Self::Float(..) => return self.passes(&value, now),
             Self::IntegerIn(all, is_in) => all.binary_search(&integer(value)).is_ok() == *is_in,
             Self::FloatIn(all, is_in) => all.contains(&float(value)) == *is_in,
             Self::BytesIn(all, is_in) => {

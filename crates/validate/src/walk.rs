@@ -97,19 +97,29 @@ impl Walk<'_> {
         }
         let (is_secret, depth) = outer.map_or((false, 1), |it| (it.is_secret, it.depth + 1));
         for FieldPlan { field, required, is_optional, is_sensitive, value } in &plan.fields {
-            let place = &Place {
-                outer,
-                field,
-                subscript: Subscript::None,
-                is_secret: is_secret | is_sensitive,
-                depth,
-            };
-            match (*is_optional || required.is_some()) && !is_set(message, field)? {
-                true => required.iter().for_each(|rule| self.report(Some(place), None, rule, None)),
-                false => self.value(value, message.get_field(field)?, place)?,
+            let is_absent = (*is_optional || required.is_some()) && !is_set(message, field)?;
+            if is_absent && required.is_none() {
+                continue;
+            }
+            let held = message.get_field(field)?;
+            if !is_absent && self.is_plainly_valid(value, &held) {
+                continue;
+            }
+            let (subscript, is_secret) = (Subscript::None, is_secret | is_sensitive);
+            let place = &Place { outer, field, subscript, is_secret, depth };
+            match required.as_ref().filter(|_| is_absent) {
+                Some(rule) => self.report(Some(place), None, rule, None),
+                None => self.value(value, held, place)?,
             }
         }
         Ok(())
+    }
+
+    /// Whether `plan` has only standard rules for a scalar, and `value` keeps them. Most do, and then
+    /// need no place and no call.
+    #[inline]
+    fn is_plainly_valid(&self, plan: &ValuePlan, value: &ValueRef<'_>) -> bool {
+        plan.is_plain && plan.checks.iter().all(|it| it.0.passes(value, &self.now) == Some(true))
     }
 
     fn value(&mut self, plan: &ValuePlan, value: ValueRef<'_>, place: &Place<'_>) -> Result<()> {
@@ -123,7 +133,7 @@ impl Walk<'_> {
             None
         };
         for (test, rule) in &plan.checks {
-            match test.passes(content.unwrap_or(value), &self.now) {
+            match test.passes(content.as_ref().unwrap_or(&value), &self.now) {
                 Some(true) => {}
                 Some(false) => self.report(Some(place), None, rule, None),
                 None => {
@@ -155,6 +165,9 @@ impl Walk<'_> {
                     }),
                     None => plan.elements.as_ref().map_or(Ok(()), |elements| {
                         list.iter().enumerate().try_for_each(|(index, element)| {
+                            if self.is_plainly_valid(elements, &element) {
+                                return Ok(());
+                            }
                             self.value(
                                 elements,
                                 element,

@@ -11,7 +11,7 @@ use crate::descriptor::proto::{
 };
 use crate::descriptor::{
     Descriptor, DescriptorPool, EnumDescriptor, FieldDescriptor, FieldType, FileDescriptor, Syntax,
-    default_json_name,
+    default_json_name, map_entry_name,
 };
 use crate::hash::{HashMap, HashSet};
 use crate::{Error, Result};
@@ -173,7 +173,6 @@ impl Draft<'_> {
         old: &FieldDescriptor,
     ) {
         let mut field = self.declaration(old, newer.get_file());
-        let entry_name = |name: &str| default_json_name(&format!("_{name}")) + "Entry";
         let is_taken = |name: &str, json: &str| {
             let declared =
                 |it: &str| self.pool.find_symbol(&format!("{}.{it}", newer.get_full_name()));
@@ -186,7 +185,7 @@ impl Draft<'_> {
                     || default_json_name(it.name()) == default_json_name(name)
             };
             declared(name)
-                .or_else(|| declared(&entry_name(name)).filter(|_| old.is_map_field()))
+                .or_else(|| declared(&map_entry_name(name)).filter(|_| old.is_map_field()))
                 .is_some()
                 || message.field.iter().any(clashes)
         };
@@ -196,7 +195,7 @@ impl Draft<'_> {
         }
         if let Some((key, value)) = old.get_map_key_field().zip(old.get_map_value_field()) {
             let mut entry =
-                DescriptorProto { name: Some(entry_name(field.name())), ..Default::default() };
+                DescriptorProto { name: Some(map_entry_name(field.name())), ..Default::default() };
             entry.field = [key, value].map(|it| self.declaration(it, newer.get_file())).into();
             entry.options.mut_or_insert_default().map_entry = Some(true);
             field.type_name = Some(format!(".{}.{}", newer.get_full_name(), entry.name()));

@@ -61,6 +61,7 @@ pub struct InputConfig {
     #[cfg_attr(not(feature = "registry"), allow(dead_code))]
     pub registry: RegistryArgs,
     /// The registry's subject, if the command produces records for one.
+    #[cfg_attr(not(feature = "registry"), allow(dead_code))]
     pub subject: Option<String>,
     pub headers: HeaderArgs,
     pub read: ReadArgs,

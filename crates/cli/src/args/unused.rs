@@ -22,7 +22,9 @@ pub fn check_companions(command: &Command, matches: &ArgMatches) -> Outcome<()> 
     let is_online = ["server", "registry", "url"].into_iter().any(is_given);
     for flag in command.get_arguments().filter(|it| is_given(it.get_id().as_str())) {
         let problem = match flag.get_id().as_str() {
-            "headers" | "cacert" | "cert" | "connect_timeout" if !is_online => {
+            "headers" | "cacert" | "cert" | "connect_timeout" | "insecure" | "authority"
+                if !is_online =>
+            {
                 "needs a server to connect to"
             }
             "proto_path" if has("proto") && !is_given("proto") => "needs --proto",

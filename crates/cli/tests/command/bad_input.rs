@@ -36,7 +36,9 @@ mod with_little_memory {
         let folder = Folder::new();
         let mut command = folder.command("sh");
         let kib = std::fs::metadata(BINARY).unwrap().len() / 1024 + (192 << 10);
-        command.args(["-c", &format!("ulimit -v {kib} && exec \"$@\""), "sh", BINARY]).args(words(line));
+        command
+            .args(["-c", &format!("ulimit -v {kib} && exec \"$@\""), "sh", BINARY])
+            .args(words(line));
         feed(command.args(["--proto", "shop.proto", "--type", "Order"]), input)
     }
 

@@ -247,7 +247,7 @@ fn a_server_may_be_on_a_unix_socket() {
 }
 
 /// A server that gives every call the response that `answer` makes of the request's authority.
-fn answering(answer: fn(&str) -> http::Response<Body>) -> String {
+pub fn answering(answer: fn(&str) -> http::Response<Body>) -> String {
     let service = tower::service_fn(move |request: http::Request<_>| {
         std::future::ready(Ok::<_, Infallible>(answer(request.uri().authority().unwrap().as_str())))
     });

@@ -97,6 +97,9 @@ const PROBES: &str = "
     !--header x:1
     !--connect-timeout 1ms
     !--cacert row.proto
+    !--insecure
+    call --authority example.com ; rich ; URL>NAMING
+    !--authority example.com
     !--cert row.proto
     diff --key part.parts=sku
     !--key row.proto
@@ -192,7 +195,7 @@ const IDLE_IN_A_TABLES_COUNT: [&str; 2] = ["--partial", "--recursion-limit"];
 
 /// The flags whose effect does not depend on the formats, so that one pair is enough.
 const FOR_ANY_FORMAT: &str = "--proto --descriptor-set --proto-path --type --server --registry --context --indexes --subject --force-type --header \
-    --connect-timeout --cacert --cert --key --cert-key --timeout --verbose --max-reply-size --data --all --keep-unknown";
+    --connect-timeout --insecure --authority --cacert --cert --key --cert-key --timeout --verbose --max-reply-size --data --all --keep-unknown";
 
 /// The long flags of each command, hidden ones too, as clap gives them to a shell.
 static FLAGS: LazyLock<BTreeMap<String, BTreeSet<String>>> = LazyLock::new(|| {
@@ -218,8 +221,8 @@ type Outcome = (Option<i32>, Vec<u8>, String, BTreeMap<String, Vec<u8>>);
 
 struct Bench {
     folder: Folder,
-    /// The values of `URL`, `SILENT` and `REGISTRY`.
-    servers: [(&'static str, String); 3],
+    /// The values of `URL`, `SILENT`, `NAMING`, which fails with the authority, and `REGISTRY`.
+    servers: [(&'static str, String); 4],
     outcomes: BTreeMap<String, Outcome>,
     _kept: (TcpListener, mock_registry::Registry),
 }
@@ -284,7 +287,9 @@ impl Bench {
         folder.run("compile -I ruled row.proto --include-imports -o ruled.binpb", "").bytes();
         let (silent, registry) =
             (TcpListener::bind("127.0.0.1:0").unwrap(), mock_registry::Registry::start());
+        let naming = crate::call::answering(|it| tonic::Status::aborted(it).into_http());
         let servers = [
+            ("NAMING", naming.split(' ').find(|it| it.starts_with("http")).unwrap().to_owned()),
             ("URL", crate::call::serve(grpc_protos::routes())),
             ("SILENT", format!("http://{}", silent.local_addr().unwrap())),
             ("REGISTRY", registry.url.clone()),

@@ -7,10 +7,12 @@ pub(crate) use network::{is_email, is_host_and_port, is_hostname, is_ip, is_ip_p
 pub(crate) use uri::{is_uri, is_uri_ref};
 
 pub(crate) fn is_uuid(text: &str) -> bool {
-    let fits = |(at, byte): (usize, u8)| {
-        if matches!(at, 8 | 13 | 18 | 23) { byte == b'-' } else { byte.is_ascii_hexdigit() }
+    const SHAPE: &[u8; 36] = b"00000000-0000-0000-0000-000000000000";
+    let fits = |(byte, shape): (&u8, &u8)| {
+        if *shape == b'-' { byte == shape } else { byte.is_ascii_hexdigit() }
     };
-    text.len() == 36 && text.bytes().enumerate().all(fits)
+    // With no early exit, the loop becomes vector instructions.
+    text.len() == 36 && text.as_bytes().iter().zip(SHAPE).fold(true, |all, it| all & fits(it))
 }
 
 /// A UUID without its dashes.

@@ -227,7 +227,9 @@ impl Planner<'_> {
                         if rules.are_legacy()
                             && field.get_message_type().is_some()
                             && !is_collection
-                            && rules.child(kind)?.is_some_and(|it| it.only(&["required"]).is_ok()) => {}
+                            && rules
+                                .child(kind)?
+                                .is_some_and(|it| it.only(&["required"]).is_ok()) => {}
                     kind if member.get_containing_oneof().is_some() => {
                         plan.is_wrapped = check_kind(kind, field, is_collection)?;
                         typed = rules.child(kind)?.map(|it| (kind, it));
@@ -339,8 +341,10 @@ impl Planner<'_> {
     }
 }
 
-/// The path, id, message and source of each rule in CEL that `rules` has.
-fn custom_rules<'a>(rules: &Rules<'a>) -> Planned<Vec<(Vec<Step>, &'a str, String, &'a str)>> {
+/// The path, id, message and source of a rule in CEL.
+type CustomRule<'a> = (Vec<Step>, &'a str, String, &'a str);
+
+fn custom_rules<'a>(rules: &Rules<'a>) -> Planned<Vec<CustomRule<'a>>> {
     let mut found = Vec::new();
     for name in ["cel_expression", "cel"] {
         for (index, value) in rules.list(name).enumerate() {

@@ -38,6 +38,8 @@ pub(crate) struct FieldPlan {
 /// The rules for a whole field, or for each of its elements, keys or values.
 #[derive(Default)]
 pub(crate) struct ValuePlan {
+    /// Whether `checks` is all that can fail. It is settled when the plan is pruned.
+    pub(crate) is_plain: bool,
     pub(crate) ignores_zero: bool,
     /// Whether the value is a wrapper, whose content the checks are about.
     pub(crate) is_wrapped: bool,
@@ -86,6 +88,10 @@ impl ValuePlan {
         self.child.take_if(|it| !have_rules[*it]);
         self.keys.take_if(|it| !it.prune(have_rules));
         self.elements.take_if(|it| !it.prune(have_rules));
+        self.is_plain = !self.is_wrapped
+            && self.cel.is_empty()
+            && self.child.is_none()
+            && self.inner().next().is_none();
         self.has_rules() || self.leads_to().is_some()
     }
 }
