@@ -131,6 +131,7 @@ fn a_filter_chooses_the_same_records_in_a_stream_and_a_table() {
 #[test]
 fn a_filter_on_an_edit_leaves_the_other_records_as_they_are() {
     let folder = folder();
+    run(&folder, "edit jobs.jsonl --filter this.id==1 --redact").refused(2, "with their secrets");
     run(&folder, "edit jobs.jsonl -o jobs.jsonl --filter this.id==1 --set id=5").bytes();
     assert_eq!(folder.read("jobs.jsonl"), JOBS.replace(r#""id": 1"#, r#""id": 5"#).as_bytes());
 }

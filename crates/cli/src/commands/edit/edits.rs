@@ -92,6 +92,10 @@ impl Script {
             .any(|(flag, _)| *flag == Flag::Mask || (*flag == Flag::Redact && !self.keep_unknown))
     }
 
+    pub fn redacts(&self) -> bool {
+        self.steps.iter().any(|it| it.0 == Flag::Redact)
+    }
+
     pub fn parse<'s>(&self, subject: &'s Subject, config: &InputConfig) -> Outcome<Vec<Edit<'s>>> {
         let Subject { schema, root } = subject;
         let parse_mask = |(_, text): &(Flag, String)| match field_mask::from_string_list_for(

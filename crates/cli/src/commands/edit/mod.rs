@@ -38,6 +38,11 @@ pub struct Args {
 
 pub fn run(Args { edits, filter, stream }: Args, matches: &ArgMatches) -> Outcome<()> {
     let script = edits.resolve(matches);
+    if script.redacts() && !filter.is_empty() {
+        return Err(Failure::usage(
+            "with --filter, --redact would write the other records with their secrets; to leave those out, choose with `convert --filter` first",
+        ));
+    }
     let (mut input, output) =
         stream.resolve(Purpose::Edit, FilterArgs::default(), script.has_values())?;
     if output.rewrites_table && input.read.ignore_unknown && script.removes_unknown() {
