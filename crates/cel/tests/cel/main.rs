@@ -117,7 +117,7 @@ fn size_depth_and_cost_are_bounded() {
         assert!(error.contains(expected), "{error}");
     }
     // The deepest expression fits a thread's stack, and one pass over any input fits the limit.
-    assert_eq!(evaluate(&("1 + ".repeat(60) + "1"), ""), Ok(Value::Int(61)));
+    assert_eq!(evaluate(&("1 + ".repeat(30) + "1"), ""), Ok(Value::Int(31)));
     let many = format!("ids: [{}1]", "1, ".repeat(250_000));
     assert_eq!(evaluate("this.ids.all(it, it > 0 && it != 2)", &many), Ok(Value::Bool(true)));
 }

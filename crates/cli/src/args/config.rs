@@ -186,6 +186,16 @@ impl StreamArgs {
             }
             None => ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|it| rejects == Path::new(it)),
         };
+        let is_in_folder = |rejects: &Path| {
+            let real =
+                std::path::absolute(rejects).ok().and_then(|it| it.parent()?.canonicalize().ok());
+            let mut folders = files.iter().filter_map(|it| it.canonicalize().ok());
+            real.is_some_and(|real| folders.any(|it| real.starts_with(it)))
+        };
+        let has_other_kind = |rejects: &Path| {
+            let named = PartialLayout::default().with_name(Some(rejects)).format;
+            named.is_some_and(|it| it != formats[0] && (it.is_table() || formats[0].is_table()))
+        };
         let problem = match rejects.as_deref() {
             _ if replaces_input && formats.len() > 1 => {
                 "the output would replace one of several inputs"
@@ -193,6 +203,15 @@ impl StreamArgs {
             _ if replaces_input && filter.count => "the count would replace the input",
             Some(it) if is_rejects(it) || input.has_file(Some(it)) => {
                 "--rejects needs a file of its own"
+            }
+            Some(it) if is_in_folder(it) => "--rejects would become a part of the input's folder",
+            Some(it) if has_other_kind(it) => {
+                "--rejects keeps the input's format, and its name says another"
+            }
+            Some(it)
+                if replaces_input && it.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) =>
+            {
+                "--rejects may hold the only copy of what an earlier run took from this input; move it, or name another file"
             }
             _ => "",
         };

@@ -57,7 +57,13 @@ pub fn run(Args { files, output, to, input }: Args) -> Outcome<ExitCode> {
     let output = write.resolve(&config.read, Purpose::Values, None, false)?;
     let (inputs, has_found) = (Inputs::open(config)?, Arc::new(AtomicBool::new(false)));
     inputs.check_rules()?;
-    let task = Validate { config: inputs.config.clone(), is_json, has_found: has_found.clone() };
+    let names_files = files.len() > 1 || files.iter().any(|it| it.is_dir());
+    let task = Validate {
+        config: inputs.config.clone(),
+        is_json,
+        names_files,
+        has_found: has_found.clone(),
+    };
     match pipeline::run(inputs, output.into(), task) {
         // Only a violation is ever written, so the answer stands.
         Ok(()) | Err(Failure::ClosedPipe) => Ok(u8::from(has_found.load(Relaxed)).into()),
@@ -68,6 +74,8 @@ pub fn run(Args { files, output, to, input }: Args) -> Outcome<ExitCode> {
 struct Validate {
     config: Arc<InputConfig>,
     is_json: bool,
+    /// Whether JSON says which file a record is in.
+    names_files: bool,
     has_found: Arc<AtomicBool>,
 }
 
@@ -103,7 +111,7 @@ impl Validate {
         let listed = printer.print(violations.to_proto().as_message_ref())?;
         let file = serde_json::Value::from(&*origin.name);
         let members = [
-            (self.config.files.len() > 1).then(|| format!(r#""file":{file}"#)),
+            self.names_files.then(|| format!(r#""file":{file}"#)),
             Some(format!(r#""record":{}"#, place.number())),
             Some(listed[1..listed.len() - 1].to_owned()),
             (violations.omitted() > 0).then(|| format!(r#""omitted":{}"#, violations.omitted())),

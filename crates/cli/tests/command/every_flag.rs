@@ -98,7 +98,7 @@ const PROBES: &str = "
     !--connect-timeout 1ms
     !--cacert row.proto
     !--insecure
-    call --authority example.com ; rich ; URL>NAMING
+    call --authority example.com ; rich ; URL>HOST
     !--authority example.com
     !--cert row.proto
     diff --key part.parts=sku
@@ -221,7 +221,7 @@ type Outcome = (Option<i32>, Vec<u8>, String, BTreeMap<String, Vec<u8>>);
 
 struct Bench {
     folder: Folder,
-    /// The values of `URL`, `SILENT`, `NAMING`, which fails with the authority, and `REGISTRY`.
+    /// The values of `URL`, `SILENT`, `HOST`, which fails with the authority, and `REGISTRY`.
     servers: [(&'static str, String); 4],
     outcomes: BTreeMap<String, Outcome>,
     _kept: (TcpListener, mock_registry::Registry),
@@ -289,7 +289,7 @@ impl Bench {
             (TcpListener::bind("127.0.0.1:0").unwrap(), mock_registry::Registry::start());
         let naming = crate::call::answering(|it| tonic::Status::aborted(it).into_http());
         let servers = [
-            ("NAMING", naming.split(' ').find(|it| it.starts_with("http")).unwrap().to_owned()),
+            ("HOST", naming.split(' ').find(|it| it.starts_with("http")).unwrap().to_owned()),
             ("URL", crate::call::serve(grpc_protos::routes())),
             ("SILENT", format!("http://{}", silent.local_addr().unwrap())),
             ("REGISTRY", registry.url.clone()),
@@ -408,9 +408,12 @@ fn faults(command: &str) -> Vec<String> {
             let without = changed(&base, changes);
             let is_restated = RESTATED.iter().any(|(it, mark)| it == flag && base.contains(mark));
             let is_idle = |from| {
-                base.contains("--count")
-                    && ["parquet", "arrow"].contains(&from)
-                    && IDLE_IN_A_TABLES_COUNT.contains(&flag.as_str())
+                // No rule is about an unknown field, which binary input may have in any case.
+                let is_binary = ["binpb", "parquet", "arrow"].contains(&from);
+                (command == "validate" && flag == "--ignore-unknown" && is_binary)
+                    || base.contains("--count")
+                        && ["parquet", "arrow"].contains(&from)
+                        && IDLE_IN_A_TABLES_COUNT.contains(&flag.as_str())
             };
             for pair in pairs.into_iter().filter(|it| !is_restated && !is_idle(it.0)) {
                 let is_heard = values.iter().any(|value| {

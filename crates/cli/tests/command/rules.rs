@@ -154,3 +154,26 @@ fn an_expression_prints_as_a_path_does() {
         assert_eq!(run(&folder, &format!("get jobs.jsonl {arguments}")).ended(0, ""), printed);
     }
 }
+
+#[test]
+fn setting_records_aside_loses_none_and_invents_none() {
+    let folder = folder().with("a.txtpb", "steps {}").with("b.txtpb", "id: 2 steps {}");
+    let convert = |line| run(&folder, &format!("convert --validate {line}"));
+    convert("a.txtpb b.txtpb --rejects bad.txtpb").refused(1, "would read back as one");
+    convert("a.txtpb -o a.txtpb --rejects lone.txtpb").refused(1, "no message is left");
+    assert_eq!(folder.read("a.txtpb"), b"steps {}");
+    let in_place = "jobs.jsonl -o jobs.jsonl --rejects bad.jsonl";
+    convert(in_place).ended(0, "1 record rejected");
+    convert(in_place).refused(2, "the only copy");
+    convert("jobs.jsonl --rejects bad.parquet").refused(2, "its name says another");
+    if cfg!(feature = "tables") {
+        convert("jobs.jsonl -o lake --partition-by state").bytes();
+        convert("lake --count --rejects lake/bad.parquet").refused(2, "the input's folder");
+        let secret = SCHEMA.replace("state = 2", "state = 2 [debug_redact = true]");
+        run(
+            &folder.with("work.proto", secret),
+            "convert jobs.jsonl -o secret --partition-by state",
+        )
+        .ended(2, "it is sensitive");
+    }
+}

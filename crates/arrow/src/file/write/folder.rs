@@ -56,7 +56,7 @@ pub struct FolderWriter {
 
 impl FolderWriter {
     /// Creates `folder`, unless it is there and empty. The `keys` are fields of the converter's type,
-    /// outermost folder first. Each must be a single string, integer, bool or enum.
+    /// outermost folder first. Each must be a single string, integer, bool or enum, and not sensitive.
     pub fn new(
         folder: impl Into<PathBuf>,
         format: Format,
@@ -70,6 +70,7 @@ impl FolderWriter {
             let problem = match key.get_type() {
                 _ if !root.get_fields().contains(key) => "it is no field of the table's type",
                 _ if keys[..index].contains(key) => "it is given twice",
+                _ if key.is_sensitive() => "it is sensitive, and paths show in every log",
                 _ if key.is_repeated() => "it is repeated",
                 Message | Group | Bytes | Float | Double => {
                     "it is no string, integer, bool or enum"

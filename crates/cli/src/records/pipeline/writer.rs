@@ -9,7 +9,7 @@ use protomirror::{Error, ErrorKind};
 use super::chunks::{self, Ticket};
 use super::job::{Kind, Pieces, Task};
 use super::worker::{Batch, Verdict, Work};
-use crate::args::OutputConfig;
+use crate::args::{OutputConfig, Purpose};
 use crate::failure::{Failure, Outcome};
 use crate::io::Format;
 use crate::records::read::{Inputs, Origin, Place};
@@ -66,6 +66,9 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
         count: 0,
         changed_cells: 0,
     };
+    // A file without framing cannot say that it has no message.
+    let needs_message = !(inputs.joint_layout().is_stream() || layout.is_stream())
+        && matches!(config.purpose, Purpose::Messages | Purpose::Edit);
     let watch = inputs.watch.clone();
     let last_subject = writer.write_all(chunks::start(inputs, work));
     watch.clear_progress();
@@ -79,6 +82,10 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
     count.or(writer.header).map(|line| writer.sink.write_line(&line)).transpose()?;
     // The rejects must be safe before an input is replaced.
     writer.rejects.map(Rejects::finish).transpose()?;
+    if let Some(path) = config.path.as_ref().filter(|_| needs_message && writer.count == 0) {
+        let problem = "no message is left to write, and an empty file would read back as one";
+        return Err(Failure::at(path.display(), problem));
+    }
     match writer.patcher {
         // The file stays, since compressing or encoding the same data again would give other bytes.
         _ if writer.is_unchanged => Ok(()),

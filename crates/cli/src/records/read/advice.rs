@@ -53,9 +53,13 @@ impl Advisor {
         place: Place,
         is_syntax: bool,
     ) -> Failure {
+        // Text names its fields, so the records before this one have shown that the type is right.
+        let doubts_type = self.layout.format.is_binary() || place.number() == 1;
         let advise = move || {
-            (self.other_layout().or_else(|| self.other_types(record, place)))
-                .or_else(|| self.other_format().filter(|_| is_syntax).map(str::to_owned))
+            (self
+                .other_layout()
+                .or_else(|| doubts_type.then(|| self.other_types(record, place))?))
+            .or_else(|| self.other_format().filter(|_| is_syntax).map(str::to_owned))
         };
         Failure::Advised(failure.into(), Box::new(advise), TIME)
     }

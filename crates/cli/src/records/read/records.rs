@@ -34,7 +34,6 @@ pub enum Place {
 
 impl Place {
     /// The record's number in its input, counted from 1.
-    #[cfg(feature = "rules")]
     pub fn number(self) -> u64 {
         match self {
             Self::Whole => 1,

@@ -140,6 +140,11 @@ impl Rejects {
                 problem + "\nIt cannot be set aside with records of another format.",
             ));
         }
+        if self.count > 0 && !self.layout.is_stream() {
+            let reason =
+                "\nIt cannot be set aside, since two whole files of text would read back as one.";
+            return Err(Failure::Data(problem + reason));
+        }
         let Some(sink) = &mut *lock(&self.sink) else { return Ok(()) };
         // Completing a pipe could block, and the signal with it.
         if self.count == 0 && self.is_file {
