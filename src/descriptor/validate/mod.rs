@@ -5,7 +5,6 @@ mod editions;
 mod fields;
 mod spelling;
 
-#[cfg(feature = "compile")]
 pub use fields::map_entry_name;
 pub(crate) use spelling::check_value_json_names;
 
