@@ -9,6 +9,8 @@ use arrow_array::{Array, GenericListViewArray, OffsetSizeTrait, StructArray};
 use arrow_buffer::i256;
 use arrow_schema::{DataType, Field, IntervalUnit, TimeUnit};
 
+use super::calendar::Calendar;
+
 /// A day in nanoseconds.
 pub(crate) const DAY: i128 = 86_400_000_000_000;
 
@@ -37,8 +39,8 @@ pub(crate) enum Cell<'a> {
     Uuid(&'a [u8]),
     /// A timestamp, a date or a duration, in nanoseconds.
     Time(i128),
-    /// An interval of months, which has no fixed length.
-    Months,
+    /// A time that has no one value, and the reason.
+    Inexact(&'static str),
     /// A struct, as the index of its row in its children.
     Row(usize),
     /// A list or a map, as the range of its elements or entries.
@@ -70,8 +72,15 @@ pub(crate) struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
-    /// The cells of `array`, whose extension type `field` may name.
+    /// The cells of `array`, whose extension type and calendar `field` may name.
     pub(crate) fn new(field: &Field, array: &'a dyn Array) -> Self {
+        let stored = Self::stored(field, array);
+        let Some(calendar) = Calendar::of(field) else { return stored };
+        let get = move |row| Some(calendar.read((stored.get)(row)?));
+        Self { class: stored.class, get: Box::new(get) }
+    }
+
+    fn stored(field: &Field, array: &'a dyn Array) -> Self {
         macro_rules! cells {
             ($class:ident, $typed:expr, $cell:expr) => {{
                 let typed = $typed;
@@ -197,8 +206,8 @@ impl<'a> Cells<'a> {
 
     fn dictionary(field: &Field, array: &'a dyn Array) -> Self {
         let dictionary = array.as_any_dictionary();
-        let keys = Self::new(field, dictionary.keys()).get;
-        let values = Self::new(field, dictionary.values());
+        let keys = Self::stored(field, dictionary.keys()).get;
+        let values = Self::stored(field, dictionary.values());
         let get = move |row| match keys(row)? {
             Cell::Integer(key) => (values.get)(key as usize),
             _ => None,
@@ -208,7 +217,7 @@ impl<'a> Cells<'a> {
 
     fn runs<End: RunEndIndexType>(field: &Field, array: &'a dyn Array) -> Self {
         let runs = array.as_run::<End>();
-        let values = Self::new(field, runs.values());
+        let values = Self::stored(field, runs.values());
         let get = move |row| (values.get)(runs.get_physical_index(row));
         Self { class: values.class, get: Box::new(get) }
     }
@@ -275,5 +284,8 @@ fn month_day_nano(value: IntervalMonthDayNano) -> Cell<'static> {
 }
 
 fn interval(has_months: bool, days: i128, nanos: i128) -> Cell<'static> {
-    if has_months { Cell::Months } else { Cell::Time(days * DAY + nanos) }
+    match has_months {
+        true => Cell::Inexact("an interval of months has no fixed length"),
+        false => Cell::Time(days * DAY + nanos),
+    }
 }

@@ -192,7 +192,7 @@ impl<'a> RowEncoder<'a> {
                 any.into_partial_message().write_to(out)
             }
             (&Cell::Time(nanos), _, special) => times::append(out, nanos, special),
-            (Cell::Months, ..) => Err(misfit("an interval of months has no fixed length")),
+            (&Cell::Inexact(reason), ..) => Err(misfit(reason)),
             (number, _, special) => {
                 let micros: Option<i64> = scalars::integer(number);
                 let micros = micros.ok_or_else(|| misfit("the number is no exact duration"))?;

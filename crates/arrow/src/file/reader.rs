@@ -33,10 +33,15 @@ impl Reader {
         Self::with_keys(file, format, Vec::new())
     }
 
+    /// Like [`open`](Self::open), but reads `file`, such as a decompressed copy of the one at `path`.
+    pub fn with_path(file: File, path: impl AsRef<Path>, format: Format) -> Result<Self> {
+        Self::with_keys(file, format, hive::keys(path.as_ref(), 0)?)
+    }
+
     /// Opens the file at `path`, which may be a part of a partitioned folder. A field that has no
     /// column takes its value from a `field=value` folder above the file, if there is one.
     pub fn open(path: impl AsRef<Path>, format: Format) -> Result<Self> {
-        Self::with_keys(File::open(&path)?, format, hive::keys(path.as_ref(), 0)?)
+        Self::with_path(File::open(&path)?, path, format)
     }
 
     pub(super) fn with_keys(file: File, format: Format, keys: Vec<Key>) -> Result<Self> {

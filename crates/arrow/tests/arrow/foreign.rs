@@ -1,5 +1,6 @@
 //! Tables that other tools made.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::types::{Int8Type, Int16Type, Int64Type};
@@ -214,4 +215,38 @@ fn a_map_may_be_a_list_of_tuples() {
     };
     assert_eq!(map(&[1, 2]), "m { key: 1 value: 2 }");
     assert!(map(&[1, 2, 3]).contains("cannot hold"));
+}
+
+#[test]
+fn sparks_legacy_calendar_is_read_as_spark_reads_it() {
+    // Java's `GregorianCalendar` counts these days to 0001-01-01, 1000-02-29, 1582-10-04 and 1582-10-15.
+    let days = [-719_164, -354_221, -141_428, -141_427];
+    let read = |keys: &[(&str, &str)]| {
+        let times = days.map(|it| i64::from(it) * 86_400_000_000);
+        let batch = table(vec![
+            ("day", Arc::new(Date32Array::from(days.to_vec()))),
+            (
+                "t",
+                Arc::new(TimestampMicrosecondArray::from(times.to_vec()).with_timezone("+00:00")),
+            ),
+        ]);
+        let keys = keys.iter().map(|(key, it)| (format!("org.apache.spark.{key}"), it.to_string()));
+        let schema = (*batch.schema()).clone().with_metadata(HashMap::from_iter(keys));
+        let file = their_parquet(&batch.with_schema(schema.into()).unwrap(), 10);
+        let converter =
+            converter("message M { string day = 1; g.Timestamp t = 2; }", Options::new());
+        lines(&reader(&file), &converter)
+    };
+    let expected = [
+        r#"day: "0001-01-01" t { seconds: -62135596800 }"#,
+        r#"day: "1000-03-01" t { seconds: -30605126400 }"#,
+        r#"day: "1582-10-04" t { seconds: -12220243200 }"#,
+        r#"day: "1582-10-15" t { seconds: -12219292800 }"#,
+    ];
+    assert_eq!(
+        read(&[("version", "4.0.1"), ("legacyDateTime", ""), ("timeZone", "UTC")]),
+        expected
+    );
+    assert!(read(&[("version", "4.0.1")])[2].starts_with(r#"day: "1582-10-14""#));
+    assert!(read(&[("version", "2.4.8")]).iter().all(|it| it.contains("depends on a time zone")));
 }

@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int8Type;
 use arrow_array::*;
 use arrow_buffer::OffsetBuffer;
+use arrow_ipc::writer::FileWriter;
 use arrow_schema::Field;
 use parquet::file::metadata::ParquetMetaDataReader;
 use protomirror::bytes::Bytes;
@@ -179,4 +180,22 @@ fn a_value_that_is_removed_leaves_no_bytes_in_an_arrow_file() {
         rewritten(&writer.into_inner().unwrap(), &converter, &[], &[(1, ""), (2, kept)]).unwrap();
     assert_eq!(lines(&reader(&file), &converter), ["", kept]);
     assert!(!file.windows(secret.len()).any(|it| it == secret.as_bytes()));
+}
+
+#[test]
+fn a_dictionary_column_is_edited_in_each_batch_of_an_arrow_file() {
+    let names = DictionaryArray::<Int8Type>::from_iter(["a", "b", "a", "b"]);
+    let batch = table(vec![("name", Arc::new(names))]);
+    let mut writer = FileWriter::try_new(Vec::new(), batch.schema_ref()).unwrap();
+    [0, 2].into_iter().for_each(|start| writer.write(&batch.slice(start, 2)).unwrap());
+    let converter = converter("message M { string name = 1; }", Options::new());
+    let rows = [r#"name: "x""#, r#"name: "b""#, r#"name: "a""#, r#"name: "y""#];
+    let numbered = Vec::from_iter((1..).zip(rows));
+    let new = rewritten(&writer.into_inner().unwrap(), &converter, &[], &numbered).unwrap();
+    assert_eq!(lines(&reader(&new), &converter), rows);
+    let later = [(1, rows[0]), (2, rows[1]), (3, rows[3])];
+    let refusal = rewritten(&new, &converter, &[], &later).unwrap_err().to_string();
+    assert!(refusal.contains("dictionary of the column name"), "{refusal}");
+    let new = rewritten(&new, &converter, &["name"], &later).unwrap();
+    assert_eq!(lines(&reader(&new), &converter), later.map(|it| it.1));
 }

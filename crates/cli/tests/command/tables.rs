@@ -1,5 +1,10 @@
 //! Parquet and Arrow files.
 
+use std::io::Read;
+
+use flate2::Compression;
+use flate2::read::GzEncoder;
+
 use crate::run::{Folder, unhex};
 
 /// A nested order, an empty one, and one with an extension and an unknown field.
@@ -134,6 +139,19 @@ fn a_lake_is_a_folder() {
         .refused(1, "record 2");
     let names = std::fs::read_dir(folder.path("")).unwrap().map(|it| it.unwrap().file_name());
     assert_eq!(names.filter(|it| it == "new" || it.to_string_lossy().starts_with('.')).count(), 0);
+}
+
+#[test]
+fn a_compressed_part_keeps_its_partition() {
+    let folder = versions("int32 n = 1;", "int32 n = 1; string shelf = 2;");
+    std::fs::create_dir(folder.path("shelf=a")).unwrap();
+    write(&folder, "v1", "-o part.parquet", "{\"n\":1}");
+    let mut gzipped = Vec::new();
+    let plain = folder.read("part.parquet");
+    GzEncoder::new(&plain[..], Compression::fast()).read_to_end(&mut gzipped).unwrap();
+    let folder = folder.with("shelf=a/part.parquet.gz", gzipped);
+    let line = "get n,shelf shelf=a/part.parquet.gz --proto v2";
+    assert_eq!(folder.run(line, "").text(), "n,shelf\n1,a\n");
 }
 
 #[test]

@@ -12,12 +12,13 @@ use arrow_array::{
     new_empty_array, new_null_array,
 };
 use arrow_schema::{ArrowError, DataType, Field, IntervalUnit, TimeUnit};
+use chrono::NaiveDate;
 use protomirror::json;
-use protomirror::reflect::{MessageRef, ValueRef};
+use protomirror::reflect::ValueRef;
 use protomirror::well_known::WellKnown;
 
 use crate::encode::times::{self, nanos_of};
-use crate::encode::{Cells, Class, DAY, INT96, JULIAN_EPOCH, UUID};
+use crate::encode::{Calendar, Cells, Class, DAY, INT96, JULIAN_EPOCH, UUID};
 use crate::plan::{TablePlan, special_type};
 
 type Result<T> = std::result::Result<T, ArrowError>;
@@ -25,7 +26,9 @@ type Result<T> = std::result::Result<T, ArrowError>;
 /// An array of the type of `column`, which has no children, with these values of one field.
 pub(super) fn array(plan: &TablePlan, column: &Field, values: &[ValueRef<'_>]) -> Result<ArrayRef> {
     let (target, all) = (column.data_type(), || values.iter().map(|&it| unwrapped(it)));
-    let nanos = || all().map(|it| time(it.as_message()?));
+    let calendar = Calendar::of(column);
+    let stored = |nanos| calendar.map_or(Some(nanos), |it| it.stored(nanos));
+    let nanos = || all().map(|it| stored(time(it)?));
     let plain: ArrayRef = match (Cells::new(column, &new_empty_array(target)).class, all().next()) {
         (Class::Bool, _) => Arc::new(BooleanArray::from_iter(all().map(|it| it.as_bool()))),
         (Class::Number, Some(ValueRef::F32(_) | ValueRef::F64(_))) => Arc::new(
@@ -35,9 +38,7 @@ pub(super) fn array(plan: &TablePlan, column: &Field, values: &[ValueRef<'_>]) -
             Arc::new(UInt64Array::from_iter(all().map(|it| it.as_u64())))
         }
         (Class::Number, _) => Arc::new(Int64Array::from_iter(all().map(integer))),
-        (Class::Text, _) | (Class::Date, Some(ValueRef::String(_))) => {
-            Arc::new(StringArray::from_iter(all().map(|it| text(plan, it))))
-        }
+        (Class::Text, _) => Arc::new(StringArray::from_iter(all().map(|it| text(plan, it)))),
         (Class::Bytes, _) => {
             let is_uuid = column.extension_type_name() == Some(UUID);
             Arc::new(BinaryArray::from_iter(all().map(|it| bytes(plan, it, is_uuid))))
@@ -94,16 +95,19 @@ fn bytes(plan: &TablePlan, value: ValueRef<'_>, is_uuid: bool) -> Option<Vec<u8>
     }
 }
 
-/// A `Timestamp`, a `Duration` or a `google.type.Date` in nanoseconds.
-fn time(message: MessageRef<'_>) -> Option<i128> {
+/// A `Timestamp`, a `Duration`, a `google.type.Date` or a date's spelling, in nanoseconds.
+fn time(value: ValueRef<'_>) -> Option<i128> {
+    let midnight = |date: NaiveDate| i128::from(date.to_epoch_days()) * DAY;
+    let Some(message) = value.as_message() else {
+        return value.as_str()?.parse().ok().map(midnight);
+    };
     let message_type = message.get_descriptor_for_type();
     if !times::is_date(message_type) {
         return nanos_of(message);
     }
     let part =
         |number| message.get_field(message_type.find_field_by_number(number)?).ok()?.as_i32();
-    let date = chrono::NaiveDate::from_ymd_opt(part(1)?, part(2)? as u32, part(3)? as u32)?;
-    Some(i128::from(date.and_time(chrono::NaiveTime::MIN).and_utc().timestamp()) * times::SECOND)
+    NaiveDate::from_ymd_opt(part(1)?, part(2)? as u32, part(3)? as u32).map(midnight)
 }
 
 /// An array that casts to the column's type of time, with these times in nanoseconds.

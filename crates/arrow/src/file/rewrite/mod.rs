@@ -5,6 +5,7 @@ mod arrays;
 mod compact;
 mod copier;
 mod cursor;
+mod dictionaries;
 mod leaves;
 mod rewriter;
 

@@ -18,6 +18,7 @@ use super::added::with_columns;
 use super::arrays::{self, Slot};
 use super::compact::compacted;
 use super::cursor::{Cursor, Picked};
+use super::dictionaries::SharedDictionaries;
 use crate::converter::Converter;
 use crate::encode::{Names, Role};
 use crate::error::misfit;
@@ -32,8 +33,9 @@ use crate::plan::{Selection, TablePlan};
 
 /// Writes a file's rows again, each as the message that it is to be now.
 ///
-/// The new file has the old one's columns with their types, and its metadata. A cell is copied unless its field has changed, and so are the columns that match no
-/// field. A value that its column cannot hold exactly is an error, after which writing cannot go on.
+/// The new file has the old one's columns with their types, and its metadata. A cell is copied unless
+/// its field has changed, and so are the columns that match no field. A value that its column cannot
+/// hold exactly is an error, after which writing cannot go on.
 pub struct Rewriter<W: Write + Send> {
     sink: Sink<W>,
     schema: SchemaRef,
@@ -44,6 +46,8 @@ pub struct Rewriter<W: Write + Send> {
     resolution: Resolution,
     /// The files that the table is to record, if it records any.
     needed: Option<NeededFiles>,
+    /// `None` for Parquet and for a stream, where each batch may have its own.
+    dictionaries: Option<SharedDictionaries>,
 }
 
 impl<W: Write + Send> Rewriter<W> {
@@ -64,8 +68,10 @@ impl<W: Write + Send> Rewriter<W> {
         let mapping = Mapping::by_name(&table, &plan)?;
         let (selection, names) =
             (Selection::of_paths(written), Names::new(&plan, &plan.root.message_type));
+        let is_written =
+            |name: &str| matches!(names.role(name), Role::Field(it) if selection.of(it).is_some());
         for (name, _) in &mapping.partition {
-            if matches!(names.role(name), Role::Field(field) if selection.of(field).is_some()) {
+            if is_written(name) {
                 return Err(misfit(format!(
                     "{name} is the key of the file's folder, so the file cannot change it"
                 )));
@@ -84,7 +90,9 @@ impl<W: Write + Send> Rewriter<W> {
             .recursion_limit(plan.options.recursion_limit);
         let (sink, cursor) =
             (Sink::like(output, &table, &schema, compression)?, Cursor::new(&table));
-        Ok(Self { sink, schema: schema.into(), cursor, mapping, resolution, needed })
+        let dictionaries = matches!(sink, Sink::IpcFile(_))
+            .then(|| SharedDictionaries::new(schema.fields(), |it| is_written(it.name())));
+        Ok(Self { sink, schema: schema.into(), cursor, mapping, resolution, needed, dictionaries })
     }
 
     /// Writes the row with this number, counted from 1, as a message of the converter's type in the
@@ -99,6 +107,8 @@ impl<W: Write + Send> Rewriter<W> {
     /// Ends the file, and gives the output back.
     pub fn finish(mut self) -> Result<W> {
         self.cursor.take().map(|it| self.write(it)).transpose()?;
+        let held = self.dictionaries.map(SharedDictionaries::finish).transpose()?;
+        held.iter().flatten().try_for_each(|it| self.sink.write(it))?;
         let mut later = self.needed.as_ref().map(readable_metadata).unwrap_or_default();
         later.retain(|key, value| self.schema.metadata().get(key) != Some(value));
         self.sink.finish(later)
@@ -121,16 +131,13 @@ impl<W: Write + Send> Rewriter<W> {
         });
         let columns = (self.schema.fields(), batch.columns());
         let options = RecordBatchOptions::new().with_row_count(Some(rows.len()));
+        let mut changed = Vec::new();
         let edited =
             (arrays::children(plan, &plan.root.message_type, columns, &slots.collect::<Vec<_>>()))
                 .and_then(|arrays| {
-                    let has_changed =
-                        |index: usize, array: &ArrayRef| batch.columns().get(index) != Some(array);
-                    arrays
-                        .iter()
-                        .enumerate()
-                        .map(|(index, it)| compacted(it.clone(), has_changed(index, it)))
-                        .collect()
+                    let is_new = |(at, it): (usize, &ArrayRef)| batch.columns().get(at) != Some(it);
+                    changed.extend(arrays.iter().enumerate().map(is_new));
+                    arrays.into_iter().zip(&changed).map(|(it, &new)| compacted(it, new)).collect()
                 })
                 .and_then(|it| RecordBatch::try_new_with_options(self.schema.clone(), it, &options))
                 .map_err(|error| {
@@ -145,7 +152,11 @@ impl<W: Write + Send> Rewriter<W> {
             check_holds(found.as_ref().unwrap_or(before), after)
                 .map_err(|error| locate(*row, error))?;
         }
-        self.sink.write(&edited)
+        let ready = match &mut self.dictionaries {
+            Some(dictionaries) => dictionaries.pass(edited, &changed)?,
+            None => Some(edited),
+        };
+        ready.map_or(Ok(()), |it| self.sink.write(&it))
     }
 }
 

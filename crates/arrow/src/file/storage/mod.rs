@@ -6,6 +6,7 @@ mod ipc;
 pub(super) mod leaves;
 mod parquet;
 mod shared_file;
+mod spark;
 mod statistics;
 
 use std::fs::File;

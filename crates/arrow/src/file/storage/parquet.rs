@@ -17,8 +17,8 @@ use protomirror::Result;
 use super::batch::{Batch, rows_per_batch};
 use super::shared_file::SharedFile;
 use super::statistics::GroupStatistics;
-use super::{footer, leaves};
-use crate::encode::{INT96, INTERVAL, UUID};
+use super::{footer, leaves, spark};
+use crate::encode::{CALENDAR_KEY, INT96, INTERVAL, UUID};
 use crate::file::format::{damaged, from_arrow};
 
 /// The names of the extension types that keep Parquet's annotations of text for a later writer.
@@ -170,8 +170,11 @@ fn in_form(
         .with_arrow_binary_type(has_views.then_some(ArrowBinaryType::BinaryView));
     let inferred = ArrowReaderMetadata::try_new(footer.clone(), options)?;
     let mut names = names.into_iter();
-    let fields = leaves::map_arrow(inferred.schema().fields(), &mut |leaf| {
-        adjusted(leaf, names.next().flatten(), form)
+    let fields = leaves::map_arrow(inferred.schema().fields(), &mut |mut leaf| {
+        let name = names.next().flatten();
+        let calendar = spark::calendar(inferred.schema().metadata(), &leaf, name == Some(INT96));
+        leaf.metadata_mut().extend(calendar.map(|it| (CALENDAR_KEY, it.name())));
+        adjusted(leaf, name, form)
     });
     if fields == *inferred.schema().fields() {
         return Ok(inferred);

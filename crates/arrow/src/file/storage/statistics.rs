@@ -6,6 +6,8 @@ use parquet::arrow::arrow_reader::statistics::StatisticsConverter;
 use parquet::basic::{ColumnOrder, SortOrder, Type};
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
+use crate::encode::Calendar;
+
 /// The statistics of a row group. A leaf that the file lacks has none.
 #[derive(Clone, Copy)]
 pub(in crate::file) struct GroupStatistics<'a> {
@@ -38,6 +40,8 @@ impl<'a> GroupStatistics<'a> {
         let is_trusted = match chunk.column_type() {
             _ if order == SortOrder::UNDEFINED => false,
             Type::INT96 => false,
+            // The times of a Julian leap day are read among those of the next day.
+            Type::INT64 if Calendar::of(column).is_some() => false,
             Type::INT32 | Type::INT64 | Type::FLOAT | Type::DOUBLE
                 if order == SortOrder::SIGNED =>
             {

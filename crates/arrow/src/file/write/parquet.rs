@@ -19,7 +19,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type};
 
-use crate::encode::{INT96, INTERVAL, UUID, leaf_count};
+use crate::encode::{CALENDAR_KEY, INT96, INTERVAL, UUID, leaf_count};
 use crate::file::format::{from_arrow, past_limit};
 use crate::file::storage::{ENUM, JSON, leaves};
 
@@ -202,7 +202,7 @@ fn relabel(chunk: &mut ColumnCloseResult, column: ColumnDescPtr) -> Result<()> {
     Ok(())
 }
 
-/// The columns of `schema` as other readers see them, without the extension types of our own.
+/// The columns of `schema` as other readers see them, without the marks of our own.
 pub(super) fn unmarked(schema: &Schema) -> Schema {
     Schema::new(leaves::map_arrow(schema.fields(), &mut |mut leaf| {
         if leaf.extension_type_name() == Some(INT96) {
@@ -211,6 +211,7 @@ pub(super) fn unmarked(schema: &Schema) -> Schema {
         if matches!(leaf.extension_type_name(), Some(INT96 | INTERVAL | ENUM)) {
             leaf.metadata_mut().remove(EXTENSION_TYPE_NAME_KEY);
         }
+        leaf.metadata_mut().remove(CALENDAR_KEY);
         leaf
     }))
 }

@@ -63,7 +63,7 @@ impl TableRecords {
             .ignore_unknown_columns(read.ignore_unknown);
         let converter = Converter::new(&subject.root, options).map_err(Failure::usage)?;
         let rows = SubjectRows::try_new(subject.clone(), |subject| {
-            let conditions = question.filter.parse_conditions(subject, &config.read)?;
+            let conditions = question.filter.compile(subject, &config.read)?.conditions;
             let query = conditions.into_iter().fold(Query::new(), Query::filter);
             let query = question.paths.iter().cloned().fold(query, Query::select);
             let rows =
@@ -145,7 +145,10 @@ fn open(file: &InputFile) -> Outcome<Reader> {
     let format = file.layout.format.of_table();
     let opened = match (&file.part, &file.path, copy_of(file)?) {
         (Some(part), ..) => quietly(|| part.open()),
-        (_, _, Some(copy)) => quietly(|| Reader::new(copy.try_clone()?, format)),
+        (_, Some(path), Some(copy)) => {
+            quietly(|| Reader::with_path(copy.try_clone()?, path, format))
+        }
+        (_, None, Some(copy)) => quietly(|| Reader::new(copy.try_clone()?, format)),
         (_, path, None) => quietly(|| Reader::open(path.clone().unwrap_or_default(), format)),
     };
     opened.map_err(|error| Failure::at(file.name(), error))
