@@ -54,13 +54,27 @@ pub struct Condition<'r> {
 #[derive(Clone)]
 enum Test<'r> {
     /// Passes if the order against any of the values does. Only bytes may have two readings.
-    Compare(fn(Ordering) -> bool, Vec<Value>),
+    Compare(Orders, Vec<Value>),
     Match {
         pattern: Regex,
         printer: json::Printer<'r>,
         is_hex: bool,
     },
     Exists,
+}
+
+/// Whether a value passes that is less than the operand, equal to it, or greater.
+#[derive(Clone, Copy)]
+struct Orders([bool; 3]);
+
+impl Orders {
+    fn of(test: impl Fn(Ordering) -> bool) -> Self {
+        Self([Ordering::Less, Ordering::Equal, Ordering::Greater].map(test))
+    }
+
+    fn has(self, order: Option<Ordering>) -> bool {
+        order.is_some_and(|it| self.0[(it as i8 + 1) as usize])
+    }
 }
 
 /// The longer spellings come first.
@@ -101,7 +115,9 @@ impl<'r> Condition<'r> {
         let (operator, operand) = (operator.unwrap_or(rest), operand.trim_start());
         let order = |test| Test::order(test, &path, operand, &values);
         let test = match operator {
-            "==" | "=" | "!=" => Test::Compare(Ordering::is_eq, readings(&path, operand, &values)?),
+            "==" | "=" | "!=" => {
+                Test::Compare(Orders::of(Ordering::is_eq), readings(&path, operand, &values)?)
+            }
             "<" => order(Ordering::is_lt)?,
             "<=" => order(Ordering::is_le)?,
             ">" => order(Ordering::is_gt)?,
@@ -115,6 +131,18 @@ impl<'r> Condition<'r> {
             && (matches!(test, Test::Exists) || field.get_message_type().is_some());
         let owner = path.parent().filter(|_| needs_presence);
         Ok(Self { is_negated: ["!=", "!~", "missing"].contains(&operator), path, owner, test })
+    }
+
+    /// A comparison with `operand`, which a value passes if `accepts` holds for its order. That is
+    /// `None` for a NaN, and for a value of another type. Any unset field is compared as its default.
+    pub fn comparing(
+        path: FieldPath,
+        operand: ValueRef<'_>,
+        accepts: impl Fn(Option<Ordering>) -> bool,
+    ) -> Self {
+        let is_negated = accepts(None);
+        let orders = Orders::of(|it| accepts(Some(it)) != is_negated);
+        Self { path, owner: None, test: Test::Compare(orders, vec![operand.into()]), is_negated }
     }
 
     /// Whether `message` passes. It fails if the message is of another type, or if an `Any` on the
@@ -160,7 +188,7 @@ impl<'r> Condition<'r> {
     pub fn accepts(&self, order: Option<Ordering>) -> bool {
         match &self.test {
             Test::Compare(test, readings) if readings.len() == 1 => {
-                order.is_some_and(test) != self.is_negated
+                test.has(order) != self.is_negated
             }
             _ => true,
         }
@@ -211,7 +239,7 @@ impl<'r> Test<'r> {
         let message = readings[0].as_singular().and_then(|it| unwrapped(it).as_message());
         match message.map(|it| WellKnown::of(it.get_descriptor_for_type())) {
             None | Some(Some(WellKnown::Timestamp | WellKnown::Duration)) => {
-                Ok(Self::Compare(test, readings))
+                Ok(Self::Compare(Orders::of(test), readings))
             }
             Some(_) => Err(invalid("messages of this type have no order")),
         }
@@ -234,7 +262,7 @@ impl<'r> Test<'r> {
         Ok(match self {
             Self::Exists => true,
             Self::Compare(test, readings) => (readings.iter().filter_map(Value::as_singular))
-                .any(|wanted| compare(value, wanted).is_some_and(test)),
+                .any(|wanted| test.has(compare(value, wanted))),
             Self::Match { pattern, printer, is_hex } => match unwrapped(value) {
                 ValueRef::String(text) => pattern.is_match(text.as_bytes()),
                 ValueRef::Bytes(bytes) if !is_hex => pattern.is_match(bytes),

@@ -8,8 +8,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let set = env::var("RULES_SET")?;
     println!("cargo::rerun-if-changed={set}\ncargo::rerun-if-env-changed=RULES_SET");
     let pool = DescriptorPool::parse_from(&fs::read(set)?)?;
-    let own: Vec<_> =
-        pool.get_files().filter(|it| it.get_name().starts_with("cases")).cloned().collect();
+    let is_own = |name: &str| !name.starts_with("google/") && name != "buf/validate/validate.proto";
+    let own: Vec<_> = pool.get_files().filter(|it| is_own(it.get_name())).cloned().collect();
     let out = Path::new(&env::var("OUT_DIR")?).to_owned();
     let mut generator = protomirror_build::Generator::new();
     own.iter().for_each(|file| _ = generator.views(format!(".{}", file.get_package())));
@@ -19,6 +19,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         .map(|name| format!("{name:?} => typed::<protos::{}>(bytes),", name.replace('.', "::")));
     Ok(fs::write(
         out.join("by_name.rs"),
-        format!("match name {{ {} _ => Ok(Vec::new()) }}", String::from_iter(arms)),
+        format!("match name {{ {} _ => panic!(\"{{name}} was not generated\") }}", String::from_iter(arms)),
     )?)
 }

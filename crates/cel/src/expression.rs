@@ -4,13 +4,15 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cel::{Context, Env, ExecutionError};
+use cel::{Context, Env, ExecutionError, IdedExpr};
 use protomirror::descriptor::{Descriptor, FieldDescriptor};
 use protomirror::prelude::*;
 use protomirror::reflect::ValueRef;
+use protomirror::util::Condition;
 use protomirror::{Error, ErrorKind, Result};
 
 use crate::compile::compile;
+use crate::conditions::conditions;
 use crate::environment::Environment;
 use crate::fault::explain;
 use crate::program::{Program, Slot};
@@ -88,6 +90,13 @@ impl Expression {
         })
     }
 
+    /// The same test as conditions on the first variable, which an index or a table's reader can apply.
+    /// It is `None` unless the expression only compares fields with constants, joined by `&&`.
+    pub fn to_conditions(&self) -> Option<Vec<Condition<'static>>> {
+        let evaluate = |tree: &IdedExpr| self.run(tree, &[], false, self.0.cost_limit).0.ok();
+        self.with_stack(|| conditions(&self.0.program, &self.0.program.tree, &evaluate))
+    }
+
     /// Whether the expression is true of `this`. Any result but a bool is an error.
     pub fn holds(&self, this: impl MessageOrBuilder) -> Result<bool> {
         match self.evaluate(this)? {
@@ -108,15 +117,14 @@ impl Expression {
             let problem = format!("expected {} values, one for each variable", self.0.variables);
             return Err(Error::new(ErrorKind::IllegalArgument, problem));
         }
-        let stack = (self.0.program.depth + 2) * STACK_PER_LEVEL;
-        stacker::maybe_grow(stack, 2 * stack, || {
-            let mut limit = self.0.cost_limit;
-            let mut outcome = self.run(values, are_secret, limit);
+        self.with_stack(|| {
+            let (tree, mut limit) = (&self.0.program.tree, self.0.cost_limit);
+            let mut outcome = self.run(tree, values, are_secret, limit);
             // Most evaluations end without the size of their input being measured.
             if matches!(outcome, (Err(ExecutionError::IterationBudgetExceeded { .. }), _)) {
                 let size: u64 = values.iter().map(|&it| size_of(it)).sum();
                 limit = limit.saturating_add(size.saturating_mul(STEPS_PER_BYTE));
-                outcome = self.run(values, are_secret, limit);
+                outcome = self.run(tree, values, are_secret, limit);
             }
             let (value, read_secret) = outcome;
             let value = value.map_err(|error| explain(error, &self.0.source, read_secret))?;
@@ -124,9 +132,15 @@ impl Expression {
         })
     }
 
-    /// The outcome within `limit` steps, and whether a secret was read.
+    fn with_stack<T>(&self, run: impl FnOnce() -> T) -> T {
+        let stack = (self.0.program.depth + 2) * STACK_PER_LEVEL;
+        stacker::maybe_grow(stack, 2 * stack, run)
+    }
+
+    /// The outcome of `tree` within `limit` steps, and whether a secret was read.
     fn run(
         &self,
+        tree: &IdedExpr,
         values: &[ValueRef<'_>],
         are_secret: bool,
         limit: u64,
@@ -136,7 +150,7 @@ impl Expression {
         let (bindings, mut context) = (Bindings { scope: &scope, values }, None);
         let context = context.insert(Context::with_env(self.0.env.clone()));
         context.set_variable_resolver(&bindings);
-        let outcome = match cel::Value::resolve_val(&self.0.program.tree, context) {
+        let outcome = match cel::Value::resolve_val(tree, context) {
             Ok(value) => capture(&*value),
             Err(error @ ExecutionError::UndeclaredReference(_)) => {
                 Err(scope.unread.get().cloned().unwrap_or(error))

@@ -17,6 +17,7 @@
 #![forbid(unsafe_code)]
 
 mod compile;
+mod conditions;
 mod cost;
 mod environment;
 mod expression;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cel::IdedExpr;
+use cel::common::ast::Expr;
 use cel::common::value::Val;
 use protomirror::descriptor::{Descriptor, FieldDescriptor};
 
@@ -29,6 +30,14 @@ pub(crate) enum Slot {
     Constructor(Descriptor),
     /// The budget of the evaluation.
     Budget,
+}
+
+impl Slot {
+    /// The one of `slots` that `expr` stands for.
+    pub(crate) fn of<'s>(slots: &'s [Self], expr: &IdedExpr) -> Option<&'s Self> {
+        let Expr::Ident(name) = &expr.expr else { return None };
+        slots.get(name.strip_prefix(SLOT_MARK)?.parse::<usize>().ok()?)
+    }
 }
 
 /// Fields that lead down from a message, as in `a.b.c`.

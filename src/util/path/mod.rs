@@ -80,6 +80,22 @@ impl FieldPath {
         Self { root: root.clone(), steps, extensions }
     }
 
+    /// The path through `fields`. Each but the last must be a single message that has the next.
+    pub fn of_fields(root: &Descriptor, fields: &[FieldDescriptor]) -> Result<Self> {
+        let mut owner = Some(root);
+        for field in fields {
+            if owner != Some(field.get_containing_type()) {
+                let name = field.get_full_name();
+                return Err(Error::new(
+                    crate::ErrorKind::IllegalArgument,
+                    format!("the path does not lead to a message with the field {name}"),
+                ));
+            }
+            owner = field.get_message_type().filter(|_| !field.is_repeated());
+        }
+        Ok(Self::new(root, fields.iter().cloned().map(Step::Field).collect(), None))
+    }
+
     /// The type of the message from which the path starts.
     pub fn root(&self) -> &Descriptor {
         &self.root

@@ -81,8 +81,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn slot_of(&self, expr: &IdedExpr) -> Option<&Slot> {
-        let Expr::Ident(name) = &expr.expr else { return None };
-        self.slots.get(name.strip_prefix(SLOT_MARK)?.parse::<usize>().ok()?)
+        Slot::of(&self.slots, expr)
     }
 
     pub(super) fn constant(&mut self, value: impl Val + 'static) -> IdedExpr {

@@ -160,3 +160,54 @@ fn a_pattern_is_read_as_re2_reads_it() {
         assert_eq!(compile_pattern(pattern).unwrap().is_match(text), matches, "{pattern}");
     }
 }
+
+#[test]
+fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
+    let schema = "syntax = 'proto2'; import 'google/protobuf/timestamp.proto';
+        import 'google/protobuf/wrappers.proto'; enum E { A = 1; B = 2; }
+        message M {
+          optional int32 i = 1 [default = 3]; optional uint64 u = 2; optional float f = 3;
+          optional double d = 4; optional string s = 5; optional E e = 6; optional M m = 7;
+          optional google.protobuf.Timestamp t = 8; optional google.protobuf.Int32Value w = 9;
+        }";
+    let pool = Compiler::new().source("m.proto", schema).compile(["m.proto"]).unwrap().to_pool();
+    let of = pool.unwrap().find_message_type_by_name("M").unwrap().clone();
+    let messages = [
+        "",
+        "i: 2147483647 u: 18446744073709551615 f: 0.1 d: 0.1 s: 'é' e: B m { i: -1 } t { seconds: 9 }",
+        "i: 0 u: 3 f: inf d: -0 s: 'b' e: A m {} t { seconds: -9 }",
+        "f: nan d: nan",
+    ];
+    let messages = messages.map(|it| text::parser().parse_dynamic(&of, it).unwrap());
+    let numbers = ["0", "3", "-1", "3u", "2147483648", "18446744073709551615u"];
+    let fractions = ["0", "0.1", "0.10000000149011612", "1e300", "-0.5"];
+    let times = ["timestamp('1970-01-01T00:00:00Z')", "timestamp('1970-01-01T00:00:09Z')"];
+    let cases: [(&[&str], &[&str]); 5] = [
+        (&["i", "u", "m.i", "m.m.i"], &numbers),
+        (&["f", "d"], &fractions),
+        (&["s"], &["''", "'b'", "'z'"]),
+        (&["e"], &["E.A", "E.B", "7"]),
+        (&["t"], &times),
+    ];
+    let pairs =
+        cases.iter().flat_map(|(a, b)| a.iter().flat_map(|a| b.iter().map(move |b| (a, b))));
+    for (field, constant) in pairs {
+        for op in ["==", "!=", "<", "<=", ">", ">="] {
+            for source in [
+                format!("this.{field} {op} {constant}"),
+                format!("{constant} {op} this.{field} && this.i >= 0"),
+            ] {
+                let expression = Expression::compile(&of, &source).unwrap();
+                let conditions = expression.to_conditions().expect(&source);
+                for message in &messages {
+                    let all_hold = conditions.iter().all(|it| it.holds(message).unwrap());
+                    assert_eq!(expression.holds(message).ok(), Some(all_hold), "{source}");
+                }
+            }
+        }
+    }
+    for source in ["this.w == 0", "this.i == this.m.i", "has(this.i) == true", "this.i < 1 || true"]
+    {
+        assert!(Expression::compile(&of, source).unwrap().to_conditions().is_none(), "{source}");
+    }
+}

@@ -2,16 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use protomirror::Refusal;
-use protomirror::util::Condition;
-
+use super::filter::FilterArgs;
 use super::input_file::InputFile;
 use super::read::{HeaderArgs, InputArgs, ReadArgs};
 use super::unused::{check_read_flags, check_write_flags};
 use super::write::WriteArgs;
 use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Framing, Layout, PartialLayout, file_of, is_same_file};
-use crate::schema::{RegistryArgs, SchemaArgs, Subject};
+use crate::schema::{RegistryArgs, SchemaArgs};
 
 // The flags of `convert`, `get` and `edit`, which turn a stream of messages into another.
 #[derive(clap::Args)]
@@ -33,24 +31,6 @@ pub struct StreamArgs {
     subject: Option<String>,
     #[command(flatten)]
     write: WriteArgs,
-}
-
-#[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Records")]
-pub struct FilterArgs {
-    /// Keep the records where this holds: == != < <= > >= ~ !~, 'PATH exists', 'PATH missing'
-    #[arg(long = "where", value_name = "'PATH OP VALUE'")]
-    pub conditions: Vec<String>,
-    /// Keep the records where this CEL expression holds; the record is `this`
-    #[cfg_attr(feature = "rules", arg(long = "filter", value_name = "EXPR"))]
-    #[cfg_attr(not(feature = "rules"), arg(skip))]
-    pub expressions: Vec<String>,
-    /// Stop after this many records
-    #[arg(long, value_name = "N")]
-    pub limit: Option<u64>,
-    /// Print only how many records there are
-    #[arg(long, conflicts_with_all = ["to", "out_framing", "out_encoding"])]
-    pub count: bool,
 }
 
 /// The inputs of a command, their schema, and how to parse them.
@@ -132,29 +112,6 @@ impl InputArgs {
     }
 }
 
-impl FilterArgs {
-    /// The conditions of `--where`, for one type.
-    pub fn parse_conditions<'s>(
-        &self,
-        Subject { schema, root }: &'s Subject,
-        read: &ReadArgs,
-    ) -> Outcome<Vec<Condition<'s>>> {
-        let parse = |text: &String| {
-            Condition::parse(root, text, read.value_parser(schema)).map_err(|error| {
-                let hint = match error.refusal() {
-                    Some(Refusal::CompoundCondition) => {
-                        "\nSeveral --where must all hold. For anything more there is --filter, as in \
-                         --filter 'this.a == 1 || this.b in [2, 3]'."
-                    }
-                    _ => "",
-                };
-                Failure::usage(format_args!("in --where: {}{hint}", error.message()))
-            })
-        };
-        self.conditions.iter().map(parse).collect()
-    }
-}
-
 impl InputConfig {
     pub fn formats(&self) -> Vec<Format> {
         self.files.iter().map(|it| it.layout.format).collect()
@@ -179,45 +136,12 @@ impl StreamArgs {
         let (input, path) = (input.resolve_for(&files, subject)?, file_of(write.output.as_deref()));
         let purpose = if filter.count { Purpose::Count } else { purpose };
         let (replaces_input, formats) = (input.has_file(path), input.formats());
-        let is_rejects = |rejects: &Path| match path {
-            Some(path) => {
-                std::path::absolute(path).ok() == std::path::absolute(rejects).ok()
-                    || is_same_file(Some(rejects), Some(path))
-            }
-            None => ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|it| rejects == Path::new(it)),
-        };
-        let is_in_folder = |rejects: &Path| {
-            let real =
-                std::path::absolute(rejects).ok().and_then(|it| it.parent()?.canonicalize().ok());
-            let mut folders = files.iter().filter_map(|it| it.canonicalize().ok());
-            real.is_some_and(|real| folders.any(|it| real.starts_with(it)))
-        };
-        let has_other_kind = |rejects: &Path| {
-            let named = PartialLayout::default().with_name(Some(rejects)).format;
-            named.is_some_and(|it| it != formats[0] && (it.is_table() || formats[0].is_table()))
-        };
-        let problem = match rejects.as_deref() {
-            _ if replaces_input && formats.len() > 1 => {
-                "the output would replace one of several inputs"
-            }
-            _ if replaces_input && filter.count => "the count would replace the input",
-            Some(it) if is_rejects(it) || input.has_file(Some(it)) => {
-                "--rejects needs a file of its own"
-            }
-            Some(it) if is_in_folder(it) => "--rejects would become a part of the input's folder",
-            Some(it) if has_other_kind(it) => {
-                "--rejects keeps the input's format, and its name says another"
-            }
-            Some(it)
-                if replaces_input && it.metadata().is_ok_and(|it| it.is_file() && it.len() > 0) =>
-            {
-                "--rejects may hold the only copy of what an earlier run took from this input; move it, or name another file"
-            }
-            _ => "",
-        };
-        if !problem.is_empty() {
-            return Err(Failure::usage(problem));
+        if replaces_input && formats.len() > 1 {
+            return Err(Failure::usage("the output would replace one of several inputs"));
+        } else if replaces_input && filter.count {
+            return Err(Failure::usage("the count would replace the input"));
         }
+        rejects.as_deref().map(|it| check_rejects(it, &input, &files, path)).transpose()?;
         let fallback = match purpose {
             _ if has_subject => Some(Format::Binpb),
             Purpose::Edit if write.partition_by.is_empty() || formats[0].is_table() => {
@@ -247,6 +171,36 @@ impl StreamArgs {
             OutputConfig { rewrites_table, replaces_input, has_subject, filter, rejects, ..output },
         ))
     }
+}
+
+/// Fails if writing the file `rejects` could lose data. `arguments` are the inputs as they were given.
+fn check_rejects(
+    rejects: &Path,
+    input: &InputConfig,
+    arguments: &[PathBuf],
+    output: Option<&Path>,
+) -> Outcome<()> {
+    let absolute = std::path::absolute(rejects).ok();
+    let is_output = match output {
+        Some(it) => std::path::absolute(it).ok() == absolute || is_same_file(Some(rejects), output),
+        None => ["-", "/dev/stdout", "/dev/fd/1"].iter().any(|it| rejects == Path::new(it)),
+    };
+    let folder = absolute.and_then(|it| it.parent()?.canonicalize().ok());
+    let mut inputs = arguments.iter().filter_map(|it| it.canonicalize().ok());
+    let named = PartialLayout::default().with_name(Some(rejects)).format;
+    let format = input.files[0].layout.format;
+    let has_data = rejects.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    Err(Failure::usage(if is_output || input.has_file(Some(rejects)) {
+        "--rejects needs a file of its own"
+    } else if folder.is_some_and(|folder| inputs.any(|it| folder.starts_with(it))) {
+        "--rejects would become a part of the input's folder"
+    } else if named.is_some_and(|it| it != format && (it.is_table() || format.is_table())) {
+        "--rejects keeps the input's format, and its name says another"
+    } else if has_data && input.has_file(output) {
+        "--rejects may hold the only copy of what an earlier run took from this input; move it, or name another file"
+    } else {
+        return Ok(());
+    }))
 }
 
 impl WriteArgs {

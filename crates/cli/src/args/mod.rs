@@ -4,12 +4,14 @@
 //! formats would leave without effect, so the layers above only obey.
 
 mod config;
+mod filter;
 mod input_file;
 mod read;
 mod unused;
 mod write;
 
-pub use config::{FilterArgs, InputConfig, OutputConfig, Purpose, StreamArgs};
+pub use config::{InputConfig, OutputConfig, Purpose, StreamArgs};
+pub use filter::{FilterArgs, Tests};
 pub use input_file::InputFile;
 #[cfg(feature = "registry")]
 pub use read::Producer;

@@ -1,6 +1,5 @@
 //! The CEL expressions of the command line, and the validator of a type.
 
-use protomirror::descriptor::FieldDescriptor;
 use protomirror::reflect::MessageRef;
 use protomirror::util::FieldPath;
 use protomirror::{Error, Result};
@@ -48,13 +47,8 @@ impl Subject {
 
     /// The paths that `expressions` read, unless one of them needs the whole record.
     pub fn paths_read(&self, expressions: &[Expression]) -> Option<Vec<FieldPath>> {
-        let step = |field: &FieldDescriptor| match field.is_extension() {
-            true => format!("({})", field.get_full_name()),
-            false => field.get_name().to_owned(),
-        };
-        let path = |fields: &[FieldDescriptor]| {
-            let path = Vec::from_iter(fields.iter().map(step)).join(".");
-            self.schema.path(&self.root, &path).ok().filter(|_| !fields.is_empty())
+        let path = |fields: &[_]| {
+            FieldPath::of_fields(&self.root, fields).ok().filter(|_| !fields.is_empty())
         };
         expressions.iter().flat_map(|it| it.paths_read(0)).map(path).collect()
     }

@@ -50,18 +50,18 @@ pub fn start(mut inputs: Inputs, work: Work) -> Receiver<Ticket> {
         let mut read_all = || {
             let mut passed = 0;
             loop {
-                let next = inputs.next()?.map(|(origin, raw)| (origin.clone(), raw));
+                let next = inputs.next()?.map(|(_, raw)| raw);
                 let (mut chunker, count) = (lock(&chunker), inputs.tombstones() - passed);
                 passed += count;
                 if keeps_tombstones && count > 0 {
                     chunker.flush();
                     _ = chunker.tickets.send(Ticket::Tombstones(count));
                 }
-                if !next.is_some_and(|(origin, raw)| chunker.push(&origin, raw)) {
+                if !inputs.last_origin().zip(next).is_some_and(|(it, raw)| chunker.push(it, raw)) {
                     break;
                 }
             }
-            Ok(inputs.last_subject().cloned())
+            Ok(inputs.last_origin().and_then(|it| it.types.fixed()).cloned())
         };
         let (outcome, mut chunker) = (read_all(), lock(&chunker));
         chunker.flush();

@@ -6,17 +6,14 @@ use std::sync::mpsc::SyncSender;
 
 use protomirror::bytes::Bytes;
 use protomirror::reflect::{MessageOrBuilder, MessageRef, ValueRef};
-use protomirror::util::Condition;
 use protomirror::{Error, Result};
 
 use super::job::{Job, Pieces, Task};
-use crate::args::{OutputConfig, Purpose};
+use crate::args::{OutputConfig, Purpose, Tests};
 use crate::failure::{Failure, Outcome};
 use crate::io::{Format, Framing, Layout};
 use crate::records::read::{Decoded, Origin, Place, Question};
 use crate::records::write::Encoder;
-#[cfg(feature = "rules")]
-use crate::schema::Filter;
 use crate::schema::Subject;
 
 /// A worker hands its output over once it has this much, and waits for the writer to take it.
@@ -78,11 +75,9 @@ pub enum Verdict {
     Fatal(Box<Failure>),
 }
 
-/// The conditions and the job for one type.
+/// The tests and the job for one type.
 pub struct Prepared<'s> {
-    conditions: Vec<Condition<'s>>,
-    #[cfg(feature = "rules")]
-    filter: Filter,
+    tests: Tests<'s>,
     #[cfg(feature = "rules")]
     validator: Option<protomirror_validate::Validator>,
     job: Job<'s>,
@@ -91,16 +86,11 @@ pub struct Prepared<'s> {
 impl Prepared<'_> {
     /// Whether the job is to run on `message`. A chosen message that is not valid is an error.
     fn admits(&self, message: MessageRef<'_>, format: Format) -> Result<bool> {
-        // A table's reader has tested the conditions, and may have left their fields out.
-        for condition in self.conditions.iter().filter(|_| !format.is_table()) {
-            if !condition.holds(message)? {
-                return Ok(false);
-            }
+        if !self.tests.hold(message, format.is_table())? {
+            return Ok(false);
         }
         #[cfg(feature = "rules")]
-        if !self.filter.holds(message)? {
-            return Ok(false);
-        } else if let Some(validator) = &self.validator
+        if let Some(validator) = &self.validator
             && let violations = validator.validate(message)?
             && !violations.is_empty()
         {
@@ -120,24 +110,24 @@ impl Work {
 
     /// What the job needs of the records, whose type is `subject` if they all have one.
     pub fn question(&self, subject: Option<&Subject>) -> Outcome<Question> {
-        let OutputConfig { filter, format, purpose, rejects, validates, .. } = &*self.config;
-        let paths = match subject {
-            _ if *validates => None,
-            // A count with rejects is a check of whole records.
-            _ if filter.count => rejects.is_none().then(Vec::new),
-            Some(subject) => self.task.paths_read(subject)?,
-            None => None,
-        };
-        #[cfg(feature = "rules")]
-        let paths = match subject {
+        let OutputConfig { filter, read, format, purpose, rejects, validates, .. } = &*self.config;
+        let (tested, are_conditions) = match subject {
             Some(subject) => {
-                let tested = subject.paths_read(&Filter::compile(subject, &filter.expressions)?.0);
-                paths.zip(tested).map(|(read, tested)| [read, tested].concat())
+                let tests = filter.compile(subject, read)?;
+                (tests.paths_read(subject), tests.are_conditions())
             }
-            None => paths.filter(|_| filter.expressions.is_empty()),
+            None => (filter.expressions.is_empty().then(Vec::new), filter.expressions.is_empty()),
+        };
+        // A count with rejects is a check of whole records.
+        let only_counts = filter.count && rejects.is_none() && !validates;
+        let used = match subject {
+            _ if only_counts => Some(Vec::new()),
+            Some(subject) if !filter.count && !validates => self.task.paths_read(subject)?,
+            _ => None,
         };
         Ok(Question {
-            paths,
+            paths: used.zip(tested).map(|(used, tested)| [used, tested].concat()),
+            is_count: only_counts && are_conditions,
             filter: filter.clone(),
             needs_required_fields: format.is_binary() && *purpose == Purpose::Messages,
             rewrites: self.config.rewrites_table,
@@ -148,9 +138,7 @@ impl Work {
         let (schema, filter) = (&subject.schema, &self.config.filter);
         let job = self.task.job(subject, Encoder::new(&self.config, self.layout, schema))?;
         Ok(Prepared {
-            conditions: filter.parse_conditions(subject, &self.config.read)?,
-            #[cfg(feature = "rules")]
-            filter: Filter::compile(subject, &filter.expressions)?,
+            tests: filter.compile(subject, &self.config.read)?,
             #[cfg(feature = "rules")]
             validator: self.config.validates.then(|| subject.validator()).transpose()?,
             job: if filter.count { Box::new(|_, _| Ok(())) } else { job },

@@ -46,9 +46,7 @@ pub fn run(mut inputs: Inputs, config: Arc<OutputConfig>, task: impl Task) -> Ou
         sink.rewrite_table(work.task.paths_written(subject)?);
     }
     #[cfg(feature = "tables")]
-    if config.filter.count
-        && config.rejects.is_none()
-        && !tests_messages
+    if inputs.question.is_count
         && let Some(count) = inputs.count_rows(config.filter.limit.unwrap_or(u64::MAX))?
     {
         inputs.watch.clear_progress();

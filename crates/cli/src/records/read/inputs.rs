@@ -112,9 +112,9 @@ impl Inputs {
         self.subject().map_or(Ok(()), |it| self.config.schema.check_rules(it))
     }
 
-    /// The type of the records of the input that is being read, or of the last.
-    pub fn last_subject(&self) -> Option<&Arc<Subject>> {
-        self.current.as_ref()?.0.types.fixed()
+    /// The input that is being read, or the last.
+    pub fn last_origin(&self) -> Option<&Arc<Origin>> {
+        Some(&self.current.as_ref()?.0)
     }
 
     /// The layout of all the inputs together: several whole files count as a stream.

@@ -12,6 +12,8 @@ pub struct Question {
     pub paths: Option<Vec<FieldPath>>,
     /// A table's reader gives only the rows that pass its conditions.
     pub filter: FilterArgs,
+    /// Whether the number of those rows is the whole answer.
+    pub is_count: bool,
     /// Whether messages go on to programs that refuse one without its required fields.
     pub needs_required_fields: bool,
     /// Whether the table is edited in place, and so keeps what the schema lacks.
