@@ -41,7 +41,7 @@ use crate::{Problem, Result, well_known};
 pub use self::parse::Outline;
 pub use self::retention::strip_source_options;
 #[cfg(feature = "yaml")]
-pub use self::tree::SourceTree;
+pub use self::tree::{LazyPool, SourceTree};
 
 /// Compiles proto2, proto3 and editions 2023, 2024 and 2026, from files or from memory.
 ///
@@ -212,6 +212,11 @@ impl Compilation {
     ///
     /// A built-in well-known type has the descriptor of its generated Rust type, so the two mix.
     pub fn to_pool(&self) -> Result<DescriptorPool> {
+        self.added_to(DescriptorPool::new())
+    }
+
+    /// `pool` with the files that it lacks. Those that it has keep their descriptors.
+    fn added_to(&self, mut pool: DescriptorPool) -> Result<DescriptorPool> {
         let is_supplied_by_pool = |output: &CompiledFile| {
             let name = output.proto.name();
             output.is_builtin
@@ -220,7 +225,6 @@ impl Compilation {
         };
         let own = self.outputs.iter().filter(|output| !is_supplied_by_pool(output));
         let file = own.map(|output| output.proto.clone()).collect();
-        let mut pool = DescriptorPool::new();
         match self.is_lenient {
             true => pool.add_by_javas_rules(file)?,
             false => {

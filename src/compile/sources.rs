@@ -147,10 +147,13 @@ impl Sources {
 /// Reads a text file as UTF-8. A byte order mark makes it UTF-16.
 pub(super) fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
     let file = fs::File::open(path)?;
-    if file.metadata()?.len() > MAX_MESSAGE_SIZE as u64 {
+    let len = file.metadata()?.len();
+    if len > MAX_MESSAGE_SIZE as u64 {
         let problem = format!("the file is larger than the size limit of {MAX_MESSAGE_SIZE} bytes");
         return Err(io::Error::new(ErrorKind::FileTooLarge, problem));
     }
+    // With the file's length at hand, it takes one call of the system and not one for each doubling.
+    let file = io::BufReader::with_capacity(len.max(1 << 12) as usize, file);
     let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(file);
     Ok(frame::read_all(&mut text, MAX_MESSAGE_SIZE)?)
 }

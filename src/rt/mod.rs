@@ -17,6 +17,7 @@ pub use typed::*;
 pub use crate::error::REDACTED;
 pub use crate::fast_path::{Attempt, Stop};
 pub use crate::message::Decoder;
+pub use crate::message::algorithm::hash::ValueHasher;
 pub use crate::message::binary::write::tag_of;
 pub use crate::message::generated::accessor_table::{
     AccessorTable, builder_of, builders_of, may_lack_required, message_ref, rank,
@@ -30,6 +31,9 @@ pub use crate::message::generated::parse_enum;
 pub use crate::message::generated::shared::initialized_in;
 pub use crate::message::generated::struct_field::{
     StructField, check_ranks, is_set, read_field, value_in,
+};
+pub use crate::message::generated::whole_value::{
+    WholeValue, differs, hash, hash_field, merge_field,
 };
 pub use crate::message::generated::write::*;
 pub use crate::message::generated::{IntoField, IntoWellKnown, OrBuilder};

@@ -7,6 +7,7 @@ use protobuf::{Enum, EnumOrUnknown};
 
 use crate::message::algorithm::{check, raw_strings, store};
 use crate::message::generated::accessor_table::builder_of;
+use crate::message::generated::whole_value::WholeValue;
 use crate::message::storage::{Place, unchecked_call};
 use crate::message::value::Input;
 use crate::reflect::{
@@ -28,6 +29,19 @@ pub fn string_bytes<'a, M: GeneratedMessage>(
 ) -> &'a [u8] {
     let field = &M::get_descriptor().fields_by_rank()[rank];
     message.as_message_ref().raw_string(field, text).unwrap_or(text.as_bytes())
+}
+
+/// `BuilderExt::merge_from`, which knows the Rust type.
+#[inline]
+pub fn merge_from<B: GeneratedBuilder>(
+    builder: &mut B,
+    other: impl MessageOrBuilder,
+) -> Result<&mut B> {
+    match other.as_message_ref().downcast_ref() {
+        Some(same) => builder.message_mut().merge_in(same, 0),
+        None => _ = BuilderExt::merge_from(builder, other)?,
+    }
+    Ok(builder)
 }
 
 /// Clones a struct's field. The bounds are the proof that the struct is `Send` and `Sync`.

@@ -22,7 +22,7 @@ mod redact;
 mod scan;
 mod seen;
 mod translate;
-mod type_registry;
+pub(crate) mod type_registry;
 mod window;
 
 pub(crate) use any_bytes::AnyBytes;

@@ -1,5 +1,9 @@
 //! The message types that an `Any` may hold.
 
+use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
+
 use super::quote;
 use crate::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
 use crate::hash::{HashMap, HashSet};
@@ -9,6 +13,15 @@ use crate::hash::{HashMap, HashSet};
 pub struct TypeRegistry {
     types: HashMap<String, Descriptor>,
     files: HashSet<FileDescriptor>,
+    pub(crate) deferred: Option<Arc<dyn DeferredTypes>>,
+}
+
+/// The types that a registry loads only when it is asked for them.
+pub(crate) trait DeferredTypes: Debug + Send + Sync + RefUnwindSafe {
+    fn find(&self, full_name: &str) -> Option<&Descriptor>;
+
+    /// Whether the file of any of them may mark a secret, loaded or not.
+    fn may_mark_secrets(&self) -> bool;
 }
 
 impl TypeRegistry {
@@ -42,11 +55,12 @@ impl TypeRegistry {
     /// Whether the file of any type marks a secret.
     pub(crate) fn marks_secrets(&self) -> bool {
         self.files.iter().any(FileDescriptor::marks_secrets)
+            || self.deferred.as_ref().is_some_and(|it| it.may_mark_secrets())
     }
 
     /// The type with this full name.
     pub fn find(&self, full_name: &str) -> Option<&Descriptor> {
-        self.types.get(full_name)
+        self.types.get(full_name).or_else(|| self.deferred.as_ref()?.find(full_name))
     }
 
     /// The type that is named after the last slash of `type_url`, whatever comes before it.

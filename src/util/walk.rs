@@ -233,11 +233,18 @@ impl Walk<'_, '_, '_> {
                 break;
             }
             // Unknown fields are only in messages, and a list of numbers can be very long.
-            let is_wanted = matches!(self.unknown, Unknown::Keep | Unknown::Redact { .. })
-                || value_field(field).get_message_type().is_some();
+            let holds_messages = value_field(field).get_message_type().is_some();
+            let is_redaction = matches!(self.unknown, Unknown::Redact { .. });
+            let is_wanted = holds_messages || is_redaction || matches!(self.unknown, Unknown::Keep);
             let trail = trail.then(StepRef::Field(field));
             match value {
                 _ if !is_wanted => {}
+                // Whether a value is sensitive follows from its field, so one verdict does for a list.
+                ValueRef::List(_) if is_redaction && !holds_messages => {
+                    if let Some(action) = self.value(Visit { trail: &trail, field, value })? {
+                        plan.push(field, Target::Whole, action);
+                    }
+                }
                 ValueRef::List(list) => match list.as_map() {
                     Some(map) => {
                         let values = map.iter().map(|(key, value)| (StepRef::Key(key), value));

@@ -45,7 +45,7 @@ pub fn pack_with_prefix(message: impl MessageOrBuilder, prefix: &str) -> Any {
 }
 
 fn type_url(message: MessageRef<'_>, prefix: &str) -> String {
-    format!("{}/{}", prefix.strip_suffix('/').unwrap_or(prefix), message.descriptor.get_full_name())
+    [prefix.strip_suffix('/').unwrap_or(prefix), "/", message.descriptor.get_full_name()].concat()
 }
 
 /// Like [`pack`], into the builder of any pool's `Any`. Fails if the builder is of another type.

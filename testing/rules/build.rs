@@ -12,8 +12,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let own: Vec<_> = pool.get_files().filter(|it| is_own(it.get_name())).cloned().collect();
     let out = Path::new(&env::var("OUT_DIR")?).to_owned();
     let mut generator = protomirror_build::Generator::new();
-    own.iter().for_each(|file| _ = generator.views(format!(".{}", file.get_package())));
-    generator.out_dir(out.join("protos")).write(&own)?;
+    generator.views(".").out_dir(out.join("protos")).write(&own)?;
     let types = own.iter().flat_map(|it| it.get_message_types()).map(|it| it.get_full_name());
     let arms = types
         .map(|name| format!("{name:?} => typed::<protos::{}>(bytes),", name.replace('.', "::")));

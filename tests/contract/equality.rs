@@ -1,9 +1,14 @@
 //! Equality and hashing, within a storage and across storages.
 
+use std::hash::{BuildHasher, Hash, RandomState};
+
+use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 
 use crate::by_name::*;
+use crate::properties::samples;
 use crate::storage::Storage;
+use crate::traces::trace;
 
 on_storages!(
     nans_are_equal_whatever_their_payloads,
@@ -75,4 +80,78 @@ fn messages_of_different_types_differ(storage: &Storage) {
 
 fn invalid_strings_compare_by_the_text_that_they_show(storage: &Storage) {
     assert!(are_equal(storage, "shapes2.Leaf", "1201ff", "1201fe"));
+}
+
+/// Holds the typed code of `M`, and the code for parsed messages, to the general code. Java's traces
+/// judge that, and it is what compares a generated message with a dynamic one.
+fn check_fast_paths<M: GeneratedMessage + Hash>(samples: &[Vec<u8>], merge: fn(&M, &M) -> M) {
+    let state = RandomState::new();
+    let parse = |bytes: &[u8]| {
+        let options = protomirror::reflect::ParseOptions::new().allow_partial(true);
+        let dynamic = DynamicMessage::parse_from_with(M::get_descriptor(), bytes.to_vec(), options);
+        (M::parse_partial_from(bytes).unwrap(), dynamic.unwrap())
+    };
+    assert!(samples.len() > 3);
+    let samples = &samples[..samples.len().min(12)];
+    for (one, other) in samples.iter().flat_map(|one| samples.iter().map(move |it| (one, it))) {
+        // Each order of the two gives maps and unknown fields another order.
+        let [joined, swapped] =
+            [[one, other], [other, one]].map(|it| it.map(Vec::as_slice).concat());
+        let [one, other, joined, swapped] = [one, other, &joined, &swapped].map(|it| parse(it));
+        let twice = parse(&[swapped.0.to_byte_array(), joined.0.to_byte_array()].concat());
+        for (left, right) in [(&one, &other), (&joined, &swapped), (&joined, &twice)] {
+            let are_equal = left.0.as_message_ref() == right.1.as_message_ref();
+            assert_eq!((left.0 == right.0, left.1 == right.1), (are_equal, are_equal));
+            assert_eq!(state.hash_one(&left.0) == state.hash_one(&right.1), are_equal);
+        }
+        assert_eq!(merge(&one.0, &other.0).to_byte_array(), joined.0.to_byte_array());
+        let mut dynamic = one.1.to_builder();
+        assert_eq!(
+            dynamic.merge_from(&other.1).unwrap().build_partial().to_byte_array(),
+            joined.1.to_byte_array()
+        );
+    }
+}
+
+#[test]
+fn the_fast_paths_compare_hash_and_merge_as_the_general_code_does() {
+    let all = samples(&trace("protos"));
+    macro_rules! check {
+        ($($package:ident::$name:ident),*) => {$(
+            let samples = &all[concat!(stringify!($package), ".", stringify!($name))];
+            check_fast_paths::<protomirror_protos::$package::$name>(samples, |one, other| {
+                one.to_builder().merge_from(other).unwrap().build_partial()
+            });
+            check_fast_paths::<shared_protos::$package::$name>(samples, |one, other| {
+                one.to_builder().merge_from(other).unwrap().build_partial()
+            });
+        )*};
+    }
+    check!(
+        shapes2::Singular,
+        shapes2::Repeated,
+        shapes2::Extendable,
+        shapes2::Oneofs,
+        shapes2::Leaf
+    );
+    check!(
+        shapes3::Implicit,
+        shapes3::Repeated,
+        shapes3::Maps,
+        shapes3::Oneofs,
+        shapes3::WellKnown
+    );
+}
+
+#[test]
+fn a_generated_nan_equals_and_hashes_as_any_other() {
+    use protomirror_protos::shapes3::{Implicit, Repeated};
+
+    fn check<M: GeneratedMessage + Hash>(encodings: [&[u8]; 2]) {
+        let ([one, other], state) =
+            (encodings.map(|it| M::parse_from(it).unwrap()), RandomState::new());
+        assert!(one == other && state.hash_one(&one) == state.hash_one(other.as_message_ref()));
+    }
+    check::<Implicit>([b"\x5d\0\0\xc0\x7f", b"\x5d\x23\x01\xc0\xff"]);
+    check::<Repeated>([b"\x62\x08\0\0\0\0\0\0\xf8\x7f", b"\x62\x08\x01\0\0\0\0\0\xf8\x7f"]);
 }

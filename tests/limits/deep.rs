@@ -1,5 +1,7 @@
 //! Messages nested far deeper than any stack.
 
+use std::hash::{BuildHasher, RandomState};
+
 use protomirror::dynamic::{DynamicBuilder, DynamicMessage};
 use protomirror::prelude::*;
 use protomirror::reflect::ParseOptions;
@@ -27,7 +29,9 @@ fn assert_usable(message: &impl Message) {
     assert!(message.to_deterministic_bytes() == bytes && message.is_initialized());
     assert!(DynamicMessage::parse_from_slice(N::get_descriptor(), &bytes).is_err());
     let unlimited = ParseOptions::new().recursion_limit(u32::MAX);
-    let parsed = DynamicMessage::parse_from_with(N::get_descriptor(), bytes, unlimited).unwrap();
+    let parse = || DynamicMessage::parse_from_with(N::get_descriptor(), bytes.clone(), unlimited);
+    let parsed = parse().unwrap();
+    assert!(parsed == parse().unwrap());
     assert!(parsed == *message && parsed.hash_code() == message.hash_code());
     let mut merged = DynamicBuilder::new(N::get_descriptor());
     assert!(merged.merge_from(message).unwrap().build().unwrap() == parsed);
@@ -50,6 +54,8 @@ fn a_generated_message_is_written_compared_and_merged() {
     let message: &N = Box::leak(Box::new(builder.into_partial_message()));
     assert_usable(message);
     assert!(Box::leak(Box::new(message.clone())) == message);
+    let state = RandomState::new();
+    assert_eq!(state.hash_one(message), state.hash_one(message.as_message_ref()));
     let merged = Box::leak(Box::new(N::new_builder()));
     assert!(merged.merge_from(message).unwrap().as_message_ref() == message.as_message_ref());
 }

@@ -14,7 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "shapes.proto",
         "proto2.proto",
     ];
-    protomirror_build::Generator::new().include(&folder).views(".").compile(schemas)?;
+    protomirror_build::Generator::new().include(&folder).views(".").serde(".").compile(schemas)?;
     let mut shared = protomirror_build::Generator::new();
     shared.include(&folder).include("../../../examples/porting").shared(".onnx");
     shared.out_dir(Path::new(&std::env::var("OUT_DIR")?).join("shared"));

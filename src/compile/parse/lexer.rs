@@ -68,7 +68,7 @@ pub(super) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-fn is_letter(byte: u8) -> bool {
+const fn is_letter(byte: u8) -> bool {
     byte.is_ascii_alphabetic() || byte == b'_'
 }
 
@@ -99,7 +99,7 @@ impl<'a> Lexer<'a> {
             [] => Kind::End,
             _ if self.errors.len() >= MAX_ERRORS => Kind::End,
             [byte, ..] if is_letter(byte) => {
-                self.take_while(|byte| is_letter(byte) || byte.is_ascii_digit());
+                self.take_word();
                 Kind::Identifier
             }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => self.number(),
@@ -123,6 +123,21 @@ impl<'a> Lexer<'a> {
         self.take(self.rest.iter().position(|&byte| !wanted(byte)).unwrap_or(self.rest.len()))
     }
 
+    /// Takes an identifier, each byte of which is one column.
+    fn take_word(&mut self) {
+        static IS_IN_WORD: [bool; 256] = {
+            let (mut table, mut byte) = ([false; 256], 0_u8);
+            while byte.is_ascii() {
+                table[byte as usize] = is_letter(byte) || byte.is_ascii_digit();
+                byte += 1;
+            }
+            table
+        };
+        let len = self.rest.iter().take_while(|&&byte| IS_IN_WORD[usize::from(byte)]).count();
+        self.position.column = self.position.column.saturating_add(len as u32);
+        self.rest = &self.rest[len..];
+    }
+
     fn take_one_of(&mut self, bytes: &[u8]) -> bool {
         let found = self.rest.first().is_some_and(|byte| bytes.contains(byte));
         self.take(usize::from(found));
@@ -131,7 +146,11 @@ impl<'a> Lexer<'a> {
 
     fn skip_to_token(&mut self) {
         loop {
-            self.take_while(is_space);
+            while let [byte, ref rest @ ..] = *self.rest
+                && is_space(byte)
+            {
+                (self.position, self.rest) = (self.position.after(byte), rest);
+            }
             match self.rest {
                 [b'/', b'/', ..] => self.line_comment(),
                 [b'/', b'*', ..] => self.block_comment(),

@@ -63,8 +63,10 @@ struct Resolver<'s> {
     in_workspace: HashMap<(usize, PathBuf), usize>,
     /// For each import name, the best file whose path ends in it. A file below an include path
     /// wins, then the one with the closest `Membership`, then the one with the fewest folders in
-    /// its path.
-    by_ending: HashMap<PathBuf, usize>,
+    /// its path. The flag says that there is no other.
+    by_ending: HashMap<PathBuf, (usize, bool)>,
+    /// A folder, and the imports of its files that are not on disk. A folder's files come together.
+    missing: (PathBuf, HashSet<String>),
     /// The first name under which each file was imported.
     imported_as: HashMap<usize, String>,
     /// The folders that imports and packages have shown to be roots.
@@ -78,7 +80,7 @@ impl<'s> Resolver<'s> {
         let imported: HashSet<_> =
             scan.files.iter().flat_map(|it| &it.outline.imports).map(Path::new).collect();
         let (mut by_path, mut in_workspace) = (HashMap::default(), HashMap::default());
-        let mut ranked = HashMap::<&Path, _>::default();
+        let mut ranked = HashMap::<&Path, (_, bool)>::default();
         for (position, file) in scan.files.iter().enumerate() {
             by_path.insert(file.path.clone(), position);
             if let Some((workspace, module)) = file.module.map(|it| &scan.modules[it]) {
@@ -92,10 +94,14 @@ impl<'s> Resolver<'s> {
                 let is_included = includes.iter().any(|it| Some(&**it) == root);
                 let rank =
                     (!is_included, file.membership, file.path.components().count(), position);
-                ranked.entry(name).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
+                (ranked.entry(name).and_modify(|best| *best = (rank.min(best.0), false)))
+                    .or_insert((rank, true));
             }
         }
-        let by_ending = ranked.into_iter().map(|(name, rank)| (name.to_owned(), rank.3)).collect();
+        let by_ending = ranked
+            .into_iter()
+            .map(|(name, (rank, is_only))| (name.to_owned(), (rank.3, is_only)))
+            .collect();
         let by_package = (0..scan.files.len()).filter_map(|file| root_by_package(scan, file));
         let inferred_roots = by_package.map(Path::to_owned).collect();
         let imported_as = HashMap::default();
@@ -107,6 +113,7 @@ impl<'s> Resolver<'s> {
             by_path,
             in_workspace,
             by_ending,
+            missing: Default::default(),
             imported_as,
             inferred_roots,
         }
@@ -117,7 +124,11 @@ impl<'s> Resolver<'s> {
     /// from the nearest, and at last anywhere.
     fn in_tree(&mut self, scan: &Scan, importer: usize, name: &str) -> Option<usize> {
         let (file, path) = (&scan.files[importer], Path::new(name));
-        let anywhere = self.by_ending.get(path).copied();
+        let (anywhere, is_only) = self.by_ending.get(path).copied().unzip();
+        // The endings cover the imports of the files that were scanned, and no path has this one.
+        if anywhere.is_none() && importer < self.by_path.len() {
+            return None;
+        }
         let at = |root: &Path| self.by_path.get(&root.join(path)).copied();
         let module = file.module.map(|it| &scan.modules[it]);
         let in_workspace = module.into_iter().flat_map(|(workspace, module)| {
@@ -131,10 +142,12 @@ impl<'s> Resolver<'s> {
                 && (scan.files[found].membership <= Membership::Member
                     || !builtin::is_protobufs_own(name))
         };
-        let found = in_workspace.chain(roots.filter_map(at)).chain(anywhere).find(is_fit);
+        let found = match is_only {
+            Some(true) => anywhere.filter(is_fit),
+            _ => in_workspace.chain(roots.filter_map(at)).chain(anywhere).find(is_fit),
+        };
         let found = found.filter(|_| is_plain(name) && !self.sources.has_in_memory(name))?;
-        self.inferred_roots.extend(root_of(&scan.files[found].path, path).map(Path::to_owned));
-        self.imported_as.entry(found).or_insert_with(|| name.to_owned());
+        self.note_import(found, &scan.files[found].path, name);
         Some(found)
     }
 
@@ -145,6 +158,12 @@ impl<'s> Resolver<'s> {
             return None;
         }
         let file = &scan.files[importer];
+        let folder = file.path.parent()?;
+        if self.missing.0.as_os_str() != folder.as_os_str() {
+            self.missing = (folder.to_owned(), HashSet::default());
+        } else if self.missing.1.contains(name) {
+            return None;
+        }
         let workspace = file.module.map(|it| scan.modules[it].0);
         let modules = workspace.into_iter().flat_map(|first| {
             scan.modules[first..].iter().take_while(move |it| it.0 == first).map(|it| &*it.1.root)
@@ -164,11 +183,21 @@ impl<'s> Resolver<'s> {
         let included = self.sources.roots.iter().filter_map(|root| root.path_of(name));
         let mut paths = (roots.map(|root| root.join(name)))
             .chain(included.filter_map(|path| std::path::absolute(path).ok()));
-        let path = paths.find(|path| *path != file.path && path.is_file())?;
+        let Some(path) = paths.find(|path| *path != file.path && path.is_file()) else {
+            // A file that imports its own name does not find itself, but its neighbours would.
+            self.missing.1.extend((!file.path.ends_with(name)).then(|| name.to_owned()));
+            return None;
+        };
         let found = scan.import(&path)?;
-        self.inferred_roots.extend(root_of(&path, Path::new(name)).map(Path::to_owned));
-        self.imported_as.entry(found).or_insert_with(|| name.to_owned());
+        self.note_import(found, &path, name);
         Some(found)
+    }
+
+    fn note_import(&mut self, file: usize, path: &Path, name: &str) {
+        if self.imported_as.get(&file).is_none_or(|known| known != name) {
+            self.inferred_roots.extend(root_of(path, Path::new(name)).map(Path::to_owned));
+            self.imported_as.entry(file).or_insert_with(|| name.to_owned());
+        }
     }
 
     /// A file's root and name: as it is imported, or else its path below its module's root, an

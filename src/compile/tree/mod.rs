@@ -6,6 +6,7 @@
 mod buf_yaml;
 mod closure;
 mod imports;
+mod lazy;
 mod scan;
 mod workspace;
 
@@ -15,9 +16,10 @@ use std::path::{Path, PathBuf};
 
 use self::closure::Closure;
 use self::imports::Links;
+pub use self::lazy::LazyPool;
 use self::scan::{Membership, Scan};
 use self::workspace::problem;
-use super::{Compiler, Outline, builtin};
+use super::{Compilation, Compiler, Outline, builtin};
 use crate::descriptor::{Descriptor, DescriptorPool};
 use crate::hash::{HashMap, HashSet};
 use crate::util::{Module, SchemaVersion};
@@ -77,6 +79,23 @@ impl SourceTree {
     /// If their messages can hold extensions or an `Any`, the valid files that may declare those
     /// are added. If nothing has the name, the result is that of [`Self::compile_valid`].
     pub fn compile_declaring(&self, name: &str) -> Result<DescriptorPool> {
+        let (pool, files) = self.compile_with_extensions(name)?;
+        match files {
+            Some(files) => Ok(self.compile(&files, &Vec::from_iter(self.companions()))?.0),
+            None => Ok(pool),
+        }
+    }
+
+    /// Like [`compile_declaring`](Self::compile_declaring), but a file that only an `Any` may need is
+    /// compiled when one does. In a large tree that saves nearly all of the time.
+    pub fn compile_lazily(self, name: &str) -> Result<LazyPool> {
+        let (pool, files) = self.compile_with_extensions(name)?;
+        Ok(LazyPool::new(pool, files.map(|it| (self, it))))
+    }
+
+    /// The pool of the files that declare `name`, and of those that may extend their messages. If those
+    /// can hold an `Any`, it gives the declaring files too.
+    fn compile_with_extensions(&self, name: &str) -> Result<(DescriptorPool, Option<Vec<usize>>)> {
         let declaring = self.declaring(name)?;
         if declaring.is_empty() {
             // An import or a built-in file may still have the name. If not, an unreadable one may.
@@ -86,7 +105,7 @@ impl SourceTree {
                 || self.scan.files.iter().any(|file| declares(&file.outline))
                 || builtin::sources().any(|source| declares(&Outline::of(source)))
             {
-                return self.compile_valid();
+                return Ok((self.compile_valid()?, None));
             }
             let missing = Problem::new(name, name, "No file that could be read declares it.");
             return Err([&[missing], &self.scan.unreadable[..]].concat().into());
@@ -100,10 +119,21 @@ impl SourceTree {
             let ambiguity = Problem::new(name, name, format!("It may mean any of {choices}."));
             [&[ambiguity], error.problems()].concat().into()
         })?;
-        match &self.companions(&pool)[..] {
-            [] => Ok(pool),
-            companions => Ok(self.compile(&files, companions)?.0),
-        }
+        let own = || {
+            pool.all_message_types()
+                .filter(|it| !it.get_full_name().starts_with("google.protobuf."))
+        };
+        let holds_any =
+            (own().flat_map(Descriptor::get_fields).filter_map(|it| it.get_message_type()))
+                .any(|it| it.get_full_name() == "google.protobuf.Any");
+        let extends = |&file: &usize| !self.scan.files[file].outline.extendees.is_empty();
+        let extending: Vec<_> = self.companions().filter(extends).collect();
+        let pool =
+            match !extending.is_empty() && (holds_any || own().any(Descriptor::is_extendable)) {
+                true => self.compile(&files, &extending)?.0,
+                false => pool,
+            };
+        Ok((pool, holds_any.then_some(files)))
     }
 
     /// Compiles all of the schema, module by module, to check it for breaking changes.
@@ -197,22 +227,9 @@ impl SourceTree {
         }
     }
 
-    /// The files that may declare what the messages of `pool` hold without importing it: any file
-    /// for the payload of an `Any`, and those with an `extend` block for extensions.
-    fn companions(&self, pool: &DescriptorPool) -> Vec<usize> {
-        let own = || {
-            pool.all_message_types()
-                .filter(|it| !it.get_full_name().starts_with("google.protobuf."))
-        };
-        let mut held =
-            own().flat_map(Descriptor::get_fields).filter_map(|it| it.get_message_type());
-        let holds_any = held.any(|it| it.get_full_name() == "google.protobuf.Any");
-        let is_extendable = own().any(Descriptor::is_extendable);
-        (self.files(Membership::Member).chain(self.files(Membership::Outside)))
-            .filter(|&it| {
-                holds_any || (is_extendable && !self.scan.files[it].outline.extendees.is_empty())
-            })
-            .collect()
+    /// The files that may declare what a message holds without importing it.
+    fn companions(&self) -> impl Iterator<Item = usize> {
+        self.files(Membership::Member).chain(self.files(Membership::Outside))
     }
 
     /// Like [`Self::compile_exactly`], with the files that were named by themselves.
@@ -224,6 +241,11 @@ impl SourceTree {
 
     /// Compiles the `required` files, and those of the `optional` ones that are valid.
     fn compile_exactly(&self, required: &[usize], optional: &[usize]) -> Result<Compiled> {
+        let (compiled, names) = self.compilation(required, optional)?;
+        Ok((compiled.to_pool()?, names))
+    }
+
+    fn compilation(&self, required: &[usize], optional: &[usize]) -> Result<(Compilation, Names)> {
         let mut closure = Closure::new(&self.scan, &self.links);
         let clashes = closure.add(required);
         if !clashes.is_empty() {
@@ -240,7 +262,7 @@ impl SourceTree {
         let compiled = compiler.compile(required.iter().map(|file| &closure.names[file]));
         let compiled = compiled
             .map_err(|error| [error.problems(), &self.explain_missing(&closure)].concat())?;
-        Ok((compiled.to_pool()?, closure.names))
+        Ok((compiled, closure.names))
     }
 
     /// The likely causes of the imports in `closure` that were not found, if there are any.
@@ -271,5 +293,6 @@ impl fmt::Debug for SourceTree {
     }
 }
 
-/// A pool, and the name that each of the tree's files has in it.
-type Compiled = (DescriptorPool, HashMap<usize, String>);
+/// The name that each of the tree's files has in a compilation.
+type Names = HashMap<usize, String>;
+type Compiled = (DescriptorPool, Names);

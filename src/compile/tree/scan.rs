@@ -1,9 +1,10 @@
 //! Finds and reads the .proto files below some folders, and assigns them to buf's modules.
 
 use std::collections::VecDeque;
-use std::fs;
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::{fs, thread};
 
 use super::workspace::{FILE_NAMES, Module, Workspace, invalid, problem};
 use crate::compile::Outline;
@@ -44,7 +45,8 @@ pub(super) struct Scan {
     pub(super) modules: Vec<(usize, Module)>,
     /// What could not be read and may be part of the schema.
     pub(super) unreadable: Vec<Problem>,
-    by_real_path: HashMap<PathBuf, usize>,
+    /// A real path has one spelling, so it is hashed as bytes, which is faster than by its parts.
+    by_real_path: HashMap<OsString, usize>,
     modules_by_root: HashMap<PathBuf, Vec<usize>>,
     workspace_folders: HashSet<PathBuf>,
     /// The tops that no workspace claims. One that was found for another top does not leave them out.
@@ -102,13 +104,22 @@ impl Scan {
                     .map_err(|error| invalid(&top, error))?;
             }
         }
+        let mut files = Vec::new();
         while let Some(entry) = scan.queues.iter_mut().find_map(VecDeque::pop_front) {
-            if entry.is_folder {
-                scan.visit(&entry)?;
-            } else if let Err(error) =
-                scan.read(&entry.path, &entry.real, entry.membership, entry.module)
-            {
-                scan.note_unreadable(&entry.path, error);
+            match entry.is_folder {
+                true => scan.visit(&entry)?,
+                false => files.push(entry),
+            }
+        }
+        let mut seen = HashSet::default();
+        let files = files.iter().filter(|it| !scan.by_real_path.contains_key(it.real.as_os_str()));
+        let files: Vec<_> = files.filter(|it| seen.insert(it.real.as_os_str())).collect();
+        for (entry, contents) in files.iter().zip(read_all(&files)) {
+            match contents {
+                Ok(it) => {
+                    _ = scan.add(&entry.path, &entry.real, it, entry.membership, entry.module)
+                }
+                Err(error) => scan.note_unreadable(&entry.path, error),
             }
         }
         Ok(scan)
@@ -128,14 +139,23 @@ impl Scan {
         membership: Membership,
         module: Option<usize>,
     ) -> io::Result<usize> {
-        if let Some(&known) = self.by_real_path.get(real) {
-            return Ok(known);
+        match self.by_real_path.get(real.as_os_str()) {
+            Some(&known) => Ok(known),
+            None => Ok(self.add(path, real, contents(real)?, membership, module)),
         }
-        let text = read_within_limit(real)?;
-        let outline = Outline::of(&text);
-        self.by_real_path.insert(real.to_owned(), self.files.len());
+    }
+
+    fn add(
+        &mut self,
+        path: &Path,
+        real: &Path,
+        (text, outline): Contents,
+        membership: Membership,
+        module: Option<usize>,
+    ) -> usize {
+        self.by_real_path.insert(real.into(), self.files.len());
         self.files.push(File { path: path.to_owned(), text, outline, membership, module });
-        Ok(self.files.len() - 1)
+        self.files.len() - 1
     }
 
     fn add_workspace(&mut self, workspace: Workspace) {
@@ -239,4 +259,32 @@ impl Scan {
             self.unreadable.push(problem(path, format_args!("Cannot read it: {error}.")));
         }
     }
+}
+
+/// A file's text and its outline.
+type Contents = (Vec<u8>, Outline);
+
+fn contents(real: &Path) -> io::Result<Contents> {
+    let text = read_within_limit(real)?;
+    let outline = Outline::of(&text);
+    Ok((text, outline))
+}
+
+/// Reads `files` on all cores, since that is most of the time that a large tree takes.
+fn read_all(files: &[&Entry]) -> Vec<io::Result<Contents>> {
+    const WORTH_A_THREAD: usize = 256;
+    let read = |part: &[&Entry]| Vec::from_iter(part.iter().map(|it| contents(&it.real)));
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let mut parts = files.chunks(files.len().div_ceil(cores).max(WORTH_A_THREAD));
+    let own = parts.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let start = |part| (part, thread::Builder::new().spawn_scoped(scope, move || read(part)));
+        let others: Vec<_> = parts.map(start).collect();
+        let mut all = read(own);
+        for (part, thread) in others {
+            // A system may have no thread to spare.
+            all.extend(thread.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| read(part)));
+        }
+        all
+    })
 }

@@ -16,11 +16,14 @@
 //! # Ok::<(), serde_json::Error>(())
 //! ```
 //!
-//! Both directions pass through JSON text, so there is one mapping and one set of checks.
+//! Both directions pass through JSON text, so there is one mapping and one set of checks. With the
+//! feature `serde_json`, that crate gets and gives the text whole, which is several times as fast.
 
 mod capture;
 mod enums;
 mod generated;
+#[cfg(feature = "serde_json")]
+mod raw;
 mod replay;
 
 use std::cell::Cell;
@@ -69,6 +72,11 @@ struct Serializable<'r, M>(Printer<'r>, M);
 
 impl<M: MessageOrBuilder> Serialize for Serializable<'_, M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[cfg(feature = "serde_json")]
+        if raw::takes_text::<S>() {
+            let json = self.0.omitting_html_escapes().print(&self.1);
+            return raw::serialize(json.map_err(ser::Error::custom)?, serializer);
+        }
         let json = self.0.print(&self.1).map_err(ser::Error::custom)?;
         replay(&json).serialize(serializer)
     }
@@ -113,6 +121,10 @@ impl<'r> Parser<'r> {
         &self,
         deserializer: D,
     ) -> Result<Vec<u8>, D::Error> {
+        #[cfg(feature = "serde_json")]
+        if raw::gives_text::<D>() {
+            return raw::deserialize(deserializer);
+        }
         let mut json = Buffer::new();
         Capture::new(&mut json, self.bracket_depth()).deserialize(deserializer)?;
         Ok(json.take())

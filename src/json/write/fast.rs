@@ -14,7 +14,7 @@ use crate::message::storage::{SetField, unchecked_call};
 use crate::message::value::NumberKind;
 use crate::reflect::{MessageRef, ValueRef};
 use crate::textual::numeral::{self, Numeral, Quotes};
-use crate::textual::{Appender, Buffer, EnumNames, PaddedName, entry_of};
+use crate::textual::{Appender, EnumNames, PaddedName, entry_of};
 use crate::well_known::recognize::{WellKnown, is_null_value};
 
 /// A field's entry in the printer's table for its type: its names and its fast paths.
@@ -217,15 +217,15 @@ fn string<const COMPACT: bool>(
 ) -> Result<()> {
     /// Returns a `Result` so that the call to it can be a tail call.
     #[inline(never)]
-    fn any_string(out: &mut Buffer, text: &str) -> Result<()> {
-        escape::write_for_html(out, text);
+    fn any_string(writer: &mut Writer<'_, '_>, text: &str) -> Result<()> {
+        writer.any_string(text);
         Ok(())
     }
     let ValueRef::String(text) = set.1 else { return writer.member(set) };
     let appender = writer.try_start_named(COMPACT, padded_name);
     match appender.map(|mut appender| escape::write_short_string(&mut appender, text)) {
         Some(true) => Ok(()),
-        Some(false) => any_string(writer.out, text),
+        Some(false) => any_string(writer, text),
         None => any_value::<COMPACT>(writer, padded_name, set),
     }
 }

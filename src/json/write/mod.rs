@@ -9,6 +9,8 @@ mod writer;
 
 mod values;
 
+mod structs;
+
 mod fast;
 
 mod well_known;

@@ -163,7 +163,6 @@ impl<'r> Printer<'r> {
     pub(in crate::json) fn is_plain(&self) -> bool {
         matches!(self.defaults, Defaults::None)
             && !self.int64_as_numbers
-            && self.escapes_html
             && self.hex_fields.is_empty()
     }
 }

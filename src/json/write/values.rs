@@ -162,9 +162,9 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    /// Writes a `Value`. Its `Struct` or `ListValue` is not another level, just as in parsing.
+    /// Writes a `Value` of any storage.
     #[inline(never)]
-    pub(super) fn any_value(&mut self, value: &MessageRef<'_>) -> Result<()> {
+    pub(super) fn value_by_descriptor(&mut self, value: &MessageRef<'_>) -> Result<()> {
         match value.get_all_fields().next().map(|(_, kind)| kind) {
             Some(ValueRef::F64(number))
                 if self.options.whole_values
@@ -218,7 +218,7 @@ impl Writer<'_, '_> {
 
     /// Writes a string of any length, with the escapes that it needs.
     #[inline]
-    fn any_string(&mut self, text: &str) {
+    pub(super) fn any_string(&mut self, text: &str) {
         match self.options.escapes_html {
             true => escape::write_for_html(self.out, text),
             false => escape::write_plainly(self.out, text),
@@ -262,7 +262,7 @@ fn holds_values(field: &FieldDescriptor) -> bool {
 }
 
 #[cold]
-fn within_entry(error: Error, field: &FieldDescriptor, key: &ValueRef<'_>) -> Error {
+pub(super) fn within_entry(error: Error, field: &FieldDescriptor, key: &ValueRef<'_>) -> Error {
     let spelled = key.to_unquoted_string();
     error.within_entry(field, spelled.as_bytes())
 }

@@ -1,13 +1,16 @@
-//! Equality and hashing, which give the same answers for every storage.
+//! Equality, which gives the same answers for every storage.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::mem::discriminant;
 
-use crate::message::value::{ListRef, MessageRef, ValueRef};
+use crate::descriptor::Descriptor;
+use crate::message::storage::arena::Arena;
+use crate::message::storage::record::{Op, Record, Span, run_len};
+use crate::message::value::{Items, ListRef, MapRef, MessageRef, Source, ValueRef};
 use crate::stack;
 
 /// A number's bits, with every NaN made the same.
-fn comparable_bits(value: ValueRef<'_>) -> Option<u64> {
+#[inline]
+pub(crate) fn comparable_bits(value: ValueRef<'_>) -> Option<u64> {
     match value {
         ValueRef::F32(number) if number.is_nan() => Some(u64::MAX),
         ValueRef::F64(number) if number.is_nan() => Some(u64::MAX),
@@ -34,75 +37,140 @@ impl PartialEq for ValueRef<'_> {
 /// The order of a map's entries does not count.
 impl PartialEq for ListRef<'_> {
     fn eq(&self, other: &Self) -> bool {
+        let has_same_bits = match (self.items, other.items) {
+            (Items::Narrow(ours), Items::Narrow(theirs)) => ours == theirs,
+            (Items::Wide(ours), Items::Wide(theirs)) => ours == theirs,
+            _ => false,
+        };
+        // With equal bits, only the types of the elements can differ.
+        if has_same_bits {
+            return self.get(0) == other.get(0);
+        }
         self.len() == other.len()
             && match (self.as_map(), other.as_map()) {
                 (Some(ours), Some(theirs)) if ours.entry_type() == theirs.entry_type() => {
-                    ours.iter().all(|(key, value)| theirs.find(key) == Some(value))
+                    has_entries_of(theirs, ours)
                 }
                 _ => self.iter().eq(other.iter()),
             }
     }
 }
 
+/// Equal maps mostly have one order, so a key is looked up only if it is not at the same place.
+fn has_entries_of(map: MapRef<'_>, wanted: MapRef<'_>) -> bool {
+    wanted.iter().zip(map.iter()).all(|((key, value), (beside, its_value))| match key == beside {
+        true => value == its_value,
+        false => map.find(key) == Some(value),
+    })
+}
+
 /// Messages are equal if they have the same descriptor, values and unknown fields.
 impl PartialEq for MessageRef<'_> {
     fn eq(&self, other: &Self) -> bool {
-        self.get_descriptor_for_type() == other.get_descriptor_for_type()
-            && stack::descend(|| self.get_all_fields().eq(other.get_all_fields()))
-            && (self.get_unknown_bytes() == other.get_unknown_bytes()
-                || self.get_unknown_fields() == other.get_unknown_fields())
+        self.descriptor == other.descriptor
+            && stack::descend(|| match (self.source, other.source) {
+                (Source::Arena(ours, node), Source::Arena(theirs, other_node)) => {
+                    Arenas(ours, theirs).are_equal(self.descriptor, node, other_node, 0)
+                }
+                _ => self.get_all_fields().eq(other.get_all_fields()) && same_unknown(self, other),
+            })
     }
+}
+
+fn same_unknown(ours: &MessageRef<'_>, theirs: &MessageRef<'_>) -> bool {
+    ours.get_unknown_bytes() == theirs.get_unknown_bytes()
+        || ours.get_unknown_fields() == theirs.get_unknown_fields()
+}
+
+/// Compares parsed messages record by record, without making values of them.
+struct Arenas<'a>(&'a Arena, &'a Arena);
+
+impl Arenas<'_> {
+    fn are_equal(&self, of: &Descriptor, left: Span, right: Span, depth: u32) -> bool {
+        let (ours, theirs) =
+            (&self.0.data.records[left.range()], &self.1.data.records[right.range()]);
+        let mut at = 0;
+        while let (Some(&one), Some(&other)) = (ours.get(at), theirs.get(at)) {
+            if one.head.rank != other.head.rank {
+                return false;
+            }
+            at += match self.quick_verdict(of, one, other, depth) {
+                Some(true) => 1,
+                Some(false) => return false,
+                None if self.have_equal_field(of, [left, right], one) => run_len(&ours[at..]),
+                None => return false,
+            };
+        }
+        ours.len() == theirs.len()
+    }
+
+    /// Whether two records of one field are equal, or `None` if that takes the whole field's values.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn quick_verdict(
+        &self,
+        of: &Descriptor,
+        one: Record,
+        other: Record,
+        depth: u32,
+    ) -> Option<bool> {
+        match one.head.op {
+            op if op < Op::String => (one.span.bits() == other.span.bits()).then_some(true),
+            Op::String | Op::Bytes | Op::StringElement | Op::BytesElement => {
+                Some(self.0.bytes(one.span) == self.1.bytes(other.span))
+            }
+            Op::Message | Op::MessageElement | Op::MapEntry => {
+                let of = of.fields_by_rank()[usize::from(one.head.rank)].message_type();
+                if one.head.op == Op::MapEntry && !self.have_one_key(one.span, other.span) {
+                    return None;
+                }
+                Some(match one.span.len == Span::IRREGULAR || other.span.len == Span::IRREGULAR {
+                    true => self.are_irregular_equal(of, one.span, other.span),
+                    false => stack::descend_at(depth, || {
+                        self.are_equal(of, one.span, other.span, depth + 1)
+                    }),
+                })
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn have_one_key(&self, left: Span, right: Span) -> bool {
+        let one = self.0.data.records[left.start as usize];
+        let other = self.1.data.records[right.start as usize];
+        match one.head.op {
+            Op::String => self.0.bytes(one.span) == self.1.bytes(other.span),
+            _ => one.span.bits() == other.span.bits(),
+        }
+    }
+
+    #[cold]
+    fn are_irregular_equal(&self, descriptor: &Descriptor, left: Span, right: Span) -> bool {
+        MessageRef { descriptor, source: self.0.child(left) }
+            == MessageRef { descriptor, source: self.1.child(right) }
+    }
+
+    /// Compares the field of `record`, from that record on.
+    #[inline(never)]
+    fn have_equal_field(&self, of: &Descriptor, [left, right]: [Span; 2], record: Record) -> bool {
+        let ours = MessageRef { descriptor: of, source: Source::Arena(self.0, left) };
+        let theirs = MessageRef { descriptor: of, source: Source::Arena(self.1, right) };
+        let Some(field) = of.fields_by_rank().get(usize::from(record.head.rank)) else {
+            return same_unknown(&ours, &theirs);
+        };
+        let (ours, theirs) = (ours.get(field), theirs.get(field));
+        let Some((ours, theirs)) = as_map(ours).zip(as_map(theirs)) else { return ours == theirs };
+        // Comparing the earlier entries again would double the work at each level of a `Struct`.
+        let first = ours.iter().zip(theirs.iter()).position(|(one, other)| one.0 != other.0);
+        ours.len() == theirs.len()
+            && (ours.iter().skip(first.unwrap_or(0))).all(|(key, it)| theirs.find(key) == Some(it))
+    }
+}
+
+fn as_map(value: Option<ValueRef<'_>>) -> Option<MapRef<'_>> {
+    value?.as_list()?.as_map()
 }
 
 impl Eq for ValueRef<'_> {}
 impl Eq for ListRef<'_> {}
 impl Eq for MessageRef<'_> {}
-
-impl Hash for ValueRef<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        hash_value(*self, state);
-    }
-}
-
-impl Hash for ListRef<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        hash_value(ValueRef::List(*self), state);
-    }
-}
-
-impl Hash for MessageRef<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        hash_value(ValueRef::Message(*self), state);
-    }
-}
-
-fn hash_value(value: ValueRef<'_>, mut state: &mut dyn Hasher) {
-    match value {
-        ValueRef::String(text) => text.hash(&mut state),
-        ValueRef::Bytes(bytes) => bytes.hash(&mut state),
-        ValueRef::Message(message) => stack::descend(|| {
-            for (field, value) in message.get_all_fields() {
-                state.write_u32(field.get_number());
-                hash_value(value, state);
-            }
-            state.write_u32(0);
-            message.get_unknown_fields().hash(&mut state);
-        }),
-        ValueRef::List(list) if list.is_empty() => state.write_usize(0),
-        ValueRef::List(list) => {
-            state.write_usize(list.len());
-            match list.as_map() {
-                Some(map) => state.write_u64(map.iter().map(hash_alone).fold(0, u64::wrapping_add)),
-                None => list.iter().for_each(|element| hash_value(element, state)),
-            }
-        }
-        number => comparable_bits(number).hash(&mut state),
-    }
-}
-
-/// A hash that is the same throughout a run.
-pub(crate) fn hash_alone(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}

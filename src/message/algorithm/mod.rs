@@ -2,6 +2,7 @@
 
 pub(crate) mod check;
 pub(crate) mod equal;
+pub(crate) mod hash;
 pub(crate) mod merge;
 pub(crate) mod raw_strings;
 mod required;

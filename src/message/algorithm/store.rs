@@ -7,7 +7,7 @@ use super::{check, raw_strings};
 use crate::Result;
 use crate::descriptor::{FieldDescriptor, FieldType, JavaType};
 use crate::message::storage::{INTERNAL, Place, Slot};
-use crate::message::value::{Builder, Input, ListRef, ValueRef};
+use crate::message::value::{Builder, Input, ListRef, MessageRef, ValueRef};
 
 #[inline]
 fn slot<'b, B: Builder + ?Sized>(
@@ -126,6 +126,14 @@ fn set_unchecked_string(
         raw_strings::keep(builder, field, index, bytes);
     }
     Ok(())
+}
+
+/// Adds all of `list`, which is borrowed from `source`, in one step, or gives `false`.
+#[inline]
+pub(crate) fn extend(builder: &mut dyn Builder, source: MessageRef<'_>, list: ListRef<'_>) -> bool {
+    !list.field.is_extension()
+        && !source.has_raw_strings()
+        && builder.slot(INTERNAL, list.field).extend(list)
 }
 
 /// Unsets a field, or removes an element or a map's entry.

@@ -194,4 +194,20 @@ impl Slot for Cell {
         };
         Ok(item.as_builder())
     }
+
+    fn extend(&mut self, list: ListRef<'_>) -> bool {
+        if let (Self::Unset, Items::Arena(arena, run)) = (&self, list.items) {
+            *self = Self::Arena(arena.clone(), run);
+            return true;
+        }
+        match (self.open(list.field), list.items) {
+            (Self::Narrow(ours), Items::Narrow(more)) => {
+                Arc::make_mut(ours).extend_from_slice(more)
+            }
+            (Self::Wide(ours), Items::Wide(more)) => Arc::make_mut(ours).extend_from_slice(more),
+            (Self::List(ours), Items::Arena(..)) => Arc::make_mut(ours).extend(list),
+            _ => return false,
+        }
+        true
+    }
 }

@@ -7,7 +7,7 @@ use crate::descriptor::FieldDescriptor;
 use crate::message::storage::arena::Arena;
 use crate::message::storage::record::Span;
 use crate::message::storage::{Initialized, List};
-use crate::message::value::ValueRef;
+use crate::message::value::{ListRef, ValueRef};
 
 /// A list that may begin with a parsed run. Editing or adding an element leaves the run's others
 /// where they are, so the cost does not grow with the list.
@@ -34,6 +34,11 @@ impl ItemList {
         self.added.push(item);
         let last = self.added.len() - 1;
         &mut self.added[last]
+    }
+
+    pub(super) fn extend(&mut self, list: ListRef<'_>) {
+        self.initialized.forget();
+        self.added.extend(list.iter().map(Item::copy_of));
     }
 
     pub(super) fn get_mut(&mut self, field: &FieldDescriptor, index: usize) -> &mut Item {

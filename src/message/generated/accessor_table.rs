@@ -10,6 +10,7 @@ use super::{GeneratedBuilder, GeneratedMessage};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::fast_path::Attempt;
 use crate::message::Decoder;
+use crate::message::algorithm::hash::ValueHasher;
 use crate::message::storage::{
     BATCH, Batch, Extras, Initialized, Internal, Prototype, Slot, Storage, StorageMut, rank_or_end,
 };
@@ -64,6 +65,15 @@ pub trait AccessorTable: Default + Clone + Send + Sync + 'static {
 
     /// See `StorageMut::store_bits` and `store_text`.
     fn set_scalar(&mut self, field: &FieldDescriptor, value: impl Scalar);
+
+    /// Whether the declared fields are equal. They lie inside `depth` messages.
+    fn has_same_fields(&self, other: &Self, depth: u32) -> bool;
+
+    /// Hashes the declared fields that are set.
+    fn hash_fields(&self, hasher: &mut ValueHasher<'_>);
+
+    /// Merges in the declared fields that `other` has.
+    fn merge_fields(&mut self, other: &Self, depth: u32);
 
     /// Merges the value after `tag`. Declining may leave `input` anywhere.
     fn parse_field(&mut self, tag: u32, input: &mut &[u8], decoder: &mut Decoder<'_>) -> Attempt;

@@ -61,6 +61,12 @@ pub trait Element: Clone + Send + Sync {
         true
     }
 
+    /// See `Slot::extend`.
+    #[inline]
+    fn extend(_elements: &mut Vec<Self>, _list: ListRef<'_>) -> bool {
+        false
+    }
+
     /// A list of these, borrowed.
     #[inline]
     fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
@@ -124,6 +130,10 @@ macro_rules! numbers {
             }
 
             $(
+                fn extend(elements: &mut Vec<Self>, list: ListRef<'_>) -> bool {
+                    list.as_slice_of().map(|it| elements.extend_from_slice(it)).is_some()
+                }
+
                 #[inline]
                 fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
                     ListRef { field, items: Items::$items(bytemuck::cast_slice(list)) }
@@ -151,11 +161,12 @@ impl<E: ProtocolMessageEnum> Element for EnumOrUnknown<E> {
 
     #[inline]
     fn list<'a>(list: &'a Vec<Self>, field: &'a FieldDescriptor) -> ListRef<'a> {
-        const { assert!(size_of::<Self>() == 4 && align_of::<Self>() == align_of::<u32>()) };
-        // SAFETY: in the pinned rust-protobuf, `EnumOrUnknown` is a transparent wrapper of an `i32`.
-        // As a slice the list is walked seven times as fast as by a virtual call for each element.
-        let numbers = unsafe { std::slice::from_raw_parts(list.as_ptr().cast(), list.len()) };
-        ListRef { field, items: Items::Narrow(numbers) }
+        ListRef { field, items: Items::Narrow(enum_numbers(list)) }
+    }
+
+    fn extend(elements: &mut Vec<Self>, list: ListRef<'_>) -> bool {
+        let numbers = list.as_slice_of().map(|it| it.iter().copied().map(Self::from_i32));
+        numbers.map(|it| Extend::extend(elements, it)).is_some()
     }
 
     fn take(_: &FieldDescriptor, input: Input<'_>) -> Result<Self> {
@@ -166,6 +177,19 @@ impl<E: ProtocolMessageEnum> Element for EnumOrUnknown<E> {
     fn with_bits(_: &FieldDescriptor, bits: u64) -> Self {
         Number::from_bits(bits)
     }
+}
+
+#[inline]
+pub(super) fn enum_numbers<E>(list: &[EnumOrUnknown<E>]) -> &[u32] {
+    const {
+        assert!(
+            size_of::<EnumOrUnknown<E>>() == 4
+                && align_of::<EnumOrUnknown<E>>() == align_of::<u32>()
+        )
+    };
+    // SAFETY: in the pinned rust-protobuf, `EnumOrUnknown` is a transparent wrapper of an `i32`.
+    // As a slice the list is walked seven times as fast as by a virtual call for each element.
+    unsafe { std::slice::from_raw_parts(list.as_ptr().cast(), list.len()) }
 }
 
 impl Element for String {

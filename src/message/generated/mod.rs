@@ -21,6 +21,7 @@ pub(crate) mod stock_files;
 pub(crate) mod stock_map;
 pub(crate) mod struct_field;
 mod traits;
+pub(crate) mod whole_value;
 pub(crate) mod write;
 
 pub use argument::{IntoField, IntoWellKnown, OrBuilder};

@@ -12,7 +12,7 @@ use super::map::Map;
 use super::struct_field::StructField;
 use crate::descriptor::FieldDescriptor;
 use crate::message::storage::{Initialized, Place, Slot};
-use crate::message::value::{Builder, Input, MessageOrBuilder, MessageRef, ValueRef};
+use crate::message::value::{Builder, Input, ListRef, MessageOrBuilder, MessageRef, ValueRef};
 use crate::{Result, stack};
 
 /// The type of a field that the generator's `shared` option has chosen: a counted, copy-on-write
@@ -216,6 +216,10 @@ impl<T: Emptiable + Slot> Slot for Shared<T> {
 
     fn child(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<&mut dyn Builder> {
         T::child(self, field, place)
+    }
+
+    fn extend(&mut self, list: ListRef<'_>) -> bool {
+        T::extend(self, list)
     }
 
     fn pin(&mut self) {

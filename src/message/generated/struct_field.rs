@@ -7,7 +7,7 @@ use super::element::{Element, Scalar};
 use crate::Result;
 use crate::descriptor::FieldDescriptor;
 use crate::message::storage::{Batch, Place, Slot, unchecked_call};
-use crate::message::value::{Builder, Input, ValueRef};
+use crate::message::value::{Builder, Input, ListRef, ValueRef};
 use crate::wire::scalar::Number;
 
 /// A struct field, for the fast paths. [`Slot`] has the other edits.
@@ -179,6 +179,11 @@ impl<T: Element> Slot for Vec<T> {
             self.push(T::empty(field));
         }
         Ok(self[index].as_child())
+    }
+
+    fn extend(&mut self, list: ListRef<'_>) -> bool {
+        self.reserve(list.len());
+        T::extend(self, list)
     }
 }
 

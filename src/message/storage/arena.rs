@@ -148,9 +148,18 @@ impl Arena {
         node: Span,
         field: &'a FieldDescriptor,
     ) -> Option<ValueRef<'a>> {
+        self.with_field(node, field, |value| value)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_field<'a, R>(
+        &'a self,
+        node: Span,
+        field: &'a FieldDescriptor,
+        visit: impl FnOnce(ValueRef<'a>) -> R,
+    ) -> Option<R> {
         let records = from_rank(&self.data.records[node.range()], field.rank())?;
-        let mut rest = ArenaFields { arena: self, by_rank: &[], records };
-        Some(rest.take_field(field, |value| value))
+        Some(ArenaFields { arena: self, by_rank: &[], records }.take_field(field, visit))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -18,7 +18,7 @@ use arrayvec::ArrayVec;
 use raw_strings::RawStrings;
 
 use super::Decoder;
-use super::value::{Builder, Input, Message, ValueRef};
+use super::value::{Builder, Input, ListRef, Message, ValueRef};
 use crate::Result;
 use crate::descriptor::{Descriptor, FieldDescriptor, cached};
 use crate::wire::writer::Writer;
@@ -214,6 +214,11 @@ pub trait Slot {
 
     /// The message at `place`, made empty if there is none.
     fn child(&mut self, field: &FieldDescriptor, place: Place<'_>) -> Result<&mut dyn Builder>;
+
+    /// Merges in a list or a map faster than one value at a time, or gives `false` and changes nothing.
+    fn extend(&mut self, _list: ListRef<'_>) -> bool {
+        false
+    }
 
     /// Makes every clone of a shared field a copy, so that its values stay at their addresses.
     fn pin(&mut self) {}

@@ -102,7 +102,12 @@ impl Head {
 /// What is left of a message's records from the field at `rank` on, if that is set.
 #[inline]
 pub(crate) fn from_rank(records: &[Record], rank: usize) -> Option<&[Record]> {
-    let rest = &records[records.partition_point(|it| usize::from(it.head.rank) < rank)..];
+    let is_before = |record: &Record| usize::from(record.head.rank) < rank;
+    // A short scan is predicted well, and each step of a search waits for the one before.
+    let rest = match records.len() {
+        ..=16 => &records[records.iter().position(|it| !is_before(it))?..],
+        _ => &records[records.partition_point(is_before)..],
+    };
     (usize::from(rest.first()?.head.rank) == rank).then_some(rest)
 }
 

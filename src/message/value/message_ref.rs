@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::{MessageOrBuilder, UnknownFieldSet, ValueRef, in_registers};
 use crate::descriptor::{Descriptor, FieldDescriptor};
 use crate::message::storage::arena::Arena;
-use crate::message::storage::record::Span;
+use crate::message::storage::record::{Span, from_rank};
 use crate::message::storage::{Entries, Extras, Prototype, Storage};
 
 /// A borrowed message or builder, whatever its storage.
@@ -58,6 +58,37 @@ impl<'a> MessageRef<'a> {
                 _ => map.value(field, index as usize),
             })),
             Source::Empty => None,
+        }
+    }
+
+    /// Lends `visit` what [`get`](Self::get) would give. A value that is returned is copied, which
+    /// stalls the processor for longer than finding it takes.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn with_field<R>(
+        self,
+        field: &'a FieldDescriptor,
+        visit: impl FnOnce(&ValueRef<'a>) -> R,
+    ) -> Option<R> {
+        match self.source {
+            Source::Arena(arena, node) if !field.is_extension() => arena.with_field(
+                node,
+                field,
+                #[cfg_attr(not(debug_assertions), inline(always))]
+                |value| visit(&value),
+            ),
+            _ => self.get(field).as_ref().map(visit),
+        }
+    }
+
+    /// The message in a singular field, if that is set.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn child(self, field: &'a FieldDescriptor) -> Option<Self> {
+        match self.source {
+            Source::Arena(arena, node) if !field.is_extension() => {
+                let record = from_rank(&arena.data.records[node.range()], field.rank())?[0];
+                Some(Self { descriptor: field.message_type(), source: arena.child(record.span) })
+            }
+            _ => self.get(field)?.as_message(),
         }
     }
 

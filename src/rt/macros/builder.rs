@@ -25,6 +25,16 @@ macro_rules! __builder {
                 $crate::reflect::GeneratedMessage::get_default_instance()
             }
 
+            /// Merges in a message of this type, whatever its storage.
+            #[doc(alias = "mergeFrom")]
+            #[inline]
+            pub fn merge_from(
+                &mut self,
+                other: impl $crate::reflect::MessageOrBuilder,
+            ) -> $crate::Result<&mut Self> {
+                $crate::rt::merge_from(self, other)
+            }
+
             /// A copy of the contents as a message. Fails if a required field is not set.
             #[inline]
             pub fn build(&self) -> $crate::Result<$message> {

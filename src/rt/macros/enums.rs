@@ -58,6 +58,39 @@ macro_rules! __enum {
 #[macro_export]
 macro_rules! __oneof {
     ($oneof:ty; $($rank:literal $variant:ident $type:ty,)*) => {
+        impl $crate::rt::WholeValue for $oneof {
+            #[inline]
+            fn is_same(&self, other: &Self, depth: u32) -> bool {
+                #[allow(unreachable_patterns)]
+                match (self, other) {
+                    $((Self::$variant(ours), Self::$variant(theirs)) => {
+                        <$type as $crate::rt::WholeValue>::is_same(ours, theirs, depth)
+                    })*
+                    _ => false,
+                }
+            }
+
+            #[inline]
+            fn hash_into(&self, hasher: &mut $crate::rt::ValueHasher<'_>) {
+                #[allow(unreachable_patterns)]
+                match self {
+                    $(Self::$variant(it) => <$type as $crate::rt::WholeValue>::hash_into(it, hasher),)*
+                    _ => $crate::rt::unchecked_call(),
+                }
+            }
+
+            #[inline]
+            fn merge_in(&mut self, other: &Self, depth: u32) {
+                #[allow(unreachable_patterns)]
+                match (self, other) {
+                    $((Self::$variant(ours), Self::$variant(theirs)) => {
+                        <$type as $crate::rt::WholeValue>::merge_in(ours, theirs, depth)
+                    })*
+                    (ours, _) => *ours = ::core::clone::Clone::clone(other),
+                }
+            }
+        }
+
         impl $crate::rt::Element for $oneof {
             #[inline]
             fn view<'a>(

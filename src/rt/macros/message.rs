@@ -52,6 +52,24 @@ macro_rules! __fields {
         }
 
         #[inline]
+        fn has_same_fields(&self, _other: &Self, _depth: u32) -> bool {
+            $($(if $crate::rt::differs(&self.$name, &_other.$name, $rank, _depth) {
+                return false;
+            })*)*
+            true
+        }
+
+        #[inline]
+        fn hash_fields(&self, _hasher: &mut $crate::rt::ValueHasher<'_>) {
+            $($($crate::rt::hash_field(&self.$name, $rank, _hasher);)*)*
+        }
+
+        #[inline]
+        fn merge_fields(&mut self, _other: &Self, _depth: u32) {
+            $($($crate::rt::merge_field(&mut self.$name, &_other.$name, $rank, _depth);)*)*
+        }
+
+        #[inline]
         fn set_scalar(
             &mut self,
             field: &$crate::descriptor::FieldDescriptor,
@@ -188,7 +206,7 @@ macro_rules! __message {
         impl ::core::cmp::PartialEq for $message {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                $crate::rt::message_ref(self) == $crate::rt::message_ref(other)
+                $crate::rt::WholeValue::is_same(self, other, 0)
             }
         }
 
@@ -196,7 +214,7 @@ macro_rules! __message {
 
         impl ::core::hash::Hash for $message {
             fn hash<H: ::core::hash::Hasher>(&self, state: &mut H) {
-                ::core::hash::Hash::hash(&$crate::rt::message_ref(self), state);
+                $crate::rt::hash(self, state);
             }
         }
 

@@ -1,7 +1,6 @@
 //! Copies the fields that a mask names from one message to another.
 
-use super::set::{Names, PathSet};
-use super::validate;
+use super::resolve;
 use crate::descriptor::FieldDescriptor;
 use crate::reflect::argument;
 use crate::reflect::{
@@ -69,8 +68,22 @@ pub fn merge_with(
     let copy =
         argument::message_or_copy(destination.get_descriptor_for_type(), source.as_message_ref())?;
     let source = copy.as_ref().map_or(source.as_message_ref(), |it| it.as_message_ref());
-    validate(source.get_descriptor_for_type(), mask)?;
-    merge_level(&PathSet::of([mask]).0, 0, source, destination, options)
+    let mut fields = Vec::with_capacity(2 * mask.paths.len());
+    let mut ranges = Vec::with_capacity(mask.paths.len());
+    for path in &mask.paths {
+        let start = fields.len();
+        resolve(source.get_descriptor_for_type(), path, |field| fields.push(field))?;
+        ranges.push(start..fields.len());
+    }
+    let mut paths: Vec<_> = ranges.into_iter().map(|it| &fields[it]).collect();
+    // As in Java, fields are merged in the order of their names. A path sorts before those below it.
+    paths.sort_unstable_by(|one, other| names(one).cmp(names(other)));
+    paths.dedup_by(|path, kept| path.starts_with(kept));
+    merge_level(&paths, 0, source, destination, options)
+}
+
+fn names<'a>(path: &[&'a FieldDescriptor]) -> impl Iterator<Item = &'a str> {
+    path.iter().map(|it| it.get_name())
 }
 
 /// A message with only the fields that `mask` names. Fails on a path that is not valid, and if a
@@ -89,18 +102,17 @@ pub fn trim_generated<M: GeneratedMessage>(mask: &FieldMask, source: &M) -> Resu
     trimmed.into_message()
 }
 
-/// Merges the fields that `paths` name at one depth. All paths share their first `depth` names,
+/// Merges the fields that `paths` name at one depth. All paths share their first `depth` fields,
 /// which lead from the roots to `source` and `destination`.
 fn merge_level(
-    paths: &[Names<'_>],
+    paths: &[&[&FieldDescriptor]],
     depth: usize,
     source: MessageRef<'_>,
     destination: &mut dyn Builder,
     options: MergeOptions,
 ) -> Result<()> {
     for paths in paths.chunk_by(|one, next| one[depth] == next[depth]) {
-        let owner = source.get_descriptor_for_type();
-        let Some(field) = owner.find_field_by_name(paths[0][depth]) else { continue };
+        let field = paths[0][depth];
         if paths[0].len() == depth + 1 {
             merge_field(field, source, destination, options)?;
         } else if (source.has_field(field)? || destination.has_field(field)?)

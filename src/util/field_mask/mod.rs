@@ -97,32 +97,38 @@ pub fn is_valid(message_type: &Descriptor, mask: &FieldMask) -> bool {
 /// Whether `path` names a field, and passes only through singular message fields.
 #[doc(alias = "isValid")]
 pub fn is_valid_path(message_type: &Descriptor, path: &str) -> bool {
-    check_path(message_type, path).is_ok()
+    resolve(message_type, path, drop).is_ok()
 }
 
 /// Like [`is_valid`], but says which path is not valid and why, and suggests the nearest name.
 pub fn validate(message_type: &Descriptor, mask: &FieldMask) -> Result<()> {
-    mask.paths.iter().try_for_each(|path| {
-        check_path(message_type, path).map_err(|problem| {
-            Error::illegal_argument(format!("the path {} is not valid: {problem}", quote(path)))
-        })
-    })
+    mask.paths.iter().try_for_each(|path| resolve(message_type, path, drop))
 }
 
-fn check_path(message_type: &Descriptor, path: &str) -> Result<(), String> {
+/// Hands `visit` each field along `path`, or says why that is not valid.
+fn resolve<'d>(
+    message_type: &'d Descriptor,
+    path: &str,
+    mut visit: impl FnMut(&'d FieldDescriptor),
+) -> Result<()> {
+    let invalid = |problem: String| {
+        Error::illegal_argument(format!("the path {} is not valid: {problem}", quote(path)))
+    };
     let mut last: Option<&FieldDescriptor> = None;
     for name in names_in(path) {
         let owner = match last {
             None => message_type,
-            Some(field) => singular_message_type(field)
-                .ok_or_else(|| format!("{} is not a singular message", field.get_name()))?,
+            Some(field) => singular_message_type(field).ok_or_else(|| {
+                invalid(format!("{} is not a singular message", field.get_name()))
+            })?,
         };
-        last = Some(owner.find_field_by_name(name).ok_or_else(|| {
+        let field = owner.find_field_by_name(name).ok_or_else(|| {
             let names = owner.get_fields().iter().map(FieldDescriptor::get_name);
-            unknown_name(owner.get_full_name(), "field", name.as_bytes(), names)
-        })?);
+            invalid(unknown_name(owner.get_full_name(), "field", name.as_bytes(), names))
+        })?;
+        visit(last.insert(field));
     }
-    last.map(drop).ok_or_else(|| "it names no field".to_owned())
+    last.map(drop).ok_or_else(|| invalid("it names no field".to_owned()))
 }
 
 fn singular_message_type(field: &FieldDescriptor) -> Option<&Descriptor> {

@@ -3,23 +3,25 @@
 use crate::well_known::FieldMask;
 
 /// A path, split into its field names.
-pub(super) type Names<'a> = Vec<&'a str>;
+type Names<'a> = Vec<&'a str>;
 
 /// A mask in canonical form: sorted paths, of which none is a prefix of another.
-pub(super) struct PathSet<'a>(pub(super) Vec<Names<'a>>);
+pub(super) struct PathSet<'a>(Vec<Names<'a>>);
 
 /// Splits a path into names. Like Java's `split`, it ignores dots at the end.
-pub(super) fn names_in(path: &str) -> Names<'_> {
-    match path.trim_end_matches('.') {
-        "" => Vec::new(),
-        path => path.split('.').collect(),
-    }
+pub(super) fn names_in(path: &str) -> impl Iterator<Item = &str> {
+    path.trim_end_matches('.').split_terminator('.')
 }
 
 impl<'a> PathSet<'a> {
     pub(super) fn of(masks: impl IntoIterator<Item = &'a FieldMask>) -> Self {
         let paths = masks.into_iter().flat_map(|mask| &mask.paths);
-        Self::new(paths.map(|path| names_in(path)).filter(|names| !names.is_empty()).collect())
+        Self::new(
+            paths
+                .map(|path| Vec::from_iter(names_in(path)))
+                .filter(|names| !names.is_empty())
+                .collect(),
+        )
     }
 
     fn new(mut paths: Vec<Names<'a>>) -> Self {

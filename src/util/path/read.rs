@@ -1,6 +1,7 @@
 //! Reads the values that a field path leads to.
 
 use super::{FieldPath, Step};
+use crate::message::storage::unchecked_call;
 use crate::reflect::{MessageOrBuilder, ValueRef};
 use crate::util::any::Opener;
 use crate::well_known::any::is_type;
@@ -42,12 +43,12 @@ impl FieldPath {
     pub fn for_each_with_presence(
         &self,
         message: impl MessageOrBuilder,
-        mut visit: impl FnMut(ValueRef<'_>, bool) -> Result<()>,
+        visit: impl FnMut(ValueRef<'_>, bool) -> Result<()>,
     ) -> Result<()> {
         let message = message.as_message_ref();
         self.check_root(message)?;
-        follow((ValueRef::Message(message), true), &self.steps, &mut self.opener(), &mut visit)
-            .map_err(|error| self.locate(error))
+        let mut walk = Walk { path: self, opener: None, visit };
+        walk.follow(&ValueRef::Message(message), true, 0).map_err(|error| self.locate(error))
     }
 }
 
@@ -61,27 +62,58 @@ pub(super) fn take_step<'a>(value: ValueRef<'a>, step: &'a Step) -> Result<Optio
     }
 }
 
-/// Visits what `steps` lead to from `value`.
-fn follow(
-    (value, is_set): (ValueRef<'_>, bool),
-    steps: &[Step],
-    opener: &mut Opener<'_>,
-    visit: &mut dyn FnMut(ValueRef<'_>, bool) -> Result<()>,
-) -> Result<()> {
-    let Some((step, rest)) = steps.split_first() else { return visit(value, is_set) };
-    stack::descend(|| match (value, step) {
-        (ValueRef::List(list), Step::Each) => match list.as_map() {
-            Some(map) => map.iter().try_for_each(|(_, it)| follow((it, true), rest, opener, visit)),
-            None => list.iter().try_for_each(|it| follow((it, true), rest, opener, visit)),
-        },
-        (ValueRef::Message(packed), Step::Any(wanted)) if is_type(packed, wanted) => {
-            let content = opener.open(packed, wanted, 0)?;
-            follow((ValueRef::Message(content.as_message_ref()), true), rest, opener, visit)
+/// One reading of a path.
+struct Walk<'p, V> {
+    path: &'p FieldPath,
+    /// Made at the first `Any`.
+    opener: Option<Opener<'p>>,
+    visit: V,
+}
+
+impl<V: FnMut(ValueRef<'_>, bool) -> Result<()>> Walk<'_, V> {
+    /// Visits what the steps from the one `at` lead to. They were checked against the root's type.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn follow(&mut self, value: &ValueRef<'_>, mut is_set: bool, mut at: usize) -> Result<()> {
+        let steps = &self.path.steps;
+        let (mut message, mut field) = match (value, steps.get(at)) {
+            (_, None) => return (self.visit)(*value, is_set),
+            (ValueRef::Message(message), Some(Step::Field(field))) => (*message, field),
+            _ => return self.branch(value, at),
+        };
+        at += 1;
+        while let Some(Step::Field(next)) = steps.get(at) {
+            let child = message.child(field);
+            is_set &= child.is_some();
+            let empty = || message.read(field).as_message().unwrap_or_else(|| unchecked_call());
+            (message, field, at) = (child.unwrap_or_else(empty), next, at + 1);
         }
-        (ValueRef::Message(message), Step::Field(field)) => {
-            let is_set = is_set && (!field.has_presence() || message.has_field(field)?);
-            follow((message.get_field(field)?, is_set), rest, opener, visit)
+        let mut go_on = |value: &ValueRef<'_>, is_set| match at == steps.len() {
+            true => (self.visit)(*value, is_set),
+            false => self.branch(value, at),
+        };
+        match message.with_field(field, |value| go_on(value, is_set)) {
+            Some(result) => result,
+            None => go_on(&message.read(field), is_set && !field.has_presence()),
         }
-        _ => take_step(value, step)?.map_or(Ok(()), |it| follow((it, true), rest, opener, visit)),
-    })
+    }
+
+    /// Like [`follow`](Self::follow), where the step is not to a field.
+    fn branch(&mut self, value: &ValueRef<'_>, at: usize) -> Result<()> {
+        let (path, next) = (self.path, at + 1);
+        stack::descend_at(at as u32, || match (value, &path.steps[at]) {
+            (ValueRef::List(list), Step::Each) => match list.as_map() {
+                Some(map) => map.iter().try_each(|_, it| self.follow(it, true, next)),
+                None => list.try_each(
+                    #[cfg_attr(not(debug_assertions), inline(always))]
+                    |_, it| self.follow(it, true, next),
+                ),
+            },
+            (&ValueRef::Message(packed), Step::Any(wanted)) if is_type(packed, wanted) => {
+                let content =
+                    self.opener.get_or_insert_with(|| path.opener()).open(packed, wanted, 0)?;
+                self.follow(&ValueRef::Message(content.as_message_ref()), true, next)
+            }
+            (_, step) => take_step(*value, step)?.map_or(Ok(()), |it| self.follow(&it, true, next)),
+        })
+    }
 }

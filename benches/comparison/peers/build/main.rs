@@ -117,7 +117,8 @@ fn compile_java(schemas: &Path, referee: &Path, out: &Path) -> Result {
         .arg(referee.join("include"));
     run(options.arg("--java_out").arg(&classes))?;
     let class_path =
-        format!("{}:{}", referee.join("lib/protobuf.jar").display(), classes.display());
+        env::join_paths([files_in(&referee.join("lib"), "jar")?, vec![classes.clone()]].concat())?;
+    let class_path = class_path.display().to_string();
     run(Command::new("javac").args(["-cp", &class_path, "java/Peer.java", "-d"]).arg(&classes))?;
     println!("cargo::rustc-env=JAVA_PEER_CLASS_PATH={class_path}");
     Ok(())

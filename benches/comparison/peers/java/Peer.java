@@ -1,7 +1,9 @@
 import com.google.protobuf.ByteString;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.DynamicMessage;
+import com.google.protobuf.FieldMask;
 import com.google.protobuf.Message;
+import com.google.protobuf.util.FieldMaskUtil;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -11,13 +13,14 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /**
  * protobuf-java as a child process. Answers each line of standard input with one line:
  *
  * <pre>
- * time OPERATION PAYLOAD CONTENDER N     the nanoseconds that N operations take
- * result OPERATION PAYLOAD CONTENDER N   a count, or a message's bytes in hex
+ * time OPERATION PAYLOAD CONTENDER MASK N     the nanoseconds that N operations take
+ * result OPERATION PAYLOAD CONTENDER MASK N   a count, or a message's bytes in hex
  * </pre>
  */
 public final class Peer {
@@ -40,8 +43,10 @@ public final class Peer {
   private final Message prototype;
   private final byte[] input;
   private final Message model;
+  private final FieldMask mask;
 
-  private Peer(Path inputs, String payload, boolean dynamic) throws IOException {
+  private Peer(Path inputs, String payload, boolean dynamic, String paths) throws IOException {
+    mask = FieldMaskUtil.fromString(paths);
     Message generated = PROTOTYPES.getOrDefault(payload, shapes.ShapesOuterClass.Shapes.getDefaultInstance());
     prototype =
         dynamic ? DynamicMessage.getDefaultInstance(generated.getDescriptorForType()) : generated;
@@ -56,9 +61,9 @@ public final class Peer {
       String[] words = line.split(" ");
       String key = words[2] + words[3];
       if (!peers.containsKey(key)) {
-        peers.put(key, new Peer(Path.of(arguments[0]), words[2], words[3].endsWith("dynamic")));
+        peers.put(key, new Peer(Path.of(arguments[0]), words[2], words[3].endsWith("dynamic"), words[4]));
       }
-      long nanoseconds = peers.get(key).time(words[1], Long.parseLong(words[4]));
+      long nanoseconds = peers.get(key).time(words[1], Long.parseLong(words[5]));
       System.out.println(words[0].equals("time") ? nanoseconds : describe(result));
     }
   }
@@ -70,13 +75,16 @@ public final class Peer {
 
   private long time(String operation, long times) throws IOException {
     if (operation.equals("generated-serialize")) {
-      return timeFirstWrites(times);
+      return timeFirstUses(times, Message::toByteArray);
+    } else if (operation.equals("hash")) {
+      return timeFirstUses(times, Message::hashCode);
     }
     long start = System.nanoTime();
     switch (operation) {
       case "generated-parse" -> parse(times);
       case "view-read" -> read(times);
       case "walk" -> walk(times);
+      case "mask" -> mask(times);
       case "set-get" -> setAndGet(times);
       case "build" -> build(times);
       case "builder-cycle" -> cycle(times);
@@ -124,8 +132,8 @@ public final class Peer {
     public String toString() { return Long.toString(count); }
   }
 
-  /** A message remembers its size, so each one is written once only. */
-  private long timeFirstWrites(long times) throws IOException {
+  /** A message remembers its size and its hash, so each one is used once only. */
+  private long timeFirstUses(long times, Function<Message, Object> work) throws IOException {
     long elapsed = 0;
     for (long left = times; left > 0; ) {
       Message[] batch = new Message[(int) Math.min(left, Math.max(1, BATCH_BYTES / input.length))];
@@ -134,12 +142,20 @@ public final class Peer {
       }
       long start = System.nanoTime();
       for (Message message : batch) {
-        result = message.toByteArray();
+        result = work.apply(message);
       }
       elapsed += System.nanoTime() - start;
       left -= batch.length;
     }
     return elapsed;
+  }
+
+  private void mask(long times) {
+    for (long i = 0; i < times; i++) {
+      Message.Builder builder = prototype.newBuilderForType();
+      FieldMaskUtil.merge(mask, model, builder);
+      result = builder.build();
+    }
   }
 
   private void walk(long times) {

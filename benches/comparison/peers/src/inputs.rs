@@ -35,7 +35,7 @@ pub struct Payload {
     pub values: u64,
     /// How many of those a closed enum lacks. Some peers keep them in their fields.
     unknown_numbers: u64,
-    content: DynamicMessage,
+    pub(crate) content: DynamicMessage,
 }
 
 /// A user's own schema and messages, for the dynamic rows.
@@ -103,12 +103,20 @@ impl Inputs {
         [&self.descriptor, &self.onnx, &self.small, &self.packed].into_iter().chain(&self.shapes)
     }
 
+    pub fn regular_payloads(&self) -> impl Iterator<Item = &Payload> {
+        self.payloads().filter(|it| it.is_regular())
+    }
+
     pub fn dynamic_payloads(&self) -> impl Iterator<Item = &Payload> {
         self.payloads().chain(&self.own)
     }
 }
 
 impl Payload {
+    pub fn is_regular(&self) -> bool {
+        self.json.is_some()
+    }
+
     fn new(
         name: &'static str,
         (schemas, type_name): (&Bytes, &'static str),
@@ -182,9 +190,10 @@ impl Payload {
 
     /// Whether `outcome` is what `operation` should give on this payload.
     pub(crate) fn accepts(&self, operation: Operation, outcome: Outcome) -> bool {
-        let descriptor = self.content.descriptor();
-        let is_regular = self.json.is_some() && self.content.encoded_len() == self.binary.len();
+        let (descriptor, wanted) = (self.content.descriptor(), self.result_of(operation));
+        let is_regular = self.json.is_some() && wanted.encoded_len() == self.binary.len();
         let content = match outcome {
+            Outcome::Holds(holds) => return holds,
             Outcome::Count(sum)
                 if matches!(operation, Operation::SetGet | Operation::ReadOption) =>
             {
@@ -207,7 +216,7 @@ impl Payload {
         // JSON leaves out the unknown fields, which prost drops, and its NaNs are equal.
         let known = |it: &DynamicMessage| serde_json::to_value(it).ok();
         content.is_some_and(|it| {
-            it == self.content || known(&it).is_some_and(|it| Some(it) == known(&self.content))
+            it == wanted || known(&it).is_some_and(|it| Some(it) == known(&wanted))
         })
     }
 }

@@ -8,11 +8,13 @@ mod operation;
 mod shapes;
 mod suite;
 mod tally;
+mod tools;
 
 pub use contenders::{add_peers, keep};
 pub use inputs::{Inputs, OwnData, POOL_FILES, Payload};
 pub use operation::{Operation, Unit};
 pub use suite::{Case, Contender, Outcome, Suite};
 pub use tally::Tally;
+pub use tools::SENSITIVE;
 
 include!(concat!(env!("OUT_DIR"), "/roots.rs"));

@@ -23,6 +23,27 @@ pub enum Operation {
     JsonPrint,
     TextParse,
     TextPrint,
+    /// `Deserialize` and `Serialize` of a generated message, with serde_json.
+    SerdeParse,
+    SerdePrint,
+    /// Copies a message, and frees the copy.
+    Clone,
+    /// Compares two equal messages that were parsed apart.
+    Equal,
+    /// A message's first hash.
+    Hash,
+    /// Merges a message twice into an empty one.
+    Merge,
+    /// Lists the differences from a copy in which a few values have changed.
+    Diff,
+    /// Merges the paths of a field mask into an empty message.
+    Mask,
+    /// Makes a copy without the sensitive fields.
+    Redact,
+    /// Visits the values at a path.
+    Path,
+    AnyPack,
+    AnyUnpack,
     /// Builds a pool from a serialized descriptor set, and frees it.
     Pool,
     /// The heap that a parsed message holds, beside its input.
@@ -58,6 +79,18 @@ impl Operation {
             Self::JsonPrint => "json-print",
             Self::TextParse => "text-parse",
             Self::TextPrint => "text-print",
+            Self::SerdeParse => "serde-parse",
+            Self::SerdePrint => "serde-print",
+            Self::Clone => "clone",
+            Self::Equal => "equal",
+            Self::Hash => "hash",
+            Self::Merge => "merge",
+            Self::Diff => "diff",
+            Self::Mask => "mask",
+            Self::Redact => "redact",
+            Self::Path => "path",
+            Self::AnyPack => "any-pack",
+            Self::AnyUnpack => "any-unpack",
             Self::Pool => "pool",
             Self::DynamicMemory => "dynamic-memory",
             Self::GeneratedMemory => "generated-memory",
@@ -79,7 +112,14 @@ impl Operation {
             Self::JsonParse | Self::JsonPrint | Self::TextParse | Self::TextPrint => {
                 &["prost-reflect", "buffa", "buffa-dynamic", "pbjson"]
             }
-            Self::BuilderCycle | Self::ReadOption => &["java"],
+            Self::SerdeParse | Self::SerdePrint => &["pbjson", "buffa"],
+            Self::Clone | Self::Equal | Self::Merge | Self::AnyPack | Self::AnyUnpack => {
+                &["c++", "prost"]
+            }
+            Self::Diff | Self::Mask => &["c++", "java"],
+            Self::Redact | Self::Path => &["prost-reflect"],
+            // C++ has no hash, and prost none for a message with a float or a map.
+            Self::BuilderCycle | Self::ReadOption | Self::Hash => &["java"],
             Self::DynamicMemory => &["upb"],
             Self::GeneratedMemory => &["rust-protobuf"],
         }
@@ -89,6 +129,7 @@ impl Operation {
         match self {
             Self::Walk => Unit::NanosecondsPerValue,
             Self::SetGet | Self::Build | Self::BuilderCycle | Self::ReadOption => Unit::Nanoseconds,
+            Self::Mask | Self::Path => Unit::Nanoseconds,
             Self::Pool => Unit::Milliseconds,
             Self::DynamicMemory | Self::GeneratedMemory => Unit::Bytes,
             _ => Unit::MegabytesPerSecond,

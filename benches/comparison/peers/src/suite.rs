@@ -34,6 +34,8 @@ pub enum Outcome {
     Json(String),
     Text(String),
     Count(u64),
+    /// Whether the result is right, where the row itself can tell.
+    Holds(bool),
 }
 
 /// One contender at one operation on one payload.
@@ -78,9 +80,14 @@ impl Suite {
         };
         let fresh = move || parse(black_box(&payload.binary));
         let outcome = move || Outcome::Binary(serialize(&fresh()).as_ref().to_vec());
-        let batch = (BATCH_BYTES / payload.binary.len()).max(1) as u64;
         self.add(parsing, who, payload, repeatedly(fresh), outcome);
-        self.add(serializing, who, payload, first_uses(batch, fresh, serialize), outcome);
+        self.add(
+            serializing,
+            who,
+            payload,
+            first_uses(batch_for(payload), fresh, serialize),
+            outcome,
+        );
         self.add(memory, who, payload, heap_held_by(fresh), outcome);
     }
 
@@ -247,11 +254,14 @@ fn nanoseconds(duration: Duration) -> f64 {
     duration.as_nanos() as f64
 }
 
-fn repeatedly<T>(work: impl Fn() -> T) -> impl FnMut(u64) -> f64 {
+pub(crate) fn repeatedly<T>(work: impl Fn() -> T) -> impl FnMut(u64) -> f64 {
     move |times| nanoseconds(time(|| (0..times).for_each(|_| drop(black_box(work())))))
 }
 
-fn repeatedly_on<M, T>(make: impl Fn() -> M, work: impl Fn(&M) -> T) -> impl FnMut(u64) -> f64 {
+pub(crate) fn repeatedly_on<M, T>(
+    make: impl Fn() -> M,
+    work: impl Fn(&M) -> T,
+) -> impl FnMut(u64) -> f64 {
     let mut message = None;
     move |times| {
         let message = &*message.get_or_insert_with(&make);
@@ -259,8 +269,12 @@ fn repeatedly_on<M, T>(make: impl Fn() -> M, work: impl Fn(&M) -> T) -> impl FnM
     }
 }
 
+pub(crate) fn batch_for(payload: &Payload) -> u64 {
+    (BATCH_BYTES / payload.binary.len()).max(1) as u64
+}
+
 /// Times `work` on messages that have never been used, so that nothing is remembered from before.
-fn first_uses<M, T>(
+pub(crate) fn first_uses<M, T>(
     batch: u64,
     make: impl Fn() -> M,
     work: impl Fn(&M) -> T,

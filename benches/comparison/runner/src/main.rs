@@ -3,12 +3,13 @@
 mod measure;
 mod ours;
 mod report;
+mod tools;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use peers::{Case, Inputs, Operation, OwnData, Suite, Unit, keep};
+use peers::{Case, Contender, Inputs, Operation, OwnData, Suite, Unit, keep};
 
 const USAGE: &str = "usage: benches/compare [--tsv | --check | --instructions] [--seconds S] [--schema SET --type NAME --data FILE...] [WORD...]";
 
@@ -58,7 +59,7 @@ impl Options {
         let is_counted = self.mode == Mode::Instructions || case.operation.unit() == Unit::Bytes;
         (self.own.files.is_empty() || self.own.files.iter().any(|it| it == name))
             && (is_counted || !name.ends_with("-x10"))
-            && self.words.iter().all(|word| row.contains(word))
+            && self.words.iter().all(|word| word.split(',').any(|it| row.contains(it)))
     }
 }
 
@@ -89,7 +90,7 @@ fn run() -> Result<(), String> {
 
     let mut cases = suite.cases;
     cases.retain(|case| options.selects(case));
-    cases.sort_by_key(|case| case.operation);
+    cases.sort_by_key(|case| (case.operation, matches!(case.contender, Contender::Generated(_))));
     if options.mode == Mode::Instructions {
         measure::run_for_callgrind(&mut cases);
         return Ok(());

@@ -9,8 +9,11 @@ use protomirror::json::TypeRegistry;
 use protomirror::prelude::*;
 use protomirror::reflect::{ExtensionRegistry, MapRef, MessageRef, ValueRef};
 use protomirror::{ByteString, json, text};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::report::US;
+use crate::tools;
 
 mod generated {
     protomirror::include_protos!();
@@ -25,8 +28,8 @@ mod readers {
     peers::our_readers!();
 }
 
-const DYNAMIC: Contender = Contender::Dynamic(US);
-const GENERATED: Contender = Contender::Generated(US);
+pub const DYNAMIC: Contender = Contender::Dynamic(US);
+pub const GENERATED: Contender = Contender::Generated(US);
 
 pub fn add(suite: &mut Suite) {
     add_dynamic(suite);
@@ -67,6 +70,8 @@ fn add_dynamic(suite: &mut Suite) {
         suite.text(DYNAMIC, payload, parse, print_text);
     }
 
+    inputs.regular_payloads().for_each(|it| tools::add_dynamic(suite, it, type_of(it)));
+
     let record = type_of(&inputs.small);
     let recipe = recipe(parser(record)(&inputs.small.binary));
     suite.set_get(DYNAMIC, |last| set_and_get(DynamicMessage::new_builder(record), last));
@@ -84,6 +89,21 @@ fn add_generated(suite: &mut Suite) {
     add_type::<Record>(suite, &inputs.small, None);
     add_type::<generated::example::Example>(suite, &inputs.packed, packed);
     inputs.shapes.iter().for_each(|it| add_type::<generated::shapes::Shapes>(suite, it, None));
+
+    // A builder's own `merge_from` is out of reach of generic code.
+    macro_rules! add_tools {
+        ($type:ty, $payload:expr) => {
+            tools::add_generated::<$type>(suite, $payload, |builder, other| {
+                builder.merge_from(other).unwrap();
+            })
+        };
+    }
+    add_tools!(generated::meta::FileDescriptorSet, &inputs.descriptor);
+    add_tools!(generated::onnx::ModelProto, &inputs.onnx);
+    add_tools!(Record, &inputs.small);
+    add_tools!(generated::example::Example, &inputs.packed);
+    let regular = inputs.shapes.iter().filter(|it| it.is_regular());
+    regular.for_each(|it| add_tools!(generated::shapes::Shapes, it));
 
     let recipe = recipe(Record::parse_from(&inputs.small.binary).unwrap());
     suite.set_get(GENERATED, |last| set_and_get(Record::new_builder(), last));
@@ -156,7 +176,7 @@ fn add_read_option(suite: &mut Suite) {
     suite.read_option(DYNAMIC, move |last| (1..=last).map(|number| number * least()).sum());
 }
 
-fn add_type<M: GeneratedMessage>(
+fn add_type<M: GeneratedMessage + Serialize + DeserializeOwned>(
     suite: &mut Suite,
     payload: &'static Payload,
     tenfold: Option<&'static Payload>,
@@ -168,6 +188,7 @@ fn add_type<M: GeneratedMessage>(
     suite.walk(GENERATED, payload, parse, |message| count_values(message.as_message_ref()));
     suite.json(GENERATED, payload, |json| json::parser().parse::<M>(json).unwrap(), print_json);
     suite.text(GENERATED, payload, |text| text::parse::<M>(text).unwrap(), print_text);
+    suite.serde::<M>(GENERATED, payload);
 }
 
 // The peers print on one line too.

@@ -46,8 +46,8 @@ fn against_peers((case, cost): Measured, all: &[Measured]) -> Option<Row> {
     let best = peers.iter().position(|(name, _)| case.operation.rivals().contains(name))?;
     let (peer, their_cost) = peers.remove(best);
     Some(Row {
-        operation: case.operation.name().into(),
-        payload: payload_label(case),
+        operation: operation_label(case),
+        payload: payload_name(case).into(),
         unit: unit_label(case.operation.unit()),
         ours: figure(case, cost),
         peer,
@@ -82,17 +82,20 @@ fn growth(ours @ (case, _): Measured, all: &[Measured]) -> Option<Row> {
 }
 
 /// Names our kind of message where the operation does not.
-fn payload_label(case: &Case) -> String {
+fn operation_label(case: &Case) -> String {
     let kind = match case.contender {
         Contender::Dynamic(_) => "dynamic",
         Contender::Generated(_) => "generated",
     };
-    if matches!(case.operation, Operation::Pool | Operation::ViewRead)
-        || case.operation.name().starts_with(kind)
+    use Operation::*;
+    if matches!(
+        case.operation,
+        Pool | ViewRead | SerdeParse | SerdePrint | Clone | Redact | AnyPack | AnyUnpack
+    ) || case.operation.name().starts_with(kind)
     {
-        payload_name(case).into()
+        case.operation.name().into()
     } else {
-        format!("{}/{kind}", payload_name(case))
+        format!("{}/{kind}", case.operation.name())
     }
 }
 

@@ -7,6 +7,7 @@ mod rules;
 mod source;
 
 pub use find::position_of;
+use protomirror::compile::LazyPool;
 use protomirror::descriptor::{
     Descriptor, DescriptorPool, FieldDescriptor, FieldType, FileDescriptor,
 };
@@ -38,10 +39,13 @@ const BUILT_IN: [&str; 12] = [
 ];
 
 /// A pool, with the registries that the parsers and printers need.
+#[derive(Clone)]
 pub struct Schema {
     /// What an error calls this version of the schema, such as `schema 7`.
     pub name: String,
+    /// Of a folder, it may lack the files that only an `Any` needs. `types` finds those too.
     pub pool: DescriptorPool,
+    pub lazy: LazyPool,
     pub extensions: ExtensionRegistry,
     pub types: TypeRegistry,
     /// The fields that JSON spells in hex.
@@ -62,7 +66,7 @@ impl Subject {
         let mut pool = DescriptorPool::new();
         pool.add_file(root.get_file())?;
         // The other files may declare what an `Any` holds. Of two that clash, the newer stays.
-        for file in versions.iter().rev().flat_map(|it| it.schema.pool.get_files()) {
+        for file in versions.iter().rev().flat_map(|it| it.schema.whole_pool().get_files()) {
             _ = pool
                 .add_file(file)
                 .or_else(|_| pool.add_file_proto(file.to_proto().clone()).map(drop));
@@ -88,15 +92,28 @@ fn missing_built_ins(pool: &DescriptorPool) -> impl Iterator<Item = &FileDescrip
 }
 
 impl Schema {
-    pub fn new(pool: DescriptorPool) -> Self {
-        let (extensions, mut types) = (ExtensionRegistry::from(&pool), TypeRegistry::from(&pool));
+    pub fn new(pool: impl Into<LazyPool>) -> Self {
+        let lazy = pool.into();
+        let (pool, mut types) = (lazy.pool().clone(), lazy.type_registry());
         missing_built_ins(&pool).for_each(|file| _ = types.add_file(file));
-        Self { name: "the given schema".into(), pool, extensions, types, hex_fields: Vec::new() }
+        let (name, extensions) = ("the given schema".into(), ExtensionRegistry::from(&pool));
+        Self { name, pool, lazy, extensions, types, hex_fields: Vec::new() }
     }
 
-    /// The schema's files, and then the built-in ones that it does not import.
+    /// The files of `pool`, and then the built-in ones that it does not import.
     pub fn files(&self) -> impl Iterator<Item = &FileDescriptor> {
         self.pool.get_files().chain(missing_built_ins(&self.pool))
+    }
+
+    /// The pool with every file that an `Any` may need, for what cannot look them up in `types`.
+    pub fn whole_pool(&self) -> &DescriptorPool {
+        self.lazy.whole_pool()
+    }
+
+    /// Like [`files`](Self::files), for that pool.
+    #[cfg(any(feature = "rules", feature = "tables"))]
+    pub fn all_files(&self) -> impl Iterator<Item = &FileDescriptor> {
+        self.whole_pool().get_files().chain(missing_built_ins(self.whole_pool()))
     }
 
     /// Makes JSON spell these `bytes` fields in hex. Each of `names` is a JSON name, the end of a
@@ -111,7 +128,7 @@ impl Schema {
                 it.get_json_name() == name || format!(".{}", it.get_full_name()).ends_with(&ending)
             };
             let all = self
-                .pool
+                .whole_pool()
                 .all_message_types()
                 .flat_map(Descriptor::get_fields)
                 .chain(self.pool.all_extensions());

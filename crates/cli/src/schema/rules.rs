@@ -37,7 +37,7 @@ impl Subject {
             return Ok(Vec::new());
         }
         let mut pool = self.schema.pool.clone();
-        self.schema.files().for_each(|file| _ = pool.add_file(file));
+        self.schema.all_files().for_each(|file| _ = pool.add_file(file));
         let environment = Environment::new(&pool).container(self.root.get_file().get_package());
         let this = [("this", Type::of_message(&self.root))];
         let compile = |source: &String| Expression::compile_in(&environment, source, &this);

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use protomirror::ErrorKind;
-use protomirror::compile::{Compiler, SourceTree};
+use protomirror::compile::{Compiler, LazyPool, SourceTree};
 use protomirror::descriptor::proto::FileDescriptorSet;
 use protomirror::descriptor::{Descriptor, DescriptorPool, FileDescriptor};
 use protomirror::prelude::*;
@@ -118,22 +118,18 @@ impl SourceArgs {
         })
     }
 
-    fn compile(
-        &self,
-        wanted: Wanted<'_>,
-        with_comments: bool,
-    ) -> protomirror::Result<DescriptorPool> {
+    fn compile(&self, wanted: Wanted<'_>, with_comments: bool) -> protomirror::Result<LazyPool> {
         let mut compiler = compiler(&self.proto_path, with_comments);
         match (self.is_tree(), self.proto_path.is_empty()) {
             // As for protoc, an input may then be a name below an include path.
-            (false, false) => return compiler.compile(&self.proto)?.to_pool(),
+            (false, false) => return Ok(compiler.compile(&self.proto)?.to_pool()?.into()),
             (false, true) => _ = compiler.include("."),
             (true, _) => {}
         }
         let tree = SourceTree::scan(&self.proto, &compiler)?;
         match wanted {
-            Wanted::Named(name) => tree.compile_declaring(name),
-            Wanted::All => tree.compile_valid(),
+            Wanted::Named(name) => tree.compile_lazily(name),
+            Wanted::All => Ok(tree.compile_valid()?.into()),
         }
     }
 

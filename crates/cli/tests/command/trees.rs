@@ -23,6 +23,30 @@ fn only_what_the_type_needs_has_to_compile() {
 }
 
 #[test]
+fn the_type_in_an_any_is_found_wherever_the_folder_has_it() {
+    let head = "syntax = 'proto3'; import 'google/protobuf/any.proto';";
+    let log = format!("{head} message Log {{ repeated google.protobuf.Any all = 1; }}");
+    // Past 32 files, the rest is compiled at once.
+    let folder = (0..40).fold(tree().with("api/log.proto", log), |folder, n| {
+        let fields = "acme.v1.Name name = 1; string pin = 2 [debug_redact = true];";
+        let text = format!("{head} import 'acme/v1/name.proto'; message T{n} {{ {fields} }}");
+        folder.with(&format!("api/src/t{n}.proto"), text)
+    });
+    let log = |members: &str| {
+        let all =
+            (0..40).map(|n| format!(r#"{{"@type":"t/T{n}","name":{{"first":"a"}}{members}}}"#));
+        format!("{{\"all\":[{}]}}\n", Vec::from_iter(all).join(","))
+    };
+    let (flags, secret) =
+        ("--proto api -t Log --from json --in-framing lines", log(r#","pin":"1234""#));
+    assert_eq!(folder.run(&format!("edit --redact {flags}"), &secret).text(), log(""));
+    folder.run(&format!("convert {flags} -o log.parquet"), &secret).bytes();
+    assert_eq!(folder.run("convert log.parquet --to json", "").text(), secret);
+    let broken = r#"{"all":[{"@type":"t/Broken"}]}"#;
+    folder.run(&format!("convert {flags}"), broken).refused(1, "Broken");
+}
+
+#[test]
 fn bufs_configuration_gives_the_roots() {
     let config = "version: v2\r\nmodules:\r\n  - path: src  # ours\r\n    excludes: [src/old]\r\n";
     let folder = tree()

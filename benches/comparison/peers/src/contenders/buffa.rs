@@ -54,6 +54,7 @@ where
     suite.binary(who, payload, parse, M::encode_to_vec);
     suite.walk(who, payload, parse, |message| count_values(message));
     suite.json(who, payload, parse_json, |message| serde_json::to_string(message).unwrap());
+    suite.serde::<M>(who, payload);
     suite.text(who, payload, |text| decode_from_str::<M>(text).unwrap(), encode_to_string);
 }
 

@@ -55,6 +55,12 @@ pub fn add(suite: &mut Suite) {
         add_case(suite, java, Operation::Walk, generated, payload);
         add_case(suite, java, Operation::Walk, Contender::Dynamic("java-dynamic"), payload);
     }
+    for payload in inputs.regular_payloads() {
+        add_case(suite, java, Operation::Hash, generated, payload);
+        if payload.mask().is_some() {
+            add_case(suite, java, Operation::Mask, generated, payload);
+        }
+    }
     add_case(suite, java, Operation::SetGet, generated, &inputs.small);
     add_case(suite, java, Operation::Build, generated, &inputs.small);
     add_case(suite, java, Operation::BuilderCycle, generated, &inputs.onnx);
@@ -68,7 +74,8 @@ fn add_case(
     who: Contender,
     payload: &'static Payload,
 ) {
-    let case = keep(format!("{} {} {}", operation.name(), payload.name, who.name()));
+    let mask = payload.mask().unwrap_or_default();
+    let case = keep(format!("{} {} {} {mask}", operation.name(), payload.name, who.name()));
     let mut is_warm = false;
     let cost = move |times| {
         if !std::mem::replace(&mut is_warm, true) {
@@ -82,6 +89,9 @@ fn add_case(
         }
         Operation::SetGet | Operation::ReadOption => {
             Outcome::Count(java.ask("result", case, SET_GET_CHECKS).parse().unwrap())
+        }
+        Operation::Hash => {
+            Outcome::Holds(java.ask("result", case, 1) == java.ask("result", case, 1))
         }
         _ => Outcome::Binary(from_hex(&java.ask("result", case, 1))),
     };

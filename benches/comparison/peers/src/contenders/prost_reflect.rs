@@ -5,7 +5,7 @@ use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, Value};
 
 use super::keep;
-use crate::{Contender, Suite};
+use crate::{Contender, Operation, Suite, tools};
 
 const WHO: Contender = Contender::Dynamic("prost-reflect");
 
@@ -27,6 +27,15 @@ pub fn add(suite: &mut Suite) {
         suite.walk(WHO, payload, parse, count_values);
         suite.json(WHO, payload, parse_json, |message| serde_json::to_string(message).unwrap());
         suite.text(WHO, payload, move |text| parse_text(text).unwrap(), |m| m.to_text_format());
+        let redact = |message: &DynamicMessage| {
+            let mut copy = message.clone();
+            tools::redact(&mut copy);
+            copy
+        };
+        suite.derive((Operation::Redact, WHO), payload, parse, redact, Message::encode_to_vec);
+        if let Some(path) = payload.path_in(&parse(&payload.binary)).map(keep) {
+            suite.path(WHO, payload, parse, |message| tools::count_at(message, path));
+        }
     }
 
     let record =

@@ -102,8 +102,8 @@ pub fn run(args: Args) -> Outcome<()> {
     let (headers, mut replies, _) =
         call.server.wait(client.call(&method, request)).map_err(failed)?.into_parts();
     call.show("header", &headers);
-    let (pool, root) = (call.schema.current().pool.clone(), method.get_output_type().clone());
-    let subject = Subject { schema: Schema::new(pool), root };
+    let (schema, root) = (Schema::clone(&call.schema.current()), method.get_output_type().clone());
+    let subject = Subject { schema, root };
     while let Some(reply) = call.server.wait(replies.message()).map_err(failed)? {
         call.print(reply, &subject, &mut sink)?;
     }

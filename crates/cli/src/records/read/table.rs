@@ -57,7 +57,7 @@ impl TableRecords {
         let own = || subject_of(std::slice::from_ref(file), config)?.ok_or_else(|| no_schema(file));
         let subject = given.cloned().map_or_else(own, Ok)?;
         let (reader, mut read) = (open(file)?, config.read.clone());
-        let options = (Options::new().with_files(subject.schema.files()))
+        let options = (Options::new().with_files(subject.schema.all_files()))
             .recursion_limit(read.recursion_limit)
             .allow_partial(read.partial)
             .ignore_unknown_columns(read.ignore_unknown);

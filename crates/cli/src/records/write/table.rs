@@ -174,12 +174,13 @@ impl Table {
 
     fn options(&self, subject: &Subject) -> Options {
         let OutputConfig { write, read, .. } = &*self.config;
-        let options =
-            (Options::new().with_files(subject.schema.pool.get_files()).columns(&write.columns))
-                .enums_as_ints(write.enums_as_ints)
-                .drop_unknown_fields(read.ignore_unknown)
-                .allow_partial(read.partial)
-                .recursion_limit(read.recursion_limit);
+        let options = (Options::new()
+            .with_files(subject.schema.whole_pool().get_files())
+            .columns(&write.columns))
+        .enums_as_ints(write.enums_as_ints)
+        .drop_unknown_fields(read.ignore_unknown)
+        .allow_partial(read.partial)
+        .recursion_limit(read.recursion_limit);
         write.table.iter().fold(options, |options, option| match option {
             TableOption::Microseconds => options.time_unit(TimeUnit::Microsecond),
             TableOption::Nanoseconds => options.time_unit(TimeUnit::Nanosecond),
