@@ -1,7 +1,8 @@
 //! The JSON printer.
 //!
 //! Each module uses only those that are declared before it. The mapping is recursive, so the lower ones
-//! write a child message through the function that [`Writer::new`] is given.
+//! write a child message through the function that [`Writer::new`] is given. `structs` is a fast path
+//! of `values`.
 
 mod options;
 
