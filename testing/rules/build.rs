@@ -18,6 +18,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .map(|name| format!("{name:?} => typed::<protos::{}>(bytes),", name.replace('.', "::")));
     Ok(fs::write(
         out.join("by_name.rs"),
-        format!("match name {{ {} _ => panic!(\"{{name}} was not generated\") }}", String::from_iter(arms)),
+        format!(
+            "match name {{ {} _ => panic!(\"{{name}} was not generated\") }}",
+            String::from_iter(arms)
+        ),
     )?)
 }

@@ -135,13 +135,7 @@ fn the_fast_paths_compare_hash_and_merge_as_the_general_code_does() {
         shapes2::Oneofs,
         shapes2::Leaf
     );
-    check!(
-        shapes3::Implicit,
-        shapes3::Repeated,
-        shapes3::Maps,
-        shapes3::Oneofs,
-        shapes3::Explicit
-    );
+    check!(shapes3::Implicit, shapes3::Repeated, shapes3::Maps, shapes3::Oneofs, shapes3::Explicit);
 }
 
 #[test]

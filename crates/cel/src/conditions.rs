@@ -37,11 +37,11 @@ pub(crate) fn conditions(
         op::GREATER_EQUALS => |it| it.is_some_and(Ordering::is_ge),
         _ => return None,
     };
-    let is_swapped = is_constant(program, left);
+    let is_swapped = is_constant(left);
     let (variable, constant) = if is_swapped { (right, left) } else { (left, right) };
     let &Slot::Variable(0, path) = Slot::of(&program.slots, variable)? else { return None };
     let path = Some(&program.paths[path]).filter(|it| !it.is_test)?;
-    let constant = is_constant(program, constant).then(|| evaluate(constant))??;
+    let constant = is_constant(constant).then(|| evaluate(constant))??;
     let (operand, excess) = nearest(path.fields.last()?, &constant)?;
     let path = FieldPath::of_fields(path.fields[0].get_containing_type(), &path.fields).ok()?;
     Some(vec![Condition::comparing(path, operand, |order| {
@@ -50,12 +50,12 @@ pub(crate) fn conditions(
     })])
 }
 
-fn is_constant(program: &Program, expr: &IdedExpr) -> bool {
+fn is_constant(expr: &IdedExpr) -> bool {
     match &expr.expr {
         Expr::Literal(_) => true,
         // Any other function may be the user's, and give another value each time.
         Expr::Call(call) if [op::NEGATE, "timestamp", "duration"].contains(&&*call.func_name) => {
-            call.target.is_none() && call.args.iter().all(|it| is_constant(program, it))
+            call.target.is_none() && call.args.iter().all(is_constant)
         }
         _ => false,
     }
