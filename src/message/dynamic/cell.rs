@@ -196,7 +196,10 @@ impl Slot for Cell {
     }
 
     fn extend(&mut self, list: ListRef<'_>) -> bool {
-        if let (Self::Unset, Items::Arena(arena, run)) = (&self, list.items) {
+        // An irregular message holds its descriptor, which a `Detached` must not keep alive.
+        if let (Self::Unset, Items::Arena(arena, run)) = (&self, list.items)
+            && arena.data.rare.as_ref().is_none_or(|rare| rare.irregular.is_empty())
+        {
             *self = Self::Arena(arena.clone(), run);
             return true;
         }
