@@ -4,7 +4,9 @@
 //! and day, which protobuf's calendar, the Gregorian one throughout, puts some days away.
 
 use arrow_schema::Field;
-use chrono::{Datelike, Days, NaiveDate};
+#[cfg(feature = "files")]
+use chrono::Datelike;
+use chrono::{Days, NaiveDate};
 
 use super::cells::{Cell, DAY};
 
