@@ -1,36 +1,33 @@
 //! Hashing, which gives equal messages one hash whatever their storage.
 //!
 //! A message is many short values, and a call of the caller's hasher for each would take most of the
-//! time. So they go to a fast hasher, and only its result to the caller's. Its seed comes from the
-//! caller's, and so is as secret, or as fixed, as that one's key.
+//! time. So they go to a fast hasher, and only its result to the caller's. It is seeded at random once
+//! a run, so input cannot choose messages that collide.
 
 use std::hash::{Hash, Hasher};
 
 use bytemuck::Pod;
-use foldhash::SharedSeed;
-use foldhash::fast::FoldHasher;
 
 use super::equal::comparable_bits;
 use crate::descriptor::FieldType;
+use crate::hash::{FastHasher, hasher_of_run};
 use crate::message::value::{ListRef, MessageRef, ValueRef};
 use crate::stack;
 use crate::wire::scalar::{Encoding, Number};
 
 /// Takes the values of one message.
-pub struct ValueHasher<'s> {
-    state: FoldHasher<'s>,
+pub struct ValueHasher {
+    state: FastHasher,
     /// The state with which each entry of a map starts.
-    start: FoldHasher<'s>,
+    start: FastHasher,
     pub(crate) depth: u32,
 }
 
-impl ValueHasher<'_> {
+impl ValueHasher {
     /// Adds to `outer` the hash of what `write` writes.
     #[inline]
-    pub(crate) fn feed(outer: &mut impl Hasher, write: impl FnOnce(&mut ValueHasher<'_>)) {
-        let seed = outer.finish();
-        let shared = SharedSeed::from_u64(seed);
-        let start = FoldHasher::with_seed(seed, &shared);
+    pub(crate) fn feed(outer: &mut impl Hasher, write: impl FnOnce(&mut ValueHasher)) {
+        let start = hasher_of_run();
         let mut hasher = ValueHasher { state: start.clone(), start, depth: 0 };
         write(&mut hasher);
         outer.write_u64(hasher.state.finish());

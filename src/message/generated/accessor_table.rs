@@ -70,7 +70,7 @@ pub trait AccessorTable: Default + Clone + Send + Sync + 'static {
     fn has_same_fields(&self, other: &Self, depth: u32) -> bool;
 
     /// Hashes the declared fields that are set.
-    fn hash_fields(&self, hasher: &mut ValueHasher<'_>);
+    fn hash_fields(&self, hasher: &mut ValueHasher);
 
     /// Merges in the declared fields that `other` has.
     fn merge_fields(&mut self, other: &Self, depth: u32);

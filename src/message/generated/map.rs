@@ -8,10 +8,9 @@ use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut, Index};
 
 use indexmap::IndexMap;
-use once_cell::sync::Lazy;
 
 use super::stock_map::{self, StockMap, StockValue};
-use crate::hash::RandomState;
+use crate::hash::{RandomState, hasher_of_run};
 use crate::message::dynamic::mirror::{Mirror, Mirrored};
 use crate::message::storage::ordered_map::{self, OrderedMap};
 
@@ -50,8 +49,7 @@ impl BuildHasher for MapHasher {
 
     #[inline]
     fn build_hasher(&self) -> Self::Hasher {
-        static STATE: Lazy<RandomState> = Lazy::new(RandomState::default);
-        STATE.build_hasher()
+        hasher_of_run()
     }
 }
 

@@ -31,7 +31,7 @@ pub trait WholeValue: Clone {
     fn is_same(&self, other: &Self, depth: u32) -> bool;
 
     /// Gives `hasher` what the general code would.
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>);
+    fn hash_into(&self, hasher: &mut ValueHasher);
 
     /// Merges in a value that is set.
     #[inline]
@@ -53,7 +53,7 @@ pub trait WholeValue: Clone {
 
     /// [`hash_into`](Self::hash_into) for the elements of a list.
     #[inline]
-    fn hash_all(list: &[Self], hasher: &mut ValueHasher<'_>) {
+    fn hash_all(list: &[Self], hasher: &mut ValueHasher) {
         list.iter().for_each(|it| it.hash_into(hasher));
     }
 }
@@ -69,7 +69,7 @@ macro_rules! numbers {
             }
 
             #[inline]
-            fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+            fn hash_into(&self, hasher: &mut ValueHasher) {
                 hasher.word(comparable_bits(ValueRef::$variant(*self)).unwrap_or_default());
             }
 
@@ -80,7 +80,7 @@ macro_rules! numbers {
             }
 
             #[inline]
-            fn hash_all($list: &[Self], $hasher: &mut ValueHasher<'_>) {
+            fn hash_all($list: &[Self], $hasher: &mut ValueHasher) {
                 $hash_all
             }
         }
@@ -104,7 +104,7 @@ impl<E: ProtocolMessageEnum> WholeValue for EnumOrUnknown<E> {
     }
 
     #[inline]
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         self.value().hash_into(hasher);
     }
 
@@ -114,7 +114,7 @@ impl<E: ProtocolMessageEnum> WholeValue for EnumOrUnknown<E> {
     }
 
     #[inline]
-    fn hash_all(list: &[Self], hasher: &mut ValueHasher<'_>) {
+    fn hash_all(list: &[Self], hasher: &mut ValueHasher) {
         hasher.numbers(enum_numbers(list));
     }
 }
@@ -129,7 +129,7 @@ macro_rules! bytes {
             }
 
             #[inline]
-            fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+            fn hash_into(&self, hasher: &mut ValueHasher) {
                 hasher.bytes(self.as_ref());
             }
         }
@@ -168,7 +168,7 @@ impl<M: GeneratedMessage> WholeValue for M {
     }
 
     #[inline]
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         if !self.special_part().is_empty() {
             return stack::descend(|| hasher.message(&message_ref(self)));
         }
@@ -198,7 +198,7 @@ impl<T: WholeValue + Element> WholeValue for Option<T> {
     }
 
     #[inline]
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         self.iter().for_each(|it| it.hash_into(hasher));
     }
 
@@ -226,7 +226,7 @@ impl<M: GeneratedMessage> WholeValue for MessageField<M> {
     }
 
     #[inline]
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         self.as_ref().into_iter().for_each(|it| it.hash_into(hasher));
     }
 
@@ -245,7 +245,7 @@ impl<T: WholeValue + Element> WholeValue for Vec<T> {
     }
 
     #[inline]
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         hasher.word(self.len() as u64);
         T::hash_all(self, hasher);
     }
@@ -267,7 +267,7 @@ impl<K: WholeValue + MapKey, V: WholeValue + 'static> WholeValue for Map<K, V> {
         self.len() == other.len() && (self.is_empty() || self.iter().zip(other).all(has))
     }
 
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         hasher.word(self.len() as u64);
         let mut sum = 0;
         for (key, value) in self {
@@ -299,7 +299,7 @@ impl<T: WholeValue + Emptiable> WholeValue for Shared<T> {
     }
 
     #[inline]
-    fn hash_into(&self, hasher: &mut ValueHasher<'_>) {
+    fn hash_into(&self, hasher: &mut ValueHasher) {
         T::hash_into(self, hasher);
     }
 
@@ -325,11 +325,7 @@ pub fn differs<T: WholeValue>(ours: &T, theirs: &T, rank: usize, depth: u32) -> 
 
 /// Hashes the field with this rank, if it is set.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn hash_field<T: WholeValue + StructField>(
-    field: &T,
-    rank: usize,
-    hasher: &mut ValueHasher<'_>,
-) {
+pub fn hash_field<T: WholeValue + StructField>(field: &T, rank: usize, hasher: &mut ValueHasher) {
     if field.is_set(rank) {
         hasher.word(rank as u64);
         field.hash_into(hasher);

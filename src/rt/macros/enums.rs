@@ -71,7 +71,7 @@ macro_rules! __oneof {
             }
 
             #[inline]
-            fn hash_into(&self, hasher: &mut $crate::rt::ValueHasher<'_>) {
+            fn hash_into(&self, hasher: &mut $crate::rt::ValueHasher) {
                 #[allow(unreachable_patterns)]
                 match self {
                     $(Self::$variant(it) => <$type as $crate::rt::WholeValue>::hash_into(it, hasher),)*

@@ -60,7 +60,7 @@ macro_rules! __fields {
         }
 
         #[inline]
-        fn hash_fields(&self, _hasher: &mut $crate::rt::ValueHasher<'_>) {
+        fn hash_fields(&self, _hasher: &mut $crate::rt::ValueHasher) {
             $($($crate::rt::hash_field(&self.$name, $rank, _hasher);)*)*
         }
 
