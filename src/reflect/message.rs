@@ -1,7 +1,6 @@
 //! The contract's methods on anything that can be read, and on messages.
 
 use std::any::Any;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::Write;
 
 use super::{
@@ -10,6 +9,7 @@ use super::{
 };
 use crate::descriptor::{Descriptor, FieldDescriptor, OneofDescriptor};
 use crate::dynamic::DynamicMessage;
+use crate::message::algorithm::hash::fixed_hash;
 use crate::message::storage::unchecked_call;
 use crate::wire::CodedOutputStream;
 use crate::{Error, Result};
@@ -143,7 +143,7 @@ pub trait MessageExt: Message {
     /// A hash that equal messages share. It is not Java's number, and may change between releases.
     #[doc(alias = "hashCode")]
     fn hash_code(&self) -> i32 {
-        BuildHasherDefault::<DefaultHasher>::new().hash_one(self.as_message_ref()) as i32
+        fixed_hash(self.as_message_ref()) as i32
     }
 
     /// The message as another pool's type of the same name. See [`MessageRef::convert_to`].

@@ -4,7 +4,7 @@
 //! time. So they go to a fast hasher, and only its result to the caller's. It is seeded at random once
 //! a run, so input cannot choose messages that collide.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use bytemuck::Pod;
 
@@ -16,10 +16,10 @@ use crate::stack;
 use crate::wire::scalar::{Encoding, Number};
 
 /// Takes the values of one message.
-pub struct ValueHasher {
-    state: FastHasher,
+pub struct ValueHasher<H = FastHasher> {
+    state: H,
     /// The state with which each entry of a map starts.
-    start: FastHasher,
+    start: H,
     pub(crate) depth: u32,
 }
 
@@ -27,10 +27,21 @@ impl ValueHasher {
     /// Adds to `outer` the hash of what `write` writes.
     #[inline]
     pub(crate) fn feed(outer: &mut impl Hasher, write: impl FnOnce(&mut ValueHasher)) {
-        let start = hasher_of_run();
-        let mut hasher = ValueHasher { state: start.clone(), start, depth: 0 };
+        outer.write_u64(Self::hash_with(hasher_of_run(), write));
+    }
+}
+
+/// A hash that is the same in every run.
+pub(crate) fn fixed_hash(message: MessageRef<'_>) -> u64 {
+    ValueHasher::hash_with(DefaultHasher::new(), |it| it.message(&message))
+}
+
+impl<H: Hasher + Clone> ValueHasher<H> {
+    #[inline]
+    fn hash_with(start: H, write: impl FnOnce(&mut Self)) -> u64 {
+        let mut hasher = Self { state: start.clone(), start, depth: 0 };
         write(&mut hasher);
-        outer.write_u64(hasher.state.finish());
+        hasher.state.finish()
     }
 
     #[inline]
