@@ -10,7 +10,7 @@ use super::value_parser::{ValueParser, invalid, is_secret, unquoted, wrapped_fie
 use crate::descriptor::{Descriptor, FieldDescriptor, FieldType};
 use crate::reflect::{MessageOrBuilder, MessageRef, Value, ValueRef};
 use crate::well_known::{WellKnown, durations, timestamps};
-use crate::{Refusal, Result, json};
+use crate::{Error, Refusal, Result, json};
 
 /// One test of the values at a [`FieldPath`], parsed from text.
 ///
@@ -49,6 +49,8 @@ pub struct Condition<'r> {
     test: Test<'r>,
     /// Whether the operator is `!=`, `!~` or `missing`, which also hold where there is no value.
     is_negated: bool,
+    /// The verdict where the last field is unset, or the text of its error.
+    if_unset: Option<Result<bool, String>>,
 }
 
 #[derive(Clone)]
@@ -130,7 +132,8 @@ impl<'r> Condition<'r> {
             && !field.is_repeated()
             && (matches!(test, Test::Exists) || field.get_message_type().is_some());
         let owner = path.parent().filter(|_| needs_presence);
-        Ok(Self { is_negated: ["!=", "!~", "missing"].contains(&operator), path, owner, test })
+        let is_negated = ["!=", "!~", "missing"].contains(&operator);
+        Ok(Self { path, owner, test, is_negated, if_unset: None })
     }
 
     /// A comparison with `operand`, which a value passes if `accepts` holds for its order. That is
@@ -142,7 +145,15 @@ impl<'r> Condition<'r> {
     ) -> Self {
         let is_negated = accepts(None);
         let orders = Orders::of(|it| accepts(Some(it)) != is_negated);
-        Self { path, owner: None, test: Test::Compare(orders, vec![operand.into()]), is_negated }
+        let test = Test::Compare(orders, vec![operand.into()]);
+        Self { path, owner: None, test, is_negated, if_unset: None }
+    }
+
+    /// Makes `outcome` the result where the path's last field, a singular one, is unset.
+    #[must_use]
+    pub fn if_unset(self, outcome: Result<bool>) -> Self {
+        let if_unset = Some(outcome.map_err(|error| error.message().to_owned()));
+        Self { owner: self.path.parent(), if_unset, ..self }
     }
 
     /// Whether `message` passes. It fails if the message is of another type, or if an `Any` on the
@@ -154,6 +165,9 @@ impl<'r> Condition<'r> {
             passes = passes || self.test.passes(self.path.field(), value)? != self.is_negated;
             Ok(())
         })?;
+        if !has_value && let Some(outcome) = &self.if_unset {
+            return outcome.clone().map_err(Error::illegal_argument);
+        }
         Ok(match self.test {
             Test::Exists => has_value != self.is_negated,
             _ => passes || (self.is_negated && !has_value && !self.path.is_plural()),

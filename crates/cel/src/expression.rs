@@ -91,9 +91,13 @@ impl Expression {
     }
 
     /// The same test as conditions on the first variable, which an index or a table's reader can apply.
-    /// It is `None` unless the expression only compares fields with constants, joined by `&&`.
+    /// It is `None` unless the expression only compares fields with constants or tests their presence,
+    /// joined by `&&`. As in CEL, the error of one condition counts only if no other is false.
     pub fn to_conditions(&self) -> Option<Vec<Condition<'static>>> {
-        let evaluate = |tree: &IdedExpr| self.run(tree, &[], false, self.0.cost_limit).0.ok();
+        let evaluate = |tree: &IdedExpr, values: &[ValueRef<'_>]| {
+            let (value, read_secret) = self.run(tree, values, false, self.0.cost_limit);
+            value.map_err(|error| explain(error, &self.0.source, read_secret))
+        };
         self.with_stack(|| conditions(&self.0.program, &self.0.program.tree, &evaluate))
     }
 

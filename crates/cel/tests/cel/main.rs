@@ -169,6 +169,8 @@ fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
           optional int32 i = 1 [default = 3]; optional uint64 u = 2; optional float f = 3;
           optional double d = 4; optional string s = 5; optional E e = 6; optional M m = 7;
           optional google.protobuf.Timestamp t = 8; optional google.protobuf.Int32Value w = 9;
+          optional google.protobuf.StringValue ws = 10; optional google.protobuf.FloatValue wf = 11;
+          optional bool b = 12; repeated int32 list = 13; map<string, int32> table = 14;
         }";
     let pool = Compiler::new().source("m.proto", schema).compile(["m.proto"]).unwrap().to_pool();
     let of = pool.unwrap().find_message_type_by_name("M").unwrap().clone();
@@ -176,38 +178,49 @@ fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
         "",
         "i: 2147483647 u: 18446744073709551615 f: 0.1 d: 0.1 s: 'é' e: B m { i: -1 } t { seconds: 9 }",
         "i: 0 u: 3 f: inf d: -0 s: 'b' e: A m {} t { seconds: -9 }",
-        "f: nan d: nan",
+        "f: nan d: nan wf { value: nan } w {} ws {} b: false",
+        "w { value: 3 } ws { value: 'b' } wf { value: 0.1 } m { w { value: -1 } b: true } b: true",
+        "list: 0 table { key: '' value: 0 }",
     ];
     let messages = messages.map(|it| text::parser().parse_dynamic(&of, it).unwrap());
-    let numbers = ["0", "3", "-1", "3u", "2147483648", "18446744073709551615u"];
+    let numbers =
+        ["0", "3", "-1", "3u", "2147483648", "18446744073709551615u", "3.0", "-0.5", "2.5"];
     let fractions = ["0", "0.1", "0.10000000149011612", "1e300", "-0.5"];
     let times = ["timestamp('1970-01-01T00:00:00Z')", "timestamp('1970-01-01T00:00:09Z')"];
     let cases: [(&[&str], &[&str]); 5] = [
-        (&["i", "u", "m.i", "m.m.i"], &numbers),
-        (&["f", "d"], &fractions),
-        (&["s"], &["''", "'b'", "'z'"]),
+        (&["i", "u", "m.i", "m.m.i", "w", "m.w"], &numbers),
+        (&["f", "d", "wf"], &fractions),
+        (&["s", "ws"], &["''", "'b'", "'z'"]),
         (&["e"], &["E.A", "E.B", "7"]),
         (&["t"], &times),
     ];
     let pairs =
         cases.iter().flat_map(|(a, b)| a.iter().flat_map(|a| b.iter().map(move |b| (a, b))));
+    let mut sources = Vec::new();
     for (field, constant) in pairs {
         for op in ["==", "!=", "<", "<=", ">", ">="] {
-            for source in [
-                format!("this.{field} {op} {constant}"),
-                format!("{constant} {op} this.{field} && this.i >= 0"),
-            ] {
-                let expression = Expression::compile(&of, &source).unwrap();
-                let conditions = expression.to_conditions().expect(&source);
-                for message in &messages {
-                    let all_hold = conditions.iter().all(|it| it.holds(message).unwrap());
-                    assert_eq!(expression.holds(message).ok(), Some(all_hold), "{source}");
-                }
-            }
+            sources.push(format!("this.{field} {op} {constant}"));
+            sources.push(format!("{constant} {op} this.{field} && this.i > 0"));
         }
     }
-    for source in ["this.w == 0", "this.i == this.m.i", "has(this.i) == true", "this.i < 1 || true"]
-    {
+    for field in ["i", "m", "m.i", "m.m.i", "w", "list", "table"] {
+        sources.extend([format!("has(this.{field})"), format!("!has(this.{field})")]);
+    }
+    let others = ["this.b", "!this.m.b", "this.w == null", "null != this.m.w"];
+    sources.extend(others.map(String::from));
+    for source in sources {
+        let expression = Expression::compile(&of, &source).unwrap();
+        let conditions = expression.to_conditions().expect(&source);
+        for message in &messages {
+            let outcomes: Vec<_> = conditions.iter().map(|it| it.holds(message).ok()).collect();
+            let all_hold = match outcomes.contains(&Some(false)) {
+                true => Some(false),
+                false => outcomes.iter().all(Option::is_some).then_some(true),
+            };
+            assert_eq!(expression.holds(message).ok(), all_hold, "{source} of {message}");
+        }
+    }
+    for source in ["this.i == this.m.i", "has(this.i) == true", "this.i < 1 || true"] {
         assert!(Expression::compile(&of, source).unwrap().to_conditions().is_none(), "{source}");
     }
 }

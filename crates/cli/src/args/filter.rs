@@ -71,11 +71,16 @@ impl Tests<'_> {
     /// Whether `message` passes. A table's reader has applied the conditions to a row, and may have
     /// left their fields out.
     pub fn hold(&self, message: MessageRef<'_>, is_row: bool) -> Result<bool> {
+        // As in CEL and in a table's reader, an error counts only if no other condition is false.
+        let mut failure = None;
         for condition in self.conditions.iter().filter(|_| !is_row) {
-            if !condition.holds(message)? {
-                return Ok(false);
+            match condition.holds(message) {
+                Ok(true) => {}
+                Ok(false) => return Ok(false),
+                Err(error) => failure = failure.or(Some(error)),
             }
         }
+        failure.map_or(Ok(()), Err)?;
         #[cfg(feature = "rules")]
         if !self.expressions.holds(message)? {
             return Ok(false);

@@ -102,6 +102,32 @@ fn an_invalid_record_is_a_bad_one() {
 }
 
 #[test]
+fn an_unset_wrapper_is_null_in_a_stream_and_a_table() {
+    let schema = "syntax = 'proto3'; import 'google/protobuf/wrappers.proto';
+        message Job { int64 id = 1; google.protobuf.Int32Value limit = 2; }";
+    let jobs = "{\"id\": 1, \"limit\": 0}\n{\"id\": 2}\n{\"id\": 3, \"limit\": 7}\n";
+    let folder = Folder::new().with("work.proto", schema).with("jobs.jsonl", jobs);
+    run(&folder, "convert jobs.jsonl -o jobs.parquet").bytes();
+    for file in ["jobs.jsonl", "jobs.parquet"] {
+        let ask = |filter| run(&folder, &format!("get id {file} --filter `{filter}`"));
+        for (filter, ids) in [
+            ("this.limit == 0", "1\n"),
+            ("this.limit != 0", "2\n3\n"),
+            ("this.limit == null", "2\n"),
+            ("has(this.limit)", "1\n3\n"),
+            ("this.limit > 0.5 && has(this.limit)", "3\n"),
+            ("this.limit < 9 && this.id != 2", "1\n3\n"),
+        ] {
+            assert_eq!(ask(filter).text(), ids, "{filter} on {file}");
+        }
+        // No row group may be skipped for having no value that passes.
+        ask("this.limit > 100").ended(1, "the expression fails");
+        let count = format!("convert {file} --count --filter this.limit<9");
+        run(&folder, &count).ended(1, "the expression fails");
+    }
+}
+
+#[test]
 fn a_filter_chooses_the_same_records_in_a_stream_and_a_table() {
     let (folder, mut files) = (folder(), vec!["jobs.jsonl"]);
     if cfg!(feature = "tables") {

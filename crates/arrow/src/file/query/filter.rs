@@ -28,7 +28,8 @@ pub(super) struct Filter<'r> {
     selection: Selection,
     /// The numbers of the path's fields, if it has only singular ones.
     numbers: Option<Vec<u32>>,
-    holds_if_unset: bool,
+    /// `None` if the condition fails with an error there.
+    holds_if_unset: Option<bool>,
     /// Whether a value passes that is less than the operand, equal, greater, or a NaN.
     accepted: [bool; 4],
 }
@@ -49,20 +50,20 @@ enum Found<'a> {
 }
 
 impl<'r> Filter<'r> {
-    pub(super) fn new(condition: Condition<'r>) -> Result<Self> {
+    pub(super) fn new(condition: Condition<'r>) -> Self {
         let path = condition.path();
         let number = |step: &Step| match step {
             Step::Field(field) if !field.is_repeated() => Some(field.get_number()),
             _ => None,
         };
         let orders = [Some(Less), Some(Equal), Some(Greater), None];
-        Ok(Self {
+        Self {
             selection: Selection::of_paths([path]),
             numbers: path.steps().iter().map(number).collect(),
-            holds_if_unset: condition.holds(DynamicBuilder::new(path.root()))?,
+            holds_if_unset: condition.holds(DynamicBuilder::new(path.root())).ok(),
             accepted: orders.map(|it| condition.accepts(it)),
             condition,
-        })
+        }
     }
 
     /// Whether the condition fails for a whole file, by the one row that `partition` has.
@@ -88,14 +89,13 @@ impl<'r> Filter<'r> {
         if levels.iter().filter_map(|it| it.unknown).any(|it| group.may_have_values(it.leaf)) {
             return true;
         }
-        let Some(source) = levels.last().and_then(|it| it.source) else {
-            return self.holds_if_unset;
-        };
+        let keeps_unset = self.holds_if_unset != Some(false);
+        let Some(source) = levels.last().and_then(|it| it.source) else { return keeps_unset };
         let leaf = source.leaves.start;
         // Not every writer counts the nulls of the structs around a leaf.
         let may_be_unset = levels.len() > 1 || group.may_have_nulls(leaf);
         source.inner.is_some()
-            || (may_be_unset && self.holds_if_unset)
+            || (may_be_unset && keeps_unset)
             || (group.may_have_values(leaf) && self.may_pass_between(source, group) != Some(false))
     }
 
@@ -152,11 +152,11 @@ impl<'r> Filter<'r> {
             && self.condition.path().field().is_some_and(|it| it.has_presence());
         let mut remembered = [None; REMEMBERED];
         rows.retain(|&row| {
-            let cell = match find(&levels, row) {
-                Found::Unset => return self.holds_if_unset,
-                Found::Uncertain => return as_message(row) != Some(false),
-                Found::Cell(_) if shows_presence => return !self.holds_if_unset,
-                Found::Cell(cell) => cell,
+            let cell = match (find(&levels, row), self.holds_if_unset) {
+                (Found::Unset, Some(holds)) => return holds,
+                (Found::Unset | Found::Uncertain, _) => return as_message(row) != Some(false),
+                (Found::Cell(_), Some(holds)) if shows_presence => return !holds,
+                (Found::Cell(cell), _) => cell,
             };
             let direct = operand.filter(|it| !(has_exact_times && it.is_near(&cell)));
             if let Some(order) = direct.and_then(|it| it.order(&cell)) {

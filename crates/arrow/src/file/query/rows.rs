@@ -93,7 +93,7 @@ impl<'r> Rows<'r> {
         }
         let selection = paths.as_ref().map_or(Selection::All, Selection::of_paths);
         let decoded = paths.as_ref().map_or(Selection::All, |_| Selection::of_paths(all_paths()));
-        let filters: Vec<_> = conditions.into_iter().map(Filter::new).collect::<Result<_>>()?;
+        let filters: Vec<_> = conditions.into_iter().map(Filter::new).collect();
         let table = table.in_form(Form::ExactViews)?;
         let mapping = Mapping::new(&table, plan)?;
         let empty = mapping.with_partition(RecordBatch::new_empty(table.schema().clone()))?;
