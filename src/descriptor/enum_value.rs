@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Link};
-use super::lookup::Name;
+use super::name::Name;
 use super::proto::EnumValueDescriptorProto;
 use super::{EnumDescriptor, FileDescriptor};
 
@@ -91,7 +91,7 @@ impl EnumValueDescriptor {
     /// The name with the full name of the enum, as in Java: `shop.Color.RED`.
     #[doc(alias = "getFullName")]
     pub fn get_full_name(&self) -> &str {
-        &self.name().full
+        self.name()
     }
 
     /// The name in JSON: that of the option `(pb.enumvalue.json).string`, or else the declared one.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Link};
-use super::lookup::{Name, name_and_index};
+use super::name::{Name, NameSpan, name_and_index};
 use super::proto::FieldDescriptorProto;
 use super::proto::field_descriptor_proto::Label;
 use super::{
@@ -65,7 +65,8 @@ pub(super) struct FieldNode {
     pub(super) scope: Option<Link<Descriptor>>,
     pub(super) file: Link<FileDescriptor>,
     pub(super) name: Name,
-    pub(super) json_name: String,
+    /// In the same string as `name`.
+    pub(super) json_name: NameSpan,
     pub(super) features: Features,
     pub(super) options: OptionsCache<super::proto::FieldOptions>,
     pub(super) is_sensitive: OnceLock<bool>,
@@ -114,7 +115,7 @@ impl FieldDescriptor {
     #[doc(alias = "getJsonName")]
     #[inline]
     pub fn get_json_name(&self) -> &str {
-        &self.0.json_name
+        self.0.json_name.short(&self.0.name.names)
     }
 
     /// The field number.

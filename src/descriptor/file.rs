@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Links};
-use super::lookup::Name;
+use super::name;
 use super::proto::{Edition, FileDescriptorProto, FileDescriptorProtoBuilder};
 use super::source::SourceIndex;
 use super::symbols::{FileSet, Symbol, SymbolTable};
@@ -274,7 +274,7 @@ impl FileDescriptor {
     /// The element of this file, at any depth, that has this full name. An enum value goes by the
     /// scope around its enum here, as it does in a `.proto` file.
     pub fn find_symbol(&self, full_name: &str) -> Option<GenericDescriptor<'_>> {
-        self.0.symbols.get(full_name).map(|&symbol| self.element(symbol))
+        self.0.symbols.get(full_name).map(|symbol| self.element(symbol))
     }
 
     /// The proto from which the file was built, unchanged.
@@ -316,7 +316,7 @@ impl FileDescriptor {
 
     /// The element that `scope` itself declares as `name`.
     pub(super) fn find_in(&self, scope: &str, name: &str) -> Option<GenericDescriptor<'_>> {
-        self.find_symbol(&Name::new(scope, name).full).filter(|_| !name.contains('.'))
+        self.find_symbol(&name::join(scope, name)).filter(|_| !name.contains('.'))
     }
 
     pub(crate) fn element(&self, symbol: Symbol) -> GenericDescriptor<'_> {

@@ -9,6 +9,7 @@
 //! Invariant: a link is stored only in a node of its target's owner, or of an owner that holds a
 //! counted handle that keeps the target alive. Whoever can borrow a link thus keeps it valid.
 
+use std::cell::Cell;
 use std::hash::{Hash, Hasher};
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
@@ -128,7 +129,7 @@ impl<D> FromIterator<Link<D>> for Links<D> {
 /// The memory for the nodes of one kind. It is reserved first, so that links can be made before the
 /// nodes.
 pub(super) struct Slab<T, D> {
-    slots: Vec<OwnedNode<T>>,
+    slots: Cell<Vec<OwnedNode<T>>>,
     first: NonNull<OwnedNode<T>>,
     len: usize,
     wrap: fn(Handle<T>) -> D,
@@ -180,14 +181,18 @@ impl OwnerBuilder {
     pub(super) fn reserve<T, D>(&self, len: usize, wrap: fn(Handle<T>) -> D) -> Slab<T, D> {
         let mut slots = Vec::with_capacity(len);
         let first = NonNull::new(slots.as_mut_ptr()).expect("a Vec's pointer is never null");
-        Slab { slots, first, len, wrap }
+        Slab { slots: slots.into(), first, len, wrap }
     }
 
-    pub(super) fn fill<T: Send + Sync + 'static, D>(&mut self, slab: Slab<T, D>, nodes: Vec<T>) {
-        // No more nodes than reserved, so the slots stay where the links point.
-        assert_eq!(nodes.len(), slab.len);
-        let mut slots = slab.slots;
+    pub(super) fn fill<T: Send + Sync + 'static, D>(
+        &mut self,
+        slab: &Slab<T, D>,
+        nodes: impl IntoIterator<Item = T>,
+    ) {
+        let mut slots = slab.slots.take();
         slots.extend(nodes.into_iter().map(|node| OwnedNode { owner: self.owner, node }));
+        // Each link must point at a node, so the slots are all filled and have not moved.
+        assert_eq!((slots.as_mut_ptr(), slots.len()), (slab.first.as_ptr(), slab.len));
         self.slabs.push(Box::new(slots));
     }
 }

@@ -1,68 +1,12 @@
-//! Names, and the tables that find an element among its siblings by name or number.
+//! The tables that find an element among its siblings by name or number.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
-use arrayvec::ArrayString;
 use hashbrown::HashTable;
 
 use crate::hash::RandomState;
-
-/// A full name that knows where its last part starts.
-#[derive(Clone)]
-pub(super) struct Name {
-    pub(super) full: Arc<str>,
-    short_start: usize,
-}
-
-impl Name {
-    pub(super) fn new(scope: &str, short: &str) -> Self {
-        let parts = [scope, if scope.is_empty() { "" } else { "." }, short];
-        // Joining on the stack saves one of two allocations.
-        let mut joined = ArrayString::<256>::new();
-        let fits = parts.iter().all(|part| joined.try_push_str(part).is_ok());
-        let full: Arc<str> = if fits { joined.as_str().into() } else { parts.concat().into() };
-        Self { short_start: full.len() - short.len(), full }
-    }
-
-    #[inline]
-    pub(super) fn short(&self) -> &str {
-        &self.full[self.short_start..]
-    }
-
-    /// The full name of the enclosing message or package.
-    pub(super) fn scope(&self) -> &str {
-        &self.full[..self.short_start.saturating_sub(1)]
-    }
-}
-
-/// The getters of a descriptor whose node has a `name` and an `index`.
-macro_rules! name_and_index {
-    ($(#[$name:meta])* get_name, $(#[$full_name:meta])* get_full_name, $(#[$index:meta])* get_index,) => {
-        $(#[$name])*
-        #[doc(alias = "getName")]
-        #[inline]
-        pub fn get_name(&self) -> &str {
-            self.0.name.short()
-        }
-
-        $(#[$full_name])*
-        #[doc(alias = "getFullName")]
-        #[inline]
-        pub fn get_full_name(&self) -> &str {
-            &self.0.name.full
-        }
-
-        $(#[$index])*
-        #[doc(alias = "getIndex")]
-        #[inline]
-        pub fn get_index(&self) -> usize {
-            self.0.index as usize
-        }
-    };
-}
-pub(super) use name_and_index;
 
 /// Finds an item by name. The table is made on first use, since most are never asked.
 #[derive(Default)]

@@ -3,7 +3,8 @@
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
-use super::lookup::{Name, NameIndex, NumberIndex, RangeSet, name_and_index};
+use super::lookup::{NameIndex, NumberIndex, RangeSet};
+use super::name::{Name, name_and_index};
 use super::proto::DescriptorProto;
 use super::{EnumDescriptor, FieldDescriptor, FileDescriptor, MessageCache, OneofDescriptor};
 

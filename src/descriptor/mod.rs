@@ -20,6 +20,7 @@ mod handle;
 mod indexed;
 mod lookup;
 mod message;
+mod name;
 mod oneof;
 mod pool;
 pub mod proto;

@@ -3,7 +3,7 @@
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
-use super::lookup::{Name, name_and_index};
+use super::name::{Name, name_and_index};
 use super::proto::OneofDescriptorProto;
 use super::{Descriptor, FieldDescriptor, FileDescriptor};
 

@@ -3,7 +3,8 @@
 use super::cache::OptionsCache;
 use super::features::Features;
 use super::handle::{Handle, Link, Links};
-use super::lookup::{Name, NameIndex, name_and_index};
+use super::lookup::NameIndex;
+use super::name::{Name, name_and_index};
 use super::proto::{MethodDescriptorProto, ServiceDescriptorProto};
 use super::{Descriptor, FileDescriptor};
 

@@ -1,11 +1,15 @@
 //! Tables of full names: of one file, and across a set of files.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use indexmap::IndexMap;
 
+use super::name::{Name, NameSpan};
 use super::{FileDescriptor, GenericDescriptor};
-use crate::hash::{HashMap, RandomState};
+use crate::hash::RandomState;
 
 /// An element of a file, by its position in the file's list of that kind.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -19,7 +23,39 @@ pub(crate) enum Symbol {
     Method(usize),
 }
 
-pub(crate) type SymbolTable = HashMap<Arc<str>, Symbol>;
+/// The elements of one file by full name.
+#[derive(Default)]
+pub(crate) struct SymbolTable {
+    /// The string in which all of the file's names lie.
+    pub(super) names: Arc<str>,
+    symbols: HashTable<(NameSpan, Symbol)>,
+    hasher: RandomState,
+}
+
+impl SymbolTable {
+    pub(super) fn with_capacity(names: &str, len: usize) -> Self {
+        let symbols = HashTable::with_capacity(len);
+        Self { names: names.into(), symbols, hasher: RandomState::default() }
+    }
+
+    pub(super) fn get(&self, full_name: &str) -> Option<Symbol> {
+        let is_it = |(name, _): &(NameSpan, _)| name.full(&self.names) == full_name;
+        Some(self.symbols.find(self.hasher.hash_one(full_name), is_it)?.1)
+    }
+
+    /// Adds `symbol`, unless its name is taken. It then lends the symbol that has the name.
+    pub(super) fn try_insert(&mut self, name: NameSpan, symbol: Symbol) -> Option<&mut Symbol> {
+        let text = |it: &(NameSpan, Symbol)| it.0.full(&self.names);
+        let (new, hash) = ((name, symbol), |it: &_| self.hasher.hash_one(text(it)));
+        match self.symbols.entry(hash(&new), |it| text(it) == text(&new), hash) {
+            Entry::Occupied(entry) => Some(&mut entry.into_mut().1),
+            Entry::Vacant(entry) => {
+                entry.insert(new);
+                None
+            }
+        }
+    }
+}
 
 /// `a`, `a.b` and `a.b.c` for the package `a.b.c`.
 pub(super) fn package_prefixes(package: &str) -> impl Iterator<Item = &str> {
@@ -28,15 +64,15 @@ pub(super) fn package_prefixes(package: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The names that `file` declares directly in its package.
-pub(super) fn top_level_names(file: &FileDescriptor) -> impl Iterator<Item = Arc<str>> {
+pub(super) fn top_level_names(file: &FileDescriptor) -> impl Iterator<Item = Name> {
     let enums = file.get_enum_types().iter();
     let values = enums.clone().flat_map(|enum_type| enum_type.get_values());
-    let values = values.map(|it| super::lookup::Name::new(file.get_package(), it.get_name()).full);
+    let values = values.map(|it| Name::new(file.get_package(), it.get_name()));
     (file.get_message_types().iter().map(|it| &it.0.name))
         .chain(enums.map(|it| &it.0.name))
         .chain(file.get_services().iter().map(|it| &it.0.name))
         .chain(file.get_extensions().iter().map(|it| &it.0.name))
-        .map(|name| name.full.clone())
+        .cloned()
         .chain(values)
 }
 
@@ -55,7 +91,7 @@ pub(super) struct Claim {
 #[derive(Clone, Default)]
 pub(crate) struct FileSet {
     files: IndexMap<Box<str>, FileDescriptor, RandomState>,
-    claims: IndexMap<Arc<str>, Claim, RandomState>,
+    claims: IndexMap<Name, Claim, RandomState>,
 }
 
 impl FileSet {
@@ -81,7 +117,8 @@ impl FileSet {
         let (position, _) = self.files.insert_full(file.get_name().into(), file.clone());
         for package in package_prefixes(file.get_package()) {
             if !self.claims.contains_key(package) {
-                self.claims.insert(package.into(), Claim { file: position, is_package: true });
+                self.claims
+                    .insert(Name::new("", package), Claim { file: position, is_package: true });
             }
         }
         for name in top_level_names(file) {

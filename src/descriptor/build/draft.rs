@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use super::report::Culprit;
+use crate::descriptor::default_json_name;
 use crate::descriptor::features::Features;
-use crate::descriptor::lookup::Name;
+use crate::descriptor::name::NameSpan;
 use crate::descriptor::proto::feature_set::FieldPresence;
 use crate::descriptor::proto::field_descriptor_proto::Label;
 use crate::descriptor::proto::{
@@ -19,7 +20,9 @@ use crate::descriptor::symbols::Symbol;
 /// One element. `children` holds the positions of its own elements in their lists.
 pub(super) struct Draft<'a, P, C = ()> {
     pub(super) proto: &'a P,
-    pub(super) name: Name,
+    pub(super) name: NameSpan,
+    /// A field's JSON name, or the full name that an enum value has inside its enum.
+    pub(super) other_name: NameSpan,
     pub(super) place: ProtoPath,
     pub(super) features: Features,
     pub(super) children: C,
@@ -100,6 +103,8 @@ impl FieldDraft<'_> {
 
 pub(super) struct Drafts<'a> {
     pub(super) file: &'a FileDescriptorProto,
+    /// The string in which the drafts' names lie.
+    pub(super) names: String,
     pub(super) edition: Edition,
     pub(super) features: Features,
     pub(super) messages: Vec<MessageDraft<'a>>,
@@ -115,24 +120,25 @@ pub(super) struct Drafts<'a> {
 
 /// What an element passes on to its children.
 #[derive(Clone, Copy)]
-struct Parent<'p> {
+struct Parent {
     symbol: Option<Symbol>,
-    scope: &'p str,
+    scope: NameSpan,
     features: Features,
 }
 
-/// Appends a draft to `$drafts` for each of `$protos`, and gives their positions.
+/// Appends a draft to the list `$kind` for each of `$protos`, and gives their positions.
 macro_rules! append {
-    ($drafts:expr, $protos:expr, $list:expr, $parent:expr) => {{
-        let start = $drafts.len();
-        $drafts.extend($protos.iter().enumerate().map(|(index, proto)| Draft {
+    ($drafts:ident.$kind:ident, $protos:expr, $list:expr, $parent:expr) => {{
+        let start = $drafts.$kind.len();
+        $drafts.$kind.extend($protos.iter().enumerate().map(|(index, proto)| Draft {
             proto,
-            name: Name::new($parent.scope, proto.name()),
+            name: NameSpan::append(&mut $drafts.names, $parent.scope, proto.name()),
+            other_name: NameSpan::default(),
             place: ProtoPath { parent: $parent.symbol, list: $list, index },
             features: $parent.features.with(&proto.options.features),
             children: Default::default(),
         }));
-        start..$drafts.len()
+        start..$drafts.$kind.len()
     }};
 }
 
@@ -142,6 +148,7 @@ impl<'a> Drafts<'a> {
         features.java_verify_utf8 |= file.options.java_string_check_utf8();
         let mut drafts = Self {
             file,
+            names: String::new(),
             edition,
             features,
             messages: Vec::new(),
@@ -152,13 +159,14 @@ impl<'a> Drafts<'a> {
             services: Vec::new(),
             methods: Vec::new(),
         };
-        let top = Parent { symbol: None, scope: file.package(), features };
+        let package = NameSpan::append_bare(&mut drafts.names, file.package());
+        let top = Parent { symbol: None, scope: package, features };
         append!(drafts.messages, file.message_type, tag::file::MESSAGE, top);
         drafts.add_enums(&file.enum_type, tag::file::ENUM, top);
         drafts.add_fields(&file.extension, tag::file::EXTENSION, top, 0..0);
         for id in append!(drafts.services, file.service, tag::file::SERVICE, top) {
             let service = &mut drafts.services[id];
-            let (scope, features) = (&*service.name.full, service.features);
+            let (scope, features) = (service.name, service.features);
             let parent = Parent { symbol: Some(Symbol::Service(id)), scope, features };
             service.children =
                 append!(drafts.methods, service.proto.method, tag::service::METHOD, parent);
@@ -172,8 +180,7 @@ impl<'a> Drafts<'a> {
     }
 
     fn add_members(&mut self, id: usize) -> Members {
-        let Draft { proto, features, .. } = self.messages[id];
-        let scope = &*self.messages[id].name.full.clone();
+        let Draft { proto, features, name: scope, .. } = self.messages[id];
         let parent = Parent { symbol: Some(Symbol::Message(id)), scope, features };
         let oneofs = append!(self.oneofs, proto.oneof_decl, tag::message::ONEOF, parent);
         Members {
@@ -194,7 +201,13 @@ impl<'a> Drafts<'a> {
     ) -> Range<usize> {
         let ids = append!(self.fields, protos, list, parent);
         let oneofs = &self.oneofs[oneofs];
-        for Draft { proto, features, .. } in &mut self.fields[ids.clone()] {
+        for Draft { proto, features, name, other_name, .. } in &mut self.fields[ids.clone()] {
+            *other_name = match &proto.json_name {
+                Some(chosen) if chosen == proto.name() => *name,
+                Some(chosen) => NameSpan::append_bare(&mut self.names, chosen),
+                None if !proto.name().contains('_') => *name,
+                None => NameSpan::append_bare(&mut self.names, &default_json_name(proto.name())),
+            };
             if let Some(oneof) = proto.oneof_index.and_then(|index| oneofs.get(index as usize)) {
                 *features = oneof.features.with(&proto.options.features);
             }
@@ -220,6 +233,10 @@ impl<'a> Drafts<'a> {
                 Parent { symbol: Some(Symbol::Enum(id)), features: draft.features, ..parent };
             draft.children =
                 append!(self.enum_values, draft.proto.value, tag::enum_type::VALUE, parent);
+            for value in &mut self.enum_values[draft.children.clone()] {
+                value.other_name =
+                    NameSpan::append(&mut self.names, draft.name, value.proto.name());
+            }
         }
         ids
     }
@@ -236,8 +253,8 @@ impl<'a> Drafts<'a> {
     }
 
     pub(super) fn at(&self, symbol: Symbol) -> Element<'_> {
-        fn parts<'d, P, C>(draft: &'d Draft<P, C>) -> (&'d Name, ProtoPath) {
-            (&draft.name, draft.place)
+        fn parts<P, C>(draft: &Draft<P, C>) -> (NameSpan, ProtoPath) {
+            (draft.name, draft.place)
         }
         let (name, place) = match symbol {
             Symbol::Message(id) => parts(&self.messages[id]),
@@ -256,13 +273,13 @@ impl<'a> Drafts<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Element<'a> {
     drafts: &'a Drafts<'a>,
-    pub(super) name: &'a Name,
+    pub(super) name: NameSpan,
     pub(super) place: ProtoPath,
 }
 
 impl<'a> Culprit<'a> for Element<'a> {
     fn full_name(self) -> &'a str {
-        &self.name.full
+        self.name.full(&self.drafts.names)
     }
 
     fn path(self) -> Vec<i32> {

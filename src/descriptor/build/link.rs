@@ -8,11 +8,12 @@ use super::resolve::{Resolved, ResolvedField, Target};
 use crate::descriptor::enum_type::EnumNode;
 use crate::descriptor::enum_value::EnumValueNode;
 use crate::descriptor::features::custom_json_name;
-use crate::descriptor::field::{FieldNode, default_json_name};
+use crate::descriptor::field::FieldNode;
 use crate::descriptor::file::{FileNode, Imports};
 use crate::descriptor::handle::{Link, OwnerBuilder, Slab};
-use crate::descriptor::lookup::{Name, NameIndex, NumberIndex, RangeSet};
+use crate::descriptor::lookup::{NameIndex, NumberIndex, RangeSet};
 use crate::descriptor::message::MessageNode;
+use crate::descriptor::name::{Name, NameSpan};
 use crate::descriptor::oneof::OneofNode;
 use crate::descriptor::proto::feature_set::FieldPresence;
 use crate::descriptor::proto::{Edition, FieldDescriptorProto, FileDescriptorProto};
@@ -33,6 +34,7 @@ pub(super) fn link(
     let fill = |arena: &mut OwnerBuilder| {
         let slabs = Slabs {
             drafts,
+            names: symbols.names.clone(),
             file: arena.reserve(1, FileDescriptor),
             messages: arena.reserve(drafts.messages.len(), Descriptor),
             fields: arena.reserve(drafts.fields.len(), FieldDescriptor),
@@ -45,24 +47,18 @@ pub(super) fn link(
         let root = slabs.file.link(0);
         let mut ranks = vec![u32::MAX; drafts.fields.len()];
         let messages = (drafts.messages.iter().zip(may_lack_required(drafts, &resolved)))
-            .map(|(draft, may_lack)| slabs.message(draft, may_lack, &mut ranks))
-            .collect();
+            .map(|(draft, may_lack)| slabs.message(draft, may_lack, &mut ranks));
+        arena.fill(&slabs.messages, messages);
         let (services, methods) = slabs.service_nodes(&resolved);
         let fields = (drafts.fields.iter().zip(resolved.fields).zip(ranks))
-            .map(|((draft, resolved), rank)| slabs.field(draft, resolved, rank))
-            .collect();
-        let oneofs = slabs.oneof_nodes();
-        let enums = drafts.enums.iter().map(|draft| slabs.enum_type(draft)).collect();
-        let enum_values = slabs.enum_value_nodes();
-        let file = slabs.file(proto, symbols, imports);
-        arena.fill(slabs.messages, messages);
-        arena.fill(slabs.fields, fields);
-        arena.fill(slabs.oneofs, oneofs);
-        arena.fill(slabs.enums, enums);
-        arena.fill(slabs.enum_values, enum_values);
-        arena.fill(slabs.services, services);
-        arena.fill(slabs.methods, methods);
-        arena.fill(slabs.file, vec![file]);
+            .map(|((draft, resolved), rank)| slabs.field(draft, resolved, rank));
+        arena.fill(&slabs.fields, fields);
+        arena.fill(&slabs.oneofs, slabs.oneof_nodes());
+        arena.fill(&slabs.enums, drafts.enums.iter().map(|draft| slabs.enum_type(draft)));
+        arena.fill(&slabs.enum_values, slabs.enum_value_nodes());
+        arena.fill(&slabs.services, services);
+        arena.fill(&slabs.methods, methods);
+        arena.fill(&slabs.file, [slabs.file(proto, symbols, imports)]);
         root
     };
     // SAFETY: all eight slabs are filled, and the links go straight into their nodes unread. An
@@ -72,6 +68,7 @@ pub(super) fn link(
 
 struct Slabs<'a> {
     drafts: &'a Drafts<'a>,
+    names: Arc<str>,
     file: Slab<FileNode, FileDescriptor>,
     messages: Slab<MessageNode, Descriptor>,
     fields: Slab<FieldNode, FieldDescriptor>,
@@ -83,6 +80,10 @@ struct Slabs<'a> {
 }
 
 impl Slabs<'_> {
+    fn name(&self, span: NameSpan) -> Name {
+        Name { names: self.names.clone(), span }
+    }
+
     fn link_message(&self, target: &Target<Descriptor>) -> Link<Descriptor> {
         match target {
             Target::Local(id) => self.messages.link(*id),
@@ -133,7 +134,7 @@ impl Slabs<'_> {
             |it: &&FieldDescriptorProto| it.proto3_optional() && it.has_oneof_index();
         let synthetic_oneofs = proto.field.iter().filter(is_synthetic).count();
         MessageNode {
-            name: draft.name.clone(),
+            name: self.name(draft.name),
             index: draft.place.index,
             file: self.file.link(0),
             parent: draft.place.message().map(|id| self.messages.link(id)),
@@ -211,11 +212,8 @@ impl Slabs<'_> {
             oneof: oneof.map(|id| self.oneofs.link(id)),
             scope: scope.map(|id| self.messages.link(id)),
             file: self.file.link(0),
-            name: draft.name.clone(),
-            json_name: match &proto.json_name {
-                Some(name) => name.into(),
-                None => default_json_name(proto.name()),
-            },
+            name: self.name(draft.name),
+            json_name: draft.other_name,
             features,
             options: Default::default(),
             is_sensitive: Default::default(),
@@ -229,7 +227,7 @@ impl Slabs<'_> {
             let oneofs = &drafts.oneofs[message.children.oneofs.clone()];
             for (draft, members) in oneofs.iter().zip(message.oneof_members()) {
                 nodes.push(OneofNode {
-                    name: draft.name.clone(),
+                    name: self.name(draft.name),
                     index: draft.place.index,
                     parent: self.messages.link(parent),
                     is_synthetic: members
@@ -246,7 +244,7 @@ impl Slabs<'_> {
 
     fn enum_type(&self, draft: &EnumDraft) -> EnumNode {
         EnumNode {
-            name: draft.name.clone(),
+            name: self.name(draft.name),
             index: draft.place.index,
             file: self.file.link(0),
             parent: draft.place.message().map(|id| self.messages.link(id)),
@@ -268,7 +266,7 @@ impl Slabs<'_> {
             let values = &self.drafts.enum_values[parent.children.clone()];
             nodes.extend(values.iter().map(|draft| {
                 EnumValueNode {
-                    name: Name::new(&parent.name.full, draft.proto.name()),
+                    name: self.name(draft.other_name),
                     number: draft.proto.number(),
                     custom_json_name: (self.drafts.edition as i32 >= Edition::EDITION_2026 as i32)
                         .then(|| custom_json_name(draft.proto))
@@ -287,7 +285,7 @@ impl Slabs<'_> {
         let (mut services, mut methods) = (Vec::new(), Vec::new());
         for (id, service) in self.drafts.services.iter().enumerate() {
             services.push(ServiceNode {
-                name: service.name.clone(),
+                name: self.name(service.name),
                 index: service.place.index,
                 file: self.file.link(0),
                 methods: self.methods.links(service.children.clone()),
@@ -299,7 +297,7 @@ impl Slabs<'_> {
                 let (draft, (input, output)) =
                     (&self.drafts.methods[method], &resolved.methods[method]);
                 methods.push(MethodNode {
-                    name: draft.name.clone(),
+                    name: self.name(draft.name),
                     index: draft.place.index,
                     service: self.services.link(id),
                     input_type: self.link_message(input),

@@ -1,7 +1,5 @@
 //! Checks the names that a file declares, and makes the table of them.
 
-use std::collections::hash_map::Entry;
-
 use super::draft::Drafts;
 use super::report::{Report, Rules};
 use crate::descriptor::FileDescriptor;
@@ -25,52 +23,46 @@ pub(super) fn declare(drafts: &Drafts, files: &FileSet, report: &mut Report) -> 
         }
     }
 
-    let mut table = SymbolTable::default();
-    table.reserve(drafts.symbols().size_hint().0);
+    let mut table = SymbolTable::with_capacity(&drafts.names, drafts.symbols().size_hint().0);
     // The enum values whose names the table holds for something else, with their enums.
     let mut shadowed = HashSet::default();
     for symbol in drafts.symbols() {
         let element = drafts.at(symbol);
-        let name = element.name;
-        let has_leading_digit = report.rules != Rules::Protoc
-            && name.short().starts_with(|it: char| it.is_ascii_digit());
+        let (name, short) = (element.name.full(&drafts.names), element.name.short(&drafts.names));
+        let has_leading_digit =
+            report.rules != Rules::Protoc && short.starts_with(|it: char| it.is_ascii_digit());
         let mut refuse = |is_javas_rule: bool, message: String| match is_javas_rule {
             true => report.add(element, &[tag::NAME], message),
             false => report.add_for_protoc(element, &[tag::NAME], message),
         };
         let is_oneof = matches!(symbol, Symbol::Oneof(_));
-        if name.short().is_empty() {
+        if short.is_empty() {
             refuse(!is_oneof, "The name is missing.".into());
-        } else if !is_valid_name(name.short()) || has_leading_digit {
-            refuse(!is_oneof, format!("{:?} is not a valid identifier.", name.short()));
+        } else if !is_valid_name(short) || has_leading_digit {
+            refuse(!is_oneof, format!("{:?} is not a valid identifier.", short));
         }
-        match table.entry(name.full.clone()) {
-            Entry::Vacant(entry) => _ = entry.insert(symbol),
-            Entry::Occupied(mut entry) => {
-                let (first, parent) = (*entry.get(), element.place.parent);
-                let are_siblings = parent == drafts.at(first).place.parent;
-                let mut message = format!("\"{}\" is already defined.", name.full);
-                if !are_siblings {
-                    message += " An enum value's name must be unique in the scope around the enum.";
-                }
-                // Java has no names for oneofs, and keeps an enum's values inside it.
-                let is_javas_rule = match (first, symbol) {
-                    (_, Symbol::EnumValue(_)) => {
-                        are_siblings || !shadowed.insert((parent, &name.full))
-                    }
-                    (Symbol::Oneof(_) | Symbol::EnumValue(_), _) => {
-                        entry.insert(symbol);
-                        false
-                    }
-                    _ => true,
-                };
-                refuse(is_javas_rule, message);
+        if let Some(holder) = table.try_insert(element.name, symbol) {
+            let (first, parent) = (*holder, element.place.parent);
+            let are_siblings = parent == drafts.at(first).place.parent;
+            let mut message = format!("\"{name}\" is already defined.");
+            if !are_siblings {
+                message += " An enum value's name must be unique in the scope around the enum.";
             }
+            // Java has no names for oneofs, and keeps an enum's values inside it.
+            let is_javas_rule = match (first, symbol) {
+                (_, Symbol::EnumValue(_)) => are_siblings || !shadowed.insert((parent, name)),
+                (Symbol::Oneof(_) | Symbol::EnumValue(_), _) => {
+                    *holder = symbol;
+                    false
+                }
+                _ => true,
+            };
+            refuse(is_javas_rule, message);
         }
-        if name.scope().len() == package.len()
-            && let Some(clashing_file) = files.clashing_file(&name.full, false)
+        if element.name.scope(&drafts.names).len() == package.len()
+            && let Some(clashing_file) = files.clashing_file(name, false)
         {
-            refuse(false, already_defined(&name.full, clashing_file));
+            refuse(false, already_defined(name, clashing_file));
         }
     }
     table

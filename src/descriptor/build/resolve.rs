@@ -57,7 +57,7 @@ pub(super) fn resolve(
     }
     for (id, method) in drafts.methods.iter().enumerate() {
         let mut message = |name, part| {
-            let found = resolver.message(name, method.name.scope());
+            let found = resolver.message(name, method.name.scope(&drafts.names));
             found.map_err(|text| report.add(drafts.at(Symbol::Method(id)), &[part], text)).ok()
         };
         let input = message(method.proto.input_type(), tag::method::INPUT);
@@ -92,7 +92,7 @@ impl Resolver<'_, '_> {
 
     fn field(&mut self, field: &FieldDraft) -> Result<ResolvedField, Fault> {
         let containing_type = match (field.is_extension(), &field.proto.extendee) {
-            (true, Some(extendee)) => self.message(extendee, field.name.scope()),
+            (true, Some(extendee)) => self.message(extendee, field.name.scope(&self.drafts.names)),
             (true, None) => Err("The extension has no extendee.".into()),
             (false, Some(_)) => Err("Only an extension can have an extendee.".into()),
             (false, None) => Ok(Target::Local(field.place.message().unwrap_or_default())),
@@ -129,7 +129,7 @@ impl Resolver<'_, '_> {
             (Some(name), _) => name,
         };
         (resolved.message_type, resolved.enum_type) =
-            self.find(name, field.name.scope(), Wanted::Type)?;
+            self.find(name, field.name.scope(&self.drafts.names), Wanted::Type)?;
         resolved.field_type = match (declared, &resolved.message_type, &resolved.enum_type) {
             (None | Some(FieldType::Enum), _, Some(_)) => FieldType::Enum,
             (Some(FieldType::Group), Some(_), _) => FieldType::Group,

@@ -185,7 +185,7 @@ impl<'a> Scope<'a> {
     }
 
     fn find(&mut self, full_name: &str) -> Option<Found<'a>> {
-        if let Some(&symbol) = self.symbols.get(full_name) {
+        if let Some(symbol) = self.symbols.get(full_name) {
             return Some(Found::Local(symbol));
         }
         let rest_of_package =
