@@ -5,6 +5,7 @@ use protomirror::descriptor::Descriptor;
 use protomirror::prelude::*;
 use protomirror::{Result, json};
 use protomirror_fuzz::{SCHEMAS, edit_both, generated, split_type};
+use serde_json::value::RawValue;
 
 /// `None` unless the type is one of a few that have every kind of field between them.
 fn parse_generated(
@@ -44,4 +45,15 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(printed) = printer.sorting_map_keys().print(&message) else { return };
     let back = edit_both(message_type, |builder| parser.merge(&printed, builder));
     assert_eq!(printer.sorting_map_keys().print(back.expect(&printed)).unwrap(), printed);
+
+    // serde_json takes the printer's text unchecked. With a formatter of its own, it is fed value by value.
+    let serializable = printer.serializable(&message);
+    let whole = serde_json::to_string(&serializable).expect(&printed);
+    let checked: &RawValue = serde_json::from_str(&whole).expect(&whole);
+    assert_eq!(checked.get(), whole);
+    let by_values = serde_json::to_string_pretty(&serializable).expect(&printed);
+    let [whole, by_values] = [whole, by_values]
+        .map(|json| edit_both(message_type, |builder| parser.merge(&json, builder)));
+    let print = |it: Option<_>| printer.sorting_map_keys().print(it.expect(&printed)).unwrap();
+    assert_eq!(print(whole), print(by_values));
 });
