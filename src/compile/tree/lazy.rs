@@ -74,8 +74,7 @@ impl From<DescriptorPool> for LazyPool {
 impl Rest {
     /// Compiles those of `files` that are valid, and gives the pool with the first one's name in it.
     fn add(&self, files: &[usize]) -> Option<(DescriptorPool, Option<String>)> {
-        let required: Vec<_> =
-            self.tree.files(Membership::Input).chain(self.declaring.iter().copied()).collect();
+        let required = self.tree.inputs_and(&self.declaring);
         let (compiled, mut names) = self.tree.compilation(&required, files).ok()?;
         let mut so_far = self.so_far.lock().unwrap_or_else(PoisonError::into_inner);
         so_far.1 += 1;

@@ -234,9 +234,11 @@ impl SourceTree {
 
     /// Like [`Self::compile_exactly`], with the files that were named by themselves.
     fn compile(&self, required: &[usize], optional: &[usize]) -> Result<Compiled> {
-        let required: Vec<_> =
-            self.files(Membership::Input).chain(required.iter().copied()).collect();
-        self.compile_exactly(&required, optional)
+        self.compile_exactly(&self.inputs_and(required), optional)
+    }
+
+    fn inputs_and(&self, others: &[usize]) -> Vec<usize> {
+        self.files(Membership::Input).chain(others.iter().copied()).collect()
     }
 
     /// Compiles the `required` files, and those of the `optional` ones that are valid.

@@ -3,13 +3,11 @@
 //! They narrow the search for a list element's partner to a few candidates. Omitting a part of a
 //! value only adds candidates, so a fingerprint omits whatever a rule might ignore.
 
-use std::hash::{BuildHasher, Hash};
-
-use once_cell::sync::Lazy;
+use std::hash::{Hash, Hasher};
 
 use super::compare::Comparison;
 use crate::descriptor::FieldDescriptor;
-use crate::hash::RandomState;
+use crate::hash::hasher_of_run;
 use crate::reflect::{MessageOrBuilder, MessageRef, ValueRef};
 use crate::stack;
 use crate::util::Step;
@@ -18,8 +16,9 @@ use crate::util::Step;
 const BLANK: u64 = 0;
 
 pub(in crate::util) fn hash(value: impl Hash) -> u64 {
-    static STATE: Lazy<RandomState> = Lazy::new(RandomState::default);
-    STATE.hash_one(value)
+    let mut hasher = hasher_of_run();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 impl Comparison<'_, '_> {

@@ -76,14 +76,9 @@ pub fn merge_with(
         ranges.push(start..fields.len());
     }
     let mut paths: Vec<_> = ranges.into_iter().map(|it| &fields[it]).collect();
-    // As in Java, fields are merged in the order of their names. A path sorts before those below it.
-    paths.sort_unstable_by(|one, other| names(one).cmp(names(other)));
-    paths.dedup_by(|path, kept| path.starts_with(kept));
+    // As in Java, fields are merged in the order of their names.
+    super::set::normalize(&mut paths, |field: &&FieldDescriptor| field.get_name());
     merge_level(&paths, 0, source, destination, options)
-}
-
-fn names<'a>(path: &[&'a FieldDescriptor]) -> impl Iterator<Item = &'a str> {
-    path.iter().map(|it| it.get_name())
 }
 
 /// A message with only the fields that `mask` names. Fails on a path that is not valid, and if a

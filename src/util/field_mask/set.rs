@@ -13,6 +13,13 @@ pub(super) fn names_in(path: &str) -> impl Iterator<Item = &str> {
     path.trim_end_matches('.').split_terminator('.')
 }
 
+/// Sorts paths by the names of their steps, and drops each that another covers.
+pub(super) fn normalize<S: PartialEq>(paths: &mut Vec<impl AsRef<[S]>>, name: impl Fn(&S) -> &str) {
+    // A path sorts right before those that it covers.
+    paths.sort_unstable_by(|a, b| a.as_ref().iter().map(&name).cmp(b.as_ref().iter().map(&name)));
+    paths.dedup_by(|path, kept| path.as_ref().starts_with(kept.as_ref()));
+}
+
 impl<'a> PathSet<'a> {
     pub(super) fn of(masks: impl IntoIterator<Item = &'a FieldMask>) -> Self {
         let paths = masks.into_iter().flat_map(|mask| &mask.paths);
@@ -25,9 +32,7 @@ impl<'a> PathSet<'a> {
     }
 
     fn new(mut paths: Vec<Names<'a>>) -> Self {
-        // A path sorts right before those that it covers.
-        paths.sort_unstable();
-        paths.dedup_by(|path, kept| path.starts_with(kept));
+        normalize(&mut paths, |name| name);
         Self(paths)
     }
 

@@ -86,10 +86,8 @@ impl FieldPath {
         for field in fields {
             if owner != Some(field.get_containing_type()) {
                 let name = field.get_full_name();
-                return Err(Error::new(
-                    crate::ErrorKind::IllegalArgument,
-                    format!("the path does not lead to a message with the field {name}"),
-                ));
+                let problem = format!("the path does not lead to a message with the field {name}");
+                return Err(Error::illegal_argument(problem));
             }
             owner = field.get_message_type().filter(|_| !field.is_repeated());
         }

@@ -117,8 +117,16 @@ impl InputConfig {
         self.files.iter().map(|it| it.layout.format).collect()
     }
 
+    /// Refuses to write a report over an input.
+    pub fn check_report(&self, output: Option<&Path>) -> Outcome<()> {
+        match self.has_file(output) {
+            true => Err(Failure::usage("the report would replace an input")),
+            false => Ok(()),
+        }
+    }
+
     /// Whether the file at `path` is one of the inputs.
-    pub fn has_file(&self, path: Option<&Path>) -> bool {
+    fn has_file(&self, path: Option<&Path>) -> bool {
         self.files.iter().any(|it| is_same_file(path, it.path.as_deref()))
     }
 }

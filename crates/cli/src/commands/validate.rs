@@ -48,9 +48,7 @@ enum Report {
 pub fn run(Args { files, output, to, input }: Args) -> Outcome<ExitCode> {
     let config = input.resolve(&files)?;
     check_read_flags(&config.read, &config.formats(), None, false)?;
-    if config.has_file(output.as_deref()) {
-        return Err(Failure::usage("the report would replace an input"));
-    }
+    config.check_report(output.as_deref())?;
     let named = PartialLayout::default().with_name(output.as_deref()).format;
     let is_json = to.map_or(named == Some(Format::Json), |it| it == Report::Json);
     let write = WriteArgs::for_report(output, if is_json { Format::Json } else { Format::Txtpb });

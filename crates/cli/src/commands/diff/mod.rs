@@ -53,9 +53,7 @@ pub fn run(Args { a, b, output, rules, input }: Args) -> Outcome<ExitCode> {
     if config.files.iter().all(|it| it.path.is_none()) {
         return Err(Failure::usage("only one of the inputs can be standard input"));
     }
-    if config.has_file(output.as_deref()) {
-        return Err(Failure::usage("the report would replace an input"));
-    }
+    config.check_report(output.as_deref())?;
     let mut inputs = Inputs::open_pair(config)?;
     let (config, is_stream) =
         (inputs[0].config.clone(), inputs.iter().any(|it| it.layout.is_stream()));
