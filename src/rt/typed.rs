@@ -53,7 +53,7 @@ pub fn clone_field<T: Clone + Send + Sync>(field: &T) -> T {
 /// `Clone::clone`, given the function that clones each field.
 #[inline]
 pub fn clone<M: GeneratedMessage>(source: &M, clone_fields: fn(&M) -> M) -> M {
-    if stack::has_space(M::WIDTH) && source.special_part().is_empty() {
+    if (M::IS_LEAF || stack::has_space(M::WIDTH)) && source.special_part().is_empty() {
         return clone_fields(source);
     }
     clone_with_care(source, clone_fields)

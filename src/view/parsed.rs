@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use super::{MessageView, Node, Viewable};
 use crate::Result;
-use crate::dynamic::DynamicMessage;
+use crate::message::dynamic::Root;
 use crate::message::value::Owned;
 use crate::reflect::{GeneratedMessage, MessageOrBuilder, MessageRef, ParseOptions};
 
@@ -25,7 +25,7 @@ pub struct Parsed<'i, M> {
 
 #[derive(Clone)]
 enum Contents<M> {
-    Dynamic(DynamicMessage),
+    Dynamic(Root),
     Struct(Arc<M>),
 }
 
@@ -36,14 +36,14 @@ impl<M: GeneratedMessage> Parsed<'static, M> {
         bytes: impl Into<Bytes>,
         options: impl Into<ParseOptions<'r>>,
     ) -> Result<Self> {
-        DynamicMessage::parse_from_with(M::get_descriptor(), bytes, options).map(Self::new)
+        Root::parse(M::get_descriptor(), bytes.into(), options.into()).map(Self::new)
     }
 }
 
 impl<'i, M: GeneratedMessage> Parsed<'i, M> {
     #[inline]
-    fn new(message: DynamicMessage) -> Self {
-        Self { contents: Contents::Dynamic(message), input: PhantomData }
+    fn new(root: Root) -> Self {
+        Self { contents: Contents::Dynamic(root), input: PhantomData }
     }
 
     /// [`MessageView::parse_borrowed_with`], for generic code.
@@ -53,8 +53,7 @@ impl<'i, M: GeneratedMessage> Parsed<'i, M> {
         options: impl Into<ParseOptions<'r>>,
     ) -> Result<Self> {
         // SAFETY: the message stays in a `Parsed<'i>`, which only lends it and clones it.
-        unsafe { DynamicMessage::parse_borrowed(M::get_descriptor(), bytes, options.into()) }
-            .map(Self::new)
+        unsafe { Root::parse_borrowed(M::get_descriptor(), bytes, options.into()) }.map(Self::new)
     }
 
     /// The view of the message.
@@ -82,7 +81,9 @@ impl<M: GeneratedMessage> MessageOrBuilder for Parsed<'_, M> {
     #[inline]
     fn as_message_ref(&self) -> MessageRef<'_> {
         match &self.contents {
-            Contents::Dynamic(message) => message.as_message_ref(),
+            Contents::Dynamic(root) => {
+                MessageRef { descriptor: M::get_descriptor(), source: root.source() }
+            }
             Contents::Struct(message) => message.as_message_ref(),
         }
     }

@@ -139,6 +139,19 @@ fn the_fast_paths_compare_hash_and_merge_as_the_general_code_does() {
 }
 
 #[test]
+fn one_input_gives_unequal_messages_if_only_one_parse_keeps_its_unknown_fields() {
+    let of = protomirror_protos::shapes2::Leaf::get_descriptor();
+    let parse = |discards| {
+        let options = protomirror::reflect::ParseOptions::new().discard_unknown_fields(discards);
+        DynamicMessage::parse_from_with(of, vec![0xf8, 0x07, 1], options).unwrap()
+    };
+    assert_eq!(parse(false), parse(false));
+    assert_eq!(parse(true), parse(true));
+    assert_ne!(parse(true), parse(false));
+    assert_ne!(parse(false), parse(true));
+}
+
+#[test]
 fn a_generated_nan_equals_and_hashes_as_any_other() {
     use protomirror_protos::shapes3::{Implicit, Repeated};
 

@@ -2,6 +2,7 @@
 
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
+use protomirror::well_known::Struct;
 use protomirror::{ErrorKind, json, text};
 use protomirror_protos::shapes3::{Explicit, Implicit, Maps, Oneofs, Repeated};
 use serde_json::{Map, Value, json};
@@ -257,4 +258,37 @@ fn an_ignored_enum_value_takes_its_entry_with_it() {
     let parsed = json::parser().ignoring_unknown_fields().parse::<Maps>(input).unwrap();
     let expected = "string_to_enum: [{key: 'a' value: RED}, {key: 'c' value: BLUE}]";
     assert_eq!(parsed, text::parse(expected).unwrap());
+}
+
+#[test]
+fn a_struct_prints_alike_from_every_storage() {
+    let expected =
+        json!({"a": [0.5, "", "é\n", true, false, null, {}, [], [{"": -1.5}]], "b": {"c": {}}});
+    let generated: Struct = json::parser().parse(expected.to_string()).unwrap();
+    // Each adds an entry "x": a struct with an unknown field, one with a group, and a value with no kind.
+    let [unknown, group, unset]: [&[u8]; 3] = [
+        b"\n\x09\n\x01x\x12\x04\x2a\x02\x10\x01",
+        b"\n\x09\n\x01x\x12\x04\x2a\x02\x13\x14",
+        b"\n\x03\n\x01x",
+    ];
+    for (extra, x) in [(unknown, json!({})), (group, json!({})), (unset, json!(null))] {
+        let (bytes, mut expected) =
+            ([&generated.to_byte_array(), extra].concat(), expected.clone());
+        expected["x"] = x;
+        let generated = Struct::parse_from(&bytes).unwrap();
+        let parsed = DynamicMessage::parse_from(Struct::get_descriptor(), bytes).unwrap();
+        assert_eq!(compact().print(&parsed).unwrap(), expected.to_string());
+        assert_eq!(compact().print(&generated).unwrap(), expected.to_string());
+        assert_eq!(
+            json::printer().print(parsed).unwrap(),
+            json::printer().print(generated).unwrap()
+        );
+    }
+
+    let nan = "fields { key: 'a' value { list_value { values { struct_value {
+        fields { key: 'b' value { number_value: nan } } } } } } }";
+    let parsed = text::parser().parse_dynamic(Struct::get_descriptor(), nan).unwrap();
+    let by_descriptor = compact().sorting_map_keys().print(&parsed).unwrap_err().to_string();
+    assert!(by_descriptor.contains("finite"), "{by_descriptor}");
+    assert_eq!(compact().print(parsed).unwrap_err().to_string(), by_descriptor);
 }

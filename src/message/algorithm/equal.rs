@@ -70,7 +70,8 @@ impl PartialEq for MessageRef<'_> {
         self.descriptor == other.descriptor
             && stack::descend(|| match (self.source, other.source) {
                 (Source::Arena(ours, node), Source::Arena(theirs, other_node)) => {
-                    Arenas(ours, theirs).are_equal(self.descriptor, node, other_node, 0)
+                    (node.bits() == other_node.bits() && ours.has_copy_in(theirs, node))
+                        || Arenas(ours, theirs).are_equal(self.descriptor, node, other_node, 0)
                 }
                 _ => self.get_all_fields().eq(other.get_all_fields()) && same_unknown(self, other),
             })
@@ -120,7 +121,7 @@ impl Arenas<'_> {
             }
             Op::Message | Op::MessageElement | Op::MapEntry => {
                 let of = of.fields_by_rank()[usize::from(one.head.rank)].message_type();
-                if one.head.op == Op::MapEntry && !self.have_one_key(one.span, other.span) {
+                if one.head.op == Op::MapEntry && self.0.key(one.span) != self.1.key(other.span) {
                     return None;
                 }
                 Some(match one.span.len == Span::IRREGULAR || other.span.len == Span::IRREGULAR {
@@ -131,16 +132,6 @@ impl Arenas<'_> {
                 })
             }
             _ => None,
-        }
-    }
-
-    #[inline]
-    fn have_one_key(&self, left: Span, right: Span) -> bool {
-        let one = self.0.data.records[left.start as usize];
-        let other = self.1.data.records[right.start as usize];
-        match one.head.op {
-            Op::String => self.0.bytes(one.span) == self.1.bytes(other.span),
-            _ => one.span.bits() == other.span.bits(),
         }
     }
 

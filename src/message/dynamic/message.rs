@@ -7,17 +7,16 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::DynamicBuilder;
-use super::parse::{ArenaParser, parse_irregular};
+use super::root::Root;
 use crate::descriptor::Descriptor;
-use crate::fast_path::{Stop, require};
 use crate::message::algorithm::check;
 use crate::message::storage::arena::Arena;
 use crate::message::storage::record::Span;
 use crate::message::value::{
     Message, MessageOrBuilder, MessageRef, Owned, Source, ValueRef, format_as_message,
 };
-use crate::message::{Decoder, ExtensionRegistry, ParseOptions, binary};
-use crate::wire::{CodedInputStream, frame, raw};
+use crate::message::{ExtensionRegistry, ParseOptions, binary};
+use crate::wire::{CodedInputStream, frame};
 use crate::{Result, stack};
 
 /// A message of a type that is known only at run time.
@@ -75,7 +74,7 @@ impl DynamicMessage {
     #[doc(alias = "parseFrom")]
     #[inline]
     pub fn parse_from(message_type: &Descriptor, bytes: impl Into<Bytes>) -> Result<Self> {
-        Self::parse(message_type, bytes.into(), false, ParseOptions::new())
+        Self::parse(message_type, bytes.into(), ParseOptions::new())
     }
 
     /// [`parse_from`](Self::parse_from) with an extension registry or other options.
@@ -86,7 +85,7 @@ impl DynamicMessage {
         bytes: impl Into<Bytes>,
         options: impl Into<ParseOptions<'r>>,
     ) -> Result<Self> {
-        Self::parse(message_type, bytes.into(), false, options.into())
+        Self::parse(message_type, bytes.into(), options.into())
     }
 
     /// Parses a copy of borrowed bytes.
@@ -174,72 +173,12 @@ impl DynamicMessage {
         copy.ok().filter(|copy| copy == self).unwrap_or_else(|| self.clone())
     }
 
-    /// Parses bytes that it neither copies nor keeps alive.
-    ///
-    /// # Safety
-    /// The message may be read, and cloned, only while `bytes` are borrowed. A clone of it or of any part has no such limits.
     #[inline]
-    pub(crate) unsafe fn parse_borrowed(
-        descriptor: &Descriptor,
-        bytes: &[u8],
-        options: ParseOptions<'_>,
-    ) -> Result<Self> {
-        // SAFETY: only the arena gets these bytes, and lends them for no longer than it is borrowed itself.
-        let bytes = Bytes::from_static(unsafe { &*std::ptr::from_ref(bytes) });
-        Self::parse(descriptor, bytes, true, options)
-    }
-
-    #[inline]
-    fn parse(
-        descriptor: &Descriptor,
-        bytes: Bytes,
-        is_borrowed: bool,
-        options: ParseOptions<'_>,
-    ) -> Result<Self> {
-        let mut decoder = Decoder::new(&bytes, options)?;
-        if !is_borrowed {
-            decoder.borrow_from(&bytes);
-        }
-        let mut parser = ArenaParser::new(&bytes, is_borrowed, &mut decoder);
-        let root = match require(!descriptor.is_map_entry()).and_then(|()| parser.parse(descriptor))
-        {
-            Ok(root) => root,
-            Err(Stop::Declined) => {
-                return Self::parse_irregular(descriptor, &bytes, parser.decoder);
-            }
-            Err(Stop::Failed(error)) => return Err(error),
-        };
-        let data = parser.into_data();
-        drop(decoder);
-        let arena = Arena::new(bytes, data);
-        if !arena.is_initialized() {
-            options
-                .check_required(MessageRef { descriptor, source: Source::Arena(&arena, root) })?;
-        }
-        Ok(Self(Node::Arena(descriptor.clone(), arena, root)))
-    }
-
-    #[inline(never)]
-    fn parse_irregular(
-        descriptor: &Descriptor,
-        bytes: &[u8],
-        decoder: &mut Decoder<'_>,
-    ) -> Result<Self> {
-        // A large message that is cut short is regular up to its last field. The arena reads that
-        // much, so the reference parser finds the error without building every child.
-        let (whole, last) = raw::verbatim_run(bytes, |_| bytes.len() >= 1 << 16);
-        let mut rest = last;
-        if !whole.is_empty()
-            && !last.is_empty()
-            && raw::tag(&mut rest).and_then(|(_, it)| raw::value(&mut rest, it)).is_err()
-        {
-            let mut builder = DynamicBuilder::new(descriptor);
-            decoder.merge(&mut builder, whole)?;
-            decoder.merge(&mut builder, last)?;
-        }
-        let message = parse_irregular(descriptor, &[bytes], decoder)?;
-        decoder.options.check_required(message.as_message_ref())?;
-        Ok(message)
+    fn parse(descriptor: &Descriptor, bytes: Bytes, options: ParseOptions<'_>) -> Result<Self> {
+        Ok(match Root::parse(descriptor, bytes, options)? {
+            Root::Arena(arena, root) => Self(Node::Arena(descriptor.clone(), arena, root)),
+            Root::Irregular(message) => message,
+        })
     }
 
     #[inline]

@@ -14,7 +14,9 @@ mod map;
 mod message;
 pub(crate) mod mirror;
 mod parse;
+mod root;
 mod short_bytes;
 
 pub use builder::DynamicBuilder;
 pub use message::DynamicMessage;
+pub(crate) use root::Root;

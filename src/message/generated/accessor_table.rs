@@ -26,6 +26,9 @@ pub trait AccessorTable: Default + Clone + Send + Sync + 'static {
     /// The most fields that the message or a child has, or 0 if their stack frames are small.
     const WIDTH: usize = 0;
 
+    /// Whether no declared field holds a message, so that work on one does not recurse.
+    const IS_LEAF: bool = false;
+
     /// Whether one of the message's own required fields may be unset.
     #[inline]
     fn lacks_required(&self) -> bool {

@@ -66,8 +66,12 @@ impl ArenaData {
     /// The key of the entry at `position` of a map.
     #[inline]
     pub(crate) fn key<'i>(&self, input: &'i [u8], map: Span, position: u32) -> KeyRef<'i> {
-        let entry = self.records[(map.start + position) as usize];
-        let key = self.records[entry.span.start as usize];
+        self.key_in(input, self.records[(map.start + position) as usize].span)
+    }
+
+    #[inline]
+    fn key_in<'i>(&self, input: &'i [u8], entry: Span) -> KeyRef<'i> {
+        let key = self.records[entry.start as usize];
         match key.head.op {
             Op::String => KeyRef::Text(&input[key.span.range()]),
             _ => KeyRef::Bits(key.span.bits()),
@@ -121,6 +125,25 @@ impl Arena {
             Span::IRREGULAR => self.irregular(span).source,
             _ => Source::Arena(self, span),
         }
+    }
+
+    /// The records of the message that a record's span stands for, unless it is irregular.
+    #[inline]
+    pub(crate) fn records(&self, node: Span) -> Option<&[Record]> {
+        (node.len != Span::IRREGULAR).then(|| &self.data.records[node.range()])
+    }
+
+    /// Whether the message at `node` must equal the one of its type at the same place in `other`: the
+    /// two are one, or are the roots of the same input.
+    #[inline]
+    pub(crate) fn has_copy_in(&self, other: &Self, node: Span) -> bool {
+        // Only unknown fields and irregular messages depend on the parser's options.
+        let is_plain = |arena: &Self| {
+            (arena.data.rare.as_ref())
+                .is_none_or(|it| it.unknown.is_empty() && it.irregular.is_empty())
+        };
+        Arc::ptr_eq(&self.0, &other.0)
+            || (node.start == 0 && is_plain(self) && is_plain(other) && self.input == other.input)
     }
 
     /// Whether every message in the arena has its required fields.
@@ -248,6 +271,12 @@ impl Arena {
     #[cold]
     pub(crate) fn irregular(&self, span: Span) -> MessageRef<'_> {
         self.rare().irregular[span.start as usize].as_message_ref()
+    }
+
+    /// The key of a map's entry.
+    #[inline]
+    pub(crate) fn key(&self, entry: Span) -> KeyRef<'_> {
+        self.data.key_in(&self.input, entry)
     }
 
     /// The index of `key` in a map.

@@ -48,6 +48,7 @@ impl Any {
 }
 
 impl ::protomirror::rt::AccessorTable for Any {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 type_url, 1 value]
     }

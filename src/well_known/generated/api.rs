@@ -1502,6 +1502,7 @@ impl Mixin {
 }
 
 impl ::protomirror::rt::AccessorTable for Mixin {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 name, 1 root]
     }

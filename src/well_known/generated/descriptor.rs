@@ -3589,6 +3589,7 @@ pub mod descriptor_proto {
     }
 
     impl ::protomirror::rt::AccessorTable for ReservedRange {
+        const IS_LEAF: bool = true;
         ::protomirror::rt::fields! {
             0: [0 start, 1 end]
         }
@@ -4457,6 +4458,7 @@ pub mod extension_range_options {
     }
 
     impl ::protomirror::rt::AccessorTable for Declaration {
+        const IS_LEAF: bool = true;
         fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
             match rank {
                 1 => if let ::core::option::Option::Some(value) = &self.full_name { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
@@ -6930,6 +6932,7 @@ pub mod enum_descriptor_proto {
     }
 
     impl ::protomirror::rt::AccessorTable for EnumReservedRange {
+        const IS_LEAF: bool = true;
         ::protomirror::rt::fields! {
             0: [0 start, 1 end]
         }
@@ -12022,6 +12025,7 @@ pub mod field_options {
     }
 
     impl ::protomirror::rt::AccessorTable for EditionDefault {
+        const IS_LEAF: bool = true;
         fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
             match rank {
                 0 => if let ::core::option::Option::Some(value) = &self.value { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
@@ -12400,6 +12404,7 @@ pub mod field_options {
     }
 
     impl ::protomirror::rt::AccessorTable for FeatureSupport {
+        const IS_LEAF: bool = true;
         fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
             match rank {
                 2 => if let ::core::option::Option::Some(value) = &self.deprecation_warning { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
@@ -15912,6 +15917,7 @@ pub mod uninterpreted_option {
         fn lacks_required(&self) -> bool {
             self.name_part.is_none() || self.is_extension.is_none()
         }
+        const IS_LEAF: bool = true;
         fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
             match rank {
                 0 => if let ::core::option::Option::Some(value) = &self.name_part { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
@@ -16475,6 +16481,7 @@ impl FeatureSet {
 }
 
 impl ::protomirror::rt::AccessorTable for FeatureSet {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 field_presence, 1 enum_type, 2 repeated_field_encoding, 3 utf8_validation, 4 message_encoding, 5 json_format, 6 enforce_naming_style, 7 default_symbol_visibility, 8 enforce_proto_limits]
     }
@@ -16773,6 +16780,7 @@ pub mod feature_set {
     }
 
     impl ::protomirror::rt::AccessorTable for VisibilityFeature {
+        const IS_LEAF: bool = true;
         ::protomirror::rt::fields! {
         }
         #[inline]
@@ -16948,6 +16956,7 @@ pub mod feature_set {
     }
 
     impl ::protomirror::rt::AccessorTable for ProtoLimitsFeature {
+        const IS_LEAF: bool = true;
         ::protomirror::rt::fields! {
         }
         #[inline]
@@ -18746,6 +18755,7 @@ pub mod source_code_info {
     }
 
     impl ::protomirror::rt::AccessorTable for Location {
+        const IS_LEAF: bool = true;
         fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
             match rank {
                 2 => if let ::core::option::Option::Some(value) = &self.leading_comments { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },
@@ -19466,6 +19476,7 @@ pub mod generated_code_info {
     }
 
     impl ::protomirror::rt::AccessorTable for Annotation {
+        const IS_LEAF: bool = true;
         fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
             match rank {
                 1 => if let ::core::option::Option::Some(value) = &self.source_file { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },

@@ -42,6 +42,7 @@ impl Duration {
 }
 
 impl ::protomirror::rt::AccessorTable for Duration {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 seconds, 1 nanos]
     }

@@ -24,6 +24,7 @@ impl Empty {
 }
 
 impl ::protomirror::rt::AccessorTable for Empty {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
     }
     #[inline]

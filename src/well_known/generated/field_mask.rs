@@ -51,6 +51,7 @@ impl FieldMask {
 }
 
 impl ::protomirror::rt::AccessorTable for FieldMask {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 paths]
     }

@@ -206,6 +206,7 @@ impl Version {
 }
 
 impl ::protomirror::rt::AccessorTable for Version {
+    const IS_LEAF: bool = true;
     fn unchecked_string(&self, rank: usize) -> ::core::option::Option<&::std::string::String> {
         match rank {
             3 => if let ::core::option::Option::Some(value) = &self.suffix { ::core::option::Option::Some(&*value) } else { ::core::option::Option::None },

@@ -39,6 +39,7 @@ impl SourceContext {
 }
 
 impl ::protomirror::rt::AccessorTable for SourceContext {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 file_name]
     }

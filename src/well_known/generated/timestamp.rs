@@ -42,6 +42,7 @@ impl Timestamp {
 }
 
 impl ::protomirror::rt::AccessorTable for Timestamp {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 seconds, 1 nanos]
     }

@@ -33,6 +33,7 @@ impl DoubleValue {
 }
 
 impl ::protomirror::rt::AccessorTable for DoubleValue {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -130,6 +131,7 @@ impl FloatValue {
 }
 
 impl ::protomirror::rt::AccessorTable for FloatValue {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -227,6 +229,7 @@ impl Int64Value {
 }
 
 impl ::protomirror::rt::AccessorTable for Int64Value {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -324,6 +327,7 @@ impl UInt64Value {
 }
 
 impl ::protomirror::rt::AccessorTable for UInt64Value {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -421,6 +425,7 @@ impl Int32Value {
 }
 
 impl ::protomirror::rt::AccessorTable for Int32Value {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -518,6 +523,7 @@ impl UInt32Value {
 }
 
 impl ::protomirror::rt::AccessorTable for UInt32Value {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -615,6 +621,7 @@ impl BoolValue {
 }
 
 impl ::protomirror::rt::AccessorTable for BoolValue {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -718,6 +725,7 @@ impl StringValue {
 }
 
 impl ::protomirror::rt::AccessorTable for StringValue {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }
@@ -831,6 +839,7 @@ impl BytesValue {
 }
 
 impl ::protomirror::rt::AccessorTable for BytesValue {
+    const IS_LEAF: bool = true;
     ::protomirror::rt::fields! {
         0: [0 value]
     }

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use peers::{Contender, Payload, Suite, Tally, keep};
+use peers::{Contender, Operation, Payload, Suite, Tally, keep};
 use protomirror::descriptor::{Descriptor, DescriptorPool, FieldDescriptor};
 use protomirror::dynamic::DynamicMessage;
 use protomirror::json::TypeRegistry;
@@ -100,6 +100,9 @@ fn add_generated(suite: &mut Suite) {
     }
     add_tools!(generated::meta::FileDescriptorSet, &inputs.descriptor);
     add_tools!(generated::onnx::ModelProto, &inputs.onnx);
+    let parse = |input: &ByteString| shared::onnx::ModelProto::parse_from(input).unwrap();
+    let row = (Operation::Clone, Contender::Generated("shared"));
+    suite.derive(row, &inputs.onnx, parse, Clone::clone, |it| it.to_byte_array());
     add_tools!(Record, &inputs.small);
     add_tools!(generated::example::Example, &inputs.packed);
     let regular = inputs.shapes.iter().filter(|it| it.is_regular());

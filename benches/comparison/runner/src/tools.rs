@@ -60,6 +60,12 @@ fn mark_sensitive(message: &mut DescriptorProto) {
     }
 }
 
+/// The same message in other bytes: its first tag has one byte more than it needs.
+fn with_padded_tag(input: &[u8]) -> ByteString {
+    let last = input.iter().position(u8::is_ascii).unwrap();
+    [&input[..last], &[input[last] | 0x80, 0], &input[last + 1..]].concat().into()
+}
+
 fn add_either<M: Message + Eq + Hash, B: Builder + 'static>(
     suite: &mut Suite,
     (who, of): (Contender, &'static Descriptor),
@@ -69,7 +75,16 @@ fn add_either<M: Message + Eq + Hash, B: Builder + 'static>(
     merge_from: fn(&mut B, &M),
 ) {
     let write = |builder: &B| builder.as_message_ref().to_byte_array();
-    suite.equal(who, payload, parse, M::eq);
+    // Dynamic messages with the same input are compared as bytes, which is shown beside our row.
+    let parse_apart =
+        move |input: &'static ByteString| match input.as_ptr() == payload.binary.as_ptr() {
+            true => parse(input),
+            false => parse(keep(with_padded_tag(input))),
+        };
+    suite.equal(who, payload, parse_apart, M::eq);
+    if who == DYNAMIC {
+        suite.equal(Contender::Dynamic("same-input"), payload, parse, M::eq);
+    }
     suite.hash(who, payload, parse);
     let merge = move |source: &M| {
         let mut merged = new_builder();

@@ -59,13 +59,17 @@ impl MessagePlan<'_> {
         );
     }
 
-    /// Tells the runtime how much stack a level of recursion needs, if that is unusually much.
+    /// Tells the runtime how much stack a level of recursion needs, if that is unusually much, or
+    /// that there is no recursion.
     fn width(&self, code: &mut Code) {
         let values = self.descriptor.get_fields().iter();
         let values = values.map(|field| field.get_map_value_field().unwrap_or(field));
-        let types = values.filter_map(FieldDescriptor::get_message_type).chain([self.descriptor]);
+        let mut children = values.filter_map(FieldDescriptor::get_message_type);
+        let types = children.clone().chain([self.descriptor]);
         if let Some(width @ WIDE..) = types.map(|it| it.get_fields().len()).max() {
             code.line(format_args!("const WIDTH: usize = {width};"));
+        } else if children.next().is_none() {
+            code.line("const IS_LEAF: bool = true;");
         }
     }
 
