@@ -49,8 +49,8 @@ pub struct Condition<'r> {
     test: Test<'r>,
     /// Whether the operator is `!=`, `!~` or `missing`, which also hold where there is no value.
     is_negated: bool,
-    /// The verdict where the last field is unset, or the text of its error.
-    if_unset: Option<Result<bool, String>>,
+    /// The verdict where the path leads to no value, or the text of its error.
+    if_missing: Option<Result<bool, String>>,
 }
 
 #[derive(Clone)]
@@ -133,7 +133,7 @@ impl<'r> Condition<'r> {
             && (matches!(test, Test::Exists) || field.get_message_type().is_some());
         let owner = path.parent().filter(|_| needs_presence);
         let is_negated = ["!=", "!~", "missing"].contains(&operator);
-        Ok(Self { path, owner, test, is_negated, if_unset: None })
+        Ok(Self { path, owner, test, is_negated, if_missing: None })
     }
 
     /// A comparison with `operand`, which a value passes if `accepts` holds for its order. That is
@@ -146,14 +146,20 @@ impl<'r> Condition<'r> {
         let is_negated = accepts(None);
         let orders = Orders::of(|it| accepts(Some(it)) != is_negated);
         let test = Test::Compare(orders, vec![operand.into()]);
-        Self { path, owner: None, test, is_negated, if_unset: None }
+        Self { path, owner: None, test, is_negated, if_missing: None }
     }
 
-    /// Makes `outcome` the result where the path's last field, a singular one, is unset.
+    /// Makes `outcome` the result where the path leads to no value: a key or an index is not there, or
+    /// the last step is to a wrapper that is unset.
     #[must_use]
-    pub fn if_unset(self, outcome: Result<bool>) -> Self {
-        let if_unset = Some(outcome.map_err(|error| error.message().to_owned()));
-        Self { owner: self.path.parent(), if_unset, ..self }
+    pub fn if_missing(mut self, outcome: Result<bool>) -> Self {
+        if let Some(Step::Field(last)) = self.path.steps().last()
+            && !last.is_repeated()
+            && last.get_message_type().and_then(wrapped_field).is_some()
+        {
+            self.owner = self.path.parent();
+        }
+        Self { if_missing: Some(outcome.map_err(|error| error.message().to_owned())), ..self }
     }
 
     /// Whether `message` passes. It fails if the message is of another type, or if an `Any` on the
@@ -165,7 +171,7 @@ impl<'r> Condition<'r> {
             passes = passes || self.test.passes(self.path.field(), value)? != self.is_negated;
             Ok(())
         })?;
-        if !has_value && let Some(outcome) = &self.if_unset {
+        if !has_value && let Some(outcome) = &self.if_missing {
             return outcome.clone().map_err(Error::illegal_argument);
         }
         Ok(match self.test {

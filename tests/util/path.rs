@@ -167,3 +167,22 @@ fn a_string_that_is_not_utf8_is_set_with_its_bytes() {
     order_path("city").set(&mut builder, &b"\xe9"[..]).unwrap();
     assert_eq!(builder.build().unwrap().to_byte_array(), b"\x62\x01\xe9");
 }
+
+#[test]
+fn a_path_of_steps_is_checked_against_its_type() {
+    use protomirror::util::Step;
+    use protomirror::well_known::Struct;
+
+    let root = Struct::get_descriptor();
+    let parsed = FieldPath::parse(root, "fields['a'].list_value.values[2].bool_value").unwrap();
+    assert_eq!(FieldPath::of_steps(root, parsed.steps().to_vec()).unwrap(), parsed);
+    let number = Step::Key(protomirror::reflect::ValueRef::I32(1).into());
+    let [fields, key] = [0, 1].map(|it| parsed.steps()[it].clone());
+    for (at, misfit) in [(0, key.clone()), (1, Step::Index(0)), (1, number), (2, fields), (4, key)]
+    {
+        let mut steps = parsed.steps().to_vec();
+        steps[at] = misfit;
+        let error = FieldPath::of_steps(root, steps).unwrap_err();
+        assert!(error.message().starts_with(&format!("step {} ", at + 1)), "{error}");
+    }
+}

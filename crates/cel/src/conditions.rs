@@ -9,11 +9,12 @@ use protomirror::descriptor::FieldDescriptor;
 use protomirror::dynamic::DynamicMessage;
 use protomirror::prelude::*;
 use protomirror::reflect::ValueRef;
-use protomirror::util::{Condition, FieldPath, ValueParser};
+use protomirror::util::{Condition, FieldPath, Step, ValueParser};
 use protomirror::well_known::WellKnown;
 
 use crate::program::{Path, Program, Slot};
 use crate::value::Value;
+use crate::values::marks::Follow;
 
 /// A double holds every integer up to this one.
 const EXACT_LIMIT: i128 = 1 << f64::MANTISSA_DIGITS;
@@ -21,76 +22,182 @@ const EXACT_LIMIT: i128 = 1 << f64::MANTISSA_DIGITS;
 /// Evaluates a part of the tree, with these values of the variables.
 pub(crate) type Evaluate<'a> = &'a dyn Fn(&IdedExpr, &[ValueRef<'_>]) -> Result<Value>;
 
-/// The conditions that all hold exactly when `expr` is true of the first variable.
-pub(crate) fn conditions(
-    program: &Program,
-    expr: &IdedExpr,
-    evaluate: Evaluate<'_>,
-) -> Option<Vec<Condition<'static>>> {
-    let Expr::Call(call) = &expr.expr else { return Some(vec![flag(program, expr, true)?]) };
-    let (operator, left, right) = match (&*call.func_name, &call.args[..]) {
-        (op::LOGICAL_NOT, [operand]) => return Some(vec![flag(program, operand, false)?]),
-        (op::LOGICAL_AND, [left, right]) => {
-            let [left, right] = [left, right].map(|it| conditions(program, it, evaluate));
-            return Some([left?, right?].concat());
+/// Turns parts of one program into conditions on its first variable.
+pub(crate) struct Translator<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) evaluate: Evaluate<'a>,
+}
+
+/// What an expression reads: fields, and at most one key or index. With two, an error could not say
+/// which is missing.
+struct Read {
+    steps: Vec<Step>,
+    /// Whether it gives the presence of the last step, and not its value.
+    is_test: bool,
+}
+
+impl Read {
+    fn has_subscript(steps: &[Step]) -> bool {
+        steps.iter().any(|it| !matches!(it, Step::Field(_)))
+    }
+
+    fn path(&self) -> Option<FieldPath> {
+        let Step::Field(first) = self.steps.first()? else { return None };
+        FieldPath::of_steps(first.get_containing_type(), self.steps.clone()).ok()
+    }
+
+    /// The condition that the last step leads to a value, or that it does not.
+    fn presence(&self, is_set: bool) -> Option<Condition<'static>> {
+        // A key or an index that is missing on the way is an error in CEL.
+        let path =
+            self.path().filter(|_| !Self::has_subscript(&self.steps[..self.steps.len() - 1]))?;
+        let text = format!("{path} {}", if is_set { "exists" } else { "missing" });
+        Condition::parse(path.root(), &text, ValueParser::default()).ok()
+    }
+}
+
+impl Translator<'_> {
+    /// The conditions that all hold exactly when `expr` is true.
+    pub(crate) fn conditions(&self, expr: &IdedExpr) -> Option<Vec<Condition<'static>>> {
+        let (operator, operands) = match &expr.expr {
+            Expr::Call(call) => (&*call.func_name, &call.args[..]),
+            _ => ("", &[][..]),
+        };
+        let accepts: fn(Option<Ordering>) -> bool = match (operator, operands) {
+            (op::LOGICAL_AND, [left, right]) => {
+                return Some([self.conditions(left)?, self.conditions(right)?].concat());
+            }
+            (op::LOGICAL_NOT, [operand]) => return Some(vec![self.flag(operand, false)?]),
+            (op::EQUALS, _) => |it| it.is_some_and(Ordering::is_eq),
+            (op::NOT_EQUALS, _) => |it| it.is_none_or(Ordering::is_ne),
+            (op::LESS, _) => |it| it.is_some_and(Ordering::is_lt),
+            (op::LESS_EQUALS, _) => |it| it.is_some_and(Ordering::is_le),
+            (op::GREATER, _) => |it| it.is_some_and(Ordering::is_gt),
+            (op::GREATER_EQUALS, _) => |it| it.is_some_and(Ordering::is_ge),
+            _ => return Some(vec![self.flag(expr, true)?]),
+        };
+        let [left, right] = operands else { return None };
+        let is_swapped = is_constant(left);
+        let (variable, constant) = if is_swapped { (right, left) } else { (left, right) };
+        let (read, constant) = (self.read(variable)?, self.constant(constant)?);
+        let accepts =
+            |it: Option<_>| accepts(if is_swapped { it.map(Ordering::reverse) } else { it });
+        let condition = match (&constant, operator) {
+            (Value::Null, op::EQUALS | op::NOT_EQUALS) => {
+                let Some(Step::Field(last)) = read.steps.last() else { return None };
+                wrapped_field(last).filter(|_| !read.is_test && !last.is_repeated())?;
+                read.presence(operator == op::NOT_EQUALS)
+            }
+            _ => self.comparison(expr, &read, &constant, accepts),
+        };
+        Some(vec![condition?])
+    }
+
+    /// The condition that `expr` is `wanted`, if that reads a `bool` or tests for presence.
+    fn flag(&self, expr: &IdedExpr, wanted: bool) -> Option<Condition<'static>> {
+        let read = self.read(expr)?;
+        if read.is_test {
+            return read.presence(wanted);
         }
-        (operator, [left, right]) => (operator, left, right),
-        _ => return None,
-    };
-    let accepts: fn(Option<Ordering>) -> bool = match operator {
-        op::EQUALS => |it| it.is_some_and(Ordering::is_eq),
-        op::NOT_EQUALS => |it| it.is_none_or(Ordering::is_ne),
-        op::LESS => |it| it.is_some_and(Ordering::is_lt),
-        op::LESS_EQUALS => |it| it.is_some_and(Ordering::is_le),
-        op::GREATER => |it| it.is_some_and(Ordering::is_gt),
-        op::GREATER_EQUALS => |it| it.is_some_and(Ordering::is_ge),
-        _ => return None,
-    };
-    let is_swapped = is_constant(left);
-    let (variable, constant) = if is_swapped { (right, left) } else { (left, right) };
-    let (_, path) = path_of(program, variable).filter(|(it, _)| !it.is_test)?;
-    let constant = is_constant(constant).then(|| evaluate(constant, &[]))?.ok()?;
-    let field = path.field().filter(|it| !it.is_repeated())?.clone();
+        // An unset wrapper is null, which is neither.
+        read.path()?.field().filter(|it| wrapped_field(it).is_none())?;
+        self.comparison(expr, &read, &Value::Bool(wanted), |it| it == Some(Ordering::Equal))
+    }
+
+    /// The condition for `expr`, which compares what it reads with `constant`.
+    fn comparison(
+        &self,
+        expr: &IdedExpr,
+        read: &Read,
+        constant: &Value,
+        accepts: impl Fn(Option<Ordering>) -> bool,
+    ) -> Option<Condition<'static>> {
+        let path = read.path().filter(|it| !read.is_test && !it.is_plural())?;
+        let field = path.field()?.clone();
+        let field = field.get_map_value_field().unwrap_or(&field);
+        let (operand, excess) = nearest(wrapped_field(field).unwrap_or(field), constant)?;
+        let empty = DynamicMessage::get_default_instance(path.root());
+        let condition =
+            Condition::comparing(path, operand, |it| accepts(it.map(|it| it.then(excess))));
+        let may_be_null =
+            wrapped_field(field).is_some() && matches!(read.steps.last()?, Step::Field(_));
+        match (may_be_null, Read::has_subscript(&read.steps)) {
+            (false, false) => Some(condition),
+            (true, true) => None,
+            // An empty message lacks the value too, so CEL's own verdict on that serves for all.
+            _ => {
+                let outcome = (self.evaluate)(expr, &[ValueRef::Message(empty.as_message_ref())]);
+                Some(condition.if_missing(outcome.map(|it| matches!(it, Value::Bool(true)))))
+            }
+        }
+    }
+
+    /// What `expr` reads of the first variable, if that is all it does.
+    fn read(&self, expr: &IdedExpr) -> Option<Read> {
+        let Program { slots, paths, .. } = self.program;
+        let follow = |mut steps: Vec<_>, path: &Path| {
+            steps.extend(path.fields.iter().cloned().map(Step::Field));
+            Some(Read { steps, is_test: path.is_test })
+        };
+        let call = match &expr.expr {
+            Expr::Call(call) => call,
+            Expr::Select(it) => {
+                return self.subscript(
+                    &it.operand,
+                    &Value::String(it.field.as_str().into()),
+                    it.test,
+                );
+            }
+            _ => match *Slot::of(slots, expr)? {
+                Slot::Variable(0, path) => return follow(Vec::new(), &paths[path]),
+                _ => return None,
+            },
+        };
+        match (&*call.func_name, &call.args[..]) {
+            (op::INDEX, [operand, key]) => match Slot::of(slots, key) {
+                Some(Slot::Constant(it)) => {
+                    let &Follow(path) = it.downcast_ref()?;
+                    follow(self.read(operand)?.steps, &paths[path])
+                }
+                _ => self.subscript(operand, &self.constant(key)?, false),
+            },
+            (op::IN, [key, map]) => self.subscript(map, &self.constant(key)?, true),
+            _ => None,
+        }
+    }
+
+    /// The read of `key` in the list or the map that `operand` reads. Only a map can be tested.
+    fn subscript(&self, mut operand: &IdedExpr, key: &Value, is_test: bool) -> Option<Read> {
+        if let Expr::Call(call) = &operand.expr
+            && call.func_name == "dyn"
+        {
+            operand = call.args.first()?;
+        }
+        let Read { mut steps, is_test: false } = self.read(operand)? else { return None };
+        let (Some(Step::Field(field)), false) = (steps.last(), Read::has_subscript(&steps)) else {
+            return None;
+        };
+        steps.push(match (field.get_map_key_field(), key) {
+            (
+                Some(key_field),
+                Value::Int(_) | Value::Uint(_) | Value::Bool(_) | Value::String(_),
+            ) => Step::Key(nearest(key_field, key).filter(|it| it.1.is_eq())?.0.into()),
+            (None, &Value::Int(index)) if !is_test => Step::Index(index.try_into().ok()?),
+            _ => return None,
+        });
+        Some(Read { steps, is_test })
+    }
+
+    fn constant(&self, expr: &IdedExpr) -> Option<Value> {
+        is_constant(expr).then(|| (self.evaluate)(expr, &[]))?.ok()
+    }
+}
+
+/// The field inside the wrappers that `field` holds, if it holds those.
+fn wrapped_field(field: &FieldDescriptor) -> Option<&FieldDescriptor> {
     let wrapper =
         field.get_message_type().filter(|it| WellKnown::of(it) == Some(WellKnown::Wrapper));
-    if let (Some(_), Value::Null, op::EQUALS | op::NOT_EQUALS) = (wrapper, &constant, operator) {
-        return Some(vec![presence(&path, operator == op::NOT_EQUALS)?]);
-    }
-    let (operand, excess) = nearest(wrapper.map_or(&field, |it| &it.get_fields()[0]), &constant)?;
-    let empty = DynamicMessage::get_default_instance(path.root());
-    let condition = Condition::comparing(path, operand, |order| {
-        let order = order.map(|it| it.then(excess));
-        accepts(if is_swapped { order.map(Ordering::reverse) } else { order })
-    });
-    if wrapper.is_none() {
-        return Some(vec![condition]);
-    }
-    // An unset wrapper is null, which equals no constant and has no order.
-    let outcome = evaluate(expr, &[ValueRef::Message(empty.as_message_ref())]);
-    Some(vec![condition.if_unset(outcome.map(|it| matches!(it, Value::Bool(true))))])
-}
-
-/// The fields of the first variable that `expr` reads, if that is all it does.
-fn path_of<'p>(program: &'p Program, expr: &IdedExpr) -> Option<(&'p Path, FieldPath)> {
-    let &Slot::Variable(0, index) = Slot::of(&program.slots, expr)? else { return None };
-    let path = &program.paths[index];
-    let root = path.fields.first()?.get_containing_type();
-    Some((path, FieldPath::of_fields(root, &path.fields).ok()?))
-}
-
-/// The condition that `expr`, a `bool` field or a `has()`, is `wanted`.
-fn flag(program: &Program, expr: &IdedExpr, wanted: bool) -> Option<Condition<'static>> {
-    let (Path { is_test, .. }, path) = path_of(program, expr)?;
-    if *is_test {
-        return presence(&path, wanted);
-    }
-    path.field()?.get_default_value().as_bool()?;
-    Some(Condition::comparing(path, ValueRef::Bool(wanted), |it| it == Some(Ordering::Equal)))
-}
-
-fn presence(path: &FieldPath, is_set: bool) -> Option<Condition<'static>> {
-    let text = format!("{path} {}", if is_set { "exists" } else { "missing" });
-    Condition::parse(path.root(), &text, ValueParser::default()).ok()
+    wrapper?.get_fields().first()
 }
 
 fn is_constant(expr: &IdedExpr) -> bool {
@@ -109,6 +216,8 @@ fn nearest<'a>(
     field: &'a FieldDescriptor,
     constant: &'a Value,
 ) -> Option<(ValueRef<'a>, Ordering)> {
+    use protomirror::descriptor::FieldType::*;
+
     // The greatest integer that is not above the constant, and its order against that.
     let floor = match *constant {
         Value::Int(value) => Some((i128::from(value), Ordering::Equal)),
@@ -137,20 +246,23 @@ fn nearest<'a>(
             ValueRef::Message(it.as_message_ref())
         }
         (Some(_), _) => return None,
-        (None, _) => match (field.get_default_value(), constant) {
-            (ValueRef::I32(_), _) => clamped!(i32, ValueRef::I32),
-            (ValueRef::I64(_), _) => clamped!(i64, ValueRef::I64),
-            (ValueRef::U32(_), _) => clamped!(u32, ValueRef::U32),
-            (ValueRef::U64(_), _) => clamped!(u64, ValueRef::U64),
-            (ValueRef::Enum(of, _), _) => clamped!(i32, |it| ValueRef::Enum(of, it)),
-            (ValueRef::F32(_), _) => {
+        (None, _) => match (field.get_type(), constant) {
+            (Int32 | Sint32 | Sfixed32, _) => clamped!(i32, ValueRef::I32),
+            (Int64 | Sint64 | Sfixed64, _) => clamped!(i64, ValueRef::I64),
+            (Uint32 | Fixed32, _) => clamped!(u32, ValueRef::U32),
+            (Uint64 | Fixed64, _) => clamped!(u64, ValueRef::U64),
+            (Enum, _) => {
+                let of = field.get_enum_type()?;
+                clamped!(i32, |it| ValueRef::Enum(of, it))
+            }
+            (Float, _) => {
                 let near = double? as f32;
                 return Some((ValueRef::F32(near), f64::from(near).partial_cmp(&double?)?));
             }
-            (ValueRef::F64(_), _) => ValueRef::F64(double?),
-            (ValueRef::Bool(_), Value::Bool(it)) => ValueRef::Bool(*it),
-            (ValueRef::String(_), Value::String(it)) => ValueRef::String(it),
-            (ValueRef::Bytes(_), Value::Bytes(it)) => ValueRef::Bytes(it),
+            (Double, _) => ValueRef::F64(double?),
+            (Bool, Value::Bool(it)) => ValueRef::Bool(*it),
+            (String, Value::String(it)) => ValueRef::String(it),
+            (Bytes, Value::Bytes(it)) => ValueRef::Bytes(it),
             _ => return None,
         },
     };

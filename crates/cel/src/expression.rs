@@ -12,7 +12,7 @@ use protomirror::util::Condition;
 use protomirror::{Error, ErrorKind, Result};
 
 use crate::compile::compile;
-use crate::conditions::conditions;
+use crate::conditions::Translator;
 use crate::environment::Environment;
 use crate::fault::explain;
 use crate::program::{Program, Slot};
@@ -98,7 +98,8 @@ impl Expression {
             let (value, read_secret) = self.run(tree, values, false, self.0.cost_limit);
             value.map_err(|error| explain(error, &self.0.source, read_secret))
         };
-        self.with_stack(|| conditions(&self.0.program, &self.0.program.tree, &evaluate))
+        let translator = Translator { program: &self.0.program, evaluate: &evaluate };
+        self.with_stack(|| translator.conditions(&self.0.program.tree))
     }
 
     /// Whether the expression is true of `this`. Any result but a bool is an error.

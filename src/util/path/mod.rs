@@ -6,6 +6,7 @@ mod read;
 mod trail;
 
 use std::fmt;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::any::{Opener, Registries};
@@ -80,18 +81,31 @@ impl FieldPath {
         Self { root: root.clone(), steps, extensions }
     }
 
-    /// The path through `fields`. Each but the last must be a single message that has the next.
-    pub fn of_fields(root: &Descriptor, fields: &[FieldDescriptor]) -> Result<Self> {
-        let mut owner = Some(root);
-        for field in fields {
-            if owner != Some(field.get_containing_type()) {
-                let name = field.get_full_name();
-                let problem = format!("the path does not lead to a message with the field {name}");
-                return Err(Error::illegal_argument(problem));
-            }
-            owner = field.get_message_type().filter(|_| !field.is_repeated());
+    /// The path of `steps`, each of which must suit what the one before leads to. Only
+    /// [`parse`](Self::parse) makes a path into an `Any`.
+    pub fn of_steps(root: &Descriptor, steps: impl IntoIterator<Item = Step>) -> Result<Self> {
+        let path = Self::new(root, steps.into_iter().collect(), None);
+        let is_key_of = |map: &FieldDescriptor, key: &Value| {
+            let kind = discriminant(&map.entry_fields().0.get_default_value());
+            key.as_singular().is_some_and(|it| discriminant(&it) == kind)
+        };
+        let (mut owner, mut list) = (Some(root), None::<&FieldDescriptor>);
+        for (step, number) in path.steps.iter().zip(1..) {
+            let field = match (step, list) {
+                (Step::Field(field), _) if owner == Some(field.get_containing_type()) => field,
+                (Step::Index(_), Some(list)) if !list.is_map_field() => list,
+                (Step::Key(key), Some(map)) if map.is_map_field() && is_key_of(map, key) => map,
+                (Step::Each, Some(list)) => list,
+                _ => {
+                    let problem =
+                        format!("step {number} of the path does not suit what is before it");
+                    return Err(Error::illegal_argument(problem));
+                }
+            };
+            list = step.as_field().filter(|it| it.is_repeated());
+            owner = value_field(field).get_message_type().filter(|_| list.is_none());
         }
-        Ok(Self::new(root, fields.iter().cloned().map(Step::Field).collect(), None))
+        Ok(path)
     }
 
     /// The type of the message from which the path starts.

@@ -171,6 +171,7 @@ fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
           optional google.protobuf.Timestamp t = 8; optional google.protobuf.Int32Value w = 9;
           optional google.protobuf.StringValue ws = 10; optional google.protobuf.FloatValue wf = 11;
           optional bool b = 12; repeated int32 list = 13; map<string, int32> table = 14;
+          repeated M ms = 15; map<int32, M> by_id = 16; repeated google.protobuf.Int32Value many = 17;
         }";
     let pool = Compiler::new().source("m.proto", schema).compile(["m.proto"]).unwrap().to_pool();
     let of = pool.unwrap().find_message_type_by_name("M").unwrap().clone();
@@ -180,19 +181,23 @@ fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
         "i: 0 u: 3 f: inf d: -0 s: 'b' e: A m {} t { seconds: -9 }",
         "f: nan d: nan wf { value: nan } w {} ws {} b: false",
         "w { value: 3 } ws { value: 'b' } wf { value: 0.1 } m { w { value: -1 } b: true } b: true",
-        "list: 0 table { key: '' value: 0 }",
+        "list: 0 table { key: '' value: 0 } ms {} by_id { key: 1 }",
+        "list: [0, 3] table { key: 'k' value: 3 } table { key: 'é\"]' value: -1 } many {}
+         ms { i: -1 b: true t { seconds: 9 } } by_id { key: -1 value { i: 0 } }",
     ];
     let messages = messages.map(|it| text::parser().parse_dynamic(&of, it).unwrap());
     let numbers =
         ["0", "3", "-1", "3u", "2147483648", "18446744073709551615u", "3.0", "-0.5", "2.5"];
     let fractions = ["0", "0.1", "0.10000000149011612", "1e300", "-0.5"];
     let times = ["timestamp('1970-01-01T00:00:00Z')", "timestamp('1970-01-01T00:00:09Z')"];
-    let cases: [(&[&str], &[&str]); 5] = [
+    let subscripts = ["list[1]", "table.k", "table['é\"]']", "ms[0].i", "by_id[-1].m.i", "many[0]"];
+    let cases: [(&[&str], &[&str]); 6] = [
+        (&subscripts, &numbers),
         (&["i", "u", "m.i", "m.m.i", "w", "m.w"], &numbers),
         (&["f", "d", "wf"], &fractions),
         (&["s", "ws"], &["''", "'b'", "'z'"]),
         (&["e"], &["E.A", "E.B", "7"]),
-        (&["t"], &times),
+        (&["t", "ms[0].t"], &times),
     ];
     let pairs =
         cases.iter().flat_map(|(a, b)| a.iter().flat_map(|a| b.iter().map(move |b| (a, b))));
@@ -203,11 +208,12 @@ fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
             sources.push(format!("{constant} {op} this.{field} && this.i > 0"));
         }
     }
-    for field in ["i", "m", "m.i", "m.m.i", "w", "list", "table"] {
+    for field in ["i", "m", "m.i", "m.m.i", "w", "list", "table", "table.k"] {
         sources.extend([format!("has(this.{field})"), format!("!has(this.{field})")]);
     }
     let others = ["this.b", "!this.m.b", "this.w == null", "null != this.m.w"];
-    sources.extend(others.map(String::from));
+    let keyed = ["this.ms[0].b", "!this.ms[0].b", "'é\"]' in this.table", "!(1 in this.by_id)"];
+    sources.extend(others.into_iter().chain(keyed).map(String::from));
     for source in sources {
         let expression = Expression::compile(&of, &source).unwrap();
         let conditions = expression.to_conditions().expect(&source);
@@ -220,7 +226,15 @@ fn a_comparison_has_a_condition_that_holds_for_the_same_messages() {
             assert_eq!(expression.holds(message).ok(), all_hold, "{source} of {message}");
         }
     }
-    for source in ["this.i == this.m.i", "has(this.i) == true", "this.i < 1 || true"] {
+    for source in [
+        "this.i == this.m.i",
+        "has(this.i) == true",
+        "this.i < 1 || true",
+        "0 in this.list",
+        "has(this.ms[0].i)",
+        "this.ms[0].w == 1",
+        "this.ms[0].list[0] == 1",
+    ] {
         assert!(Expression::compile(&of, source).unwrap().to_conditions().is_none(), "{source}");
     }
 }

@@ -54,9 +54,9 @@ impl FilterArgs {
         let conditions = self.conditions.iter().map(parse).collect::<Outcome<Vec<_>>>()?;
         #[cfg(feature = "rules")]
         let (conditions, expressions) = {
-            let (mut all, mut rest) = (conditions, Filter::compile(subject, &self.expressions)?);
-            rest.0.retain(|it| it.to_conditions().map(|found| all.extend(found)).is_none());
-            (all, rest)
+            let (mut all, mut rest) = (conditions, self.expressions.clone());
+            rest.retain(|it| subject.conditions(it).map(|found| all.extend(found)).is_none());
+            (all, Filter::compile(subject, &rest)?)
         };
         Ok(Tests {
             conditions,

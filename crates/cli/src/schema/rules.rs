@@ -1,7 +1,8 @@
 //! The CEL expressions of the command line, and the validator of a type.
 
+use protomirror::descriptor::{FieldDescriptor, FileDescriptor};
 use protomirror::reflect::MessageRef;
-use protomirror::util::FieldPath;
+use protomirror::util::{Condition, FieldPath, Step};
 use protomirror::{Error, Result};
 use protomirror_cel::{Environment, Expression, Type};
 use protomirror_validate::Validator;
@@ -36,19 +37,32 @@ impl Subject {
         if sources.is_empty() {
             return Ok(Vec::new());
         }
-        let mut pool = self.schema.pool.clone();
-        self.schema.all_files().for_each(|file| _ = pool.add_file(file));
-        let environment = Environment::new(&pool).container(self.root.get_file().get_package());
-        let this = [("this", Type::of_message(&self.root))];
-        let compile = |source: &String| Expression::compile_in(&environment, source, &this);
-        (sources.iter().map(compile).collect::<Result<_>>())
+        let environment = self.environment(self.schema.all_files());
+        (sources.iter().map(|it| self.expression(&environment, it)).collect::<Result<_>>())
             .map_err(|error| Failure::usage(format_args!("in {flag}: {error}")))
+    }
+
+    /// The conditions for an expression that only compares. It opens no `Any`, so the rest of a folder
+    /// need not be compiled for it.
+    pub fn conditions(&self, source: &str) -> Option<Vec<Condition<'static>>> {
+        self.expression(&self.environment(self.schema.files()), source).ok()?.to_conditions()
+    }
+
+    fn environment<'f>(&self, files: impl Iterator<Item = &'f FileDescriptor>) -> Environment {
+        let mut pool = self.schema.pool.clone();
+        files.for_each(|file| _ = pool.add_file(file));
+        Environment::new(&pool).container(self.root.get_file().get_package())
+    }
+
+    fn expression(&self, environment: &Environment, source: &str) -> Result<Expression> {
+        Expression::compile_in(environment, source, &[("this", Type::of_message(&self.root))])
     }
 
     /// The paths that `expressions` read, unless one of them needs the whole record.
     pub fn paths_read(&self, expressions: &[Expression]) -> Option<Vec<FieldPath>> {
-        let path = |fields: &[_]| {
-            FieldPath::of_fields(&self.root, fields).ok().filter(|_| !fields.is_empty())
+        let path = |fields: &[FieldDescriptor]| {
+            let steps = fields.iter().cloned().map(Step::Field);
+            FieldPath::of_steps(&self.root, steps).ok().filter(|_| !fields.is_empty())
         };
         expressions.iter().flat_map(|it| it.paths_read(0)).map(path).collect()
     }
