@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use crate::descriptor::Descriptor;
 use crate::message::storage::arena::Arena;
 use crate::message::storage::record::{Op, Record, Span, run_len};
-use crate::message::value::{Items, ListRef, MapRef, MessageRef, Source, ValueRef};
+use crate::message::value::{Items, ListRef, MapRef, MessageRef, NumberKind, Source, ValueRef};
 use crate::stack;
 
 /// A number's bits, with every NaN made the same.
@@ -118,6 +118,15 @@ impl Arenas<'_> {
             op if op < Op::String => (one.span.bits() == other.span.bits()).then_some(true),
             Op::String | Op::Bytes | Op::StringElement | Op::BytesElement => {
                 Some(self.0.bytes(one.span) == self.1.bytes(other.span))
+            }
+            Op::Numbers | Op::ClosedEnums => {
+                let (ours, theirs) = (&self.0.data, &self.1.data);
+                let (left, right) = (one.span.range(), other.span.range());
+                match one.head.kind.is_some_and(NumberKind::is_wide) {
+                    true => ours.wide[left] == theirs.wide[right],
+                    false => ours.narrow[left] == theirs.narrow[right],
+                }
+                .then_some(true)
             }
             Op::Message | Op::MessageElement | Op::MapEntry => {
                 let of = of.fields_by_rank()[usize::from(one.head.rank)].message_type();
