@@ -20,7 +20,6 @@ mod options;
 mod parse;
 mod raw_string;
 mod retention;
-mod source_rules;
 mod sources;
 #[cfg(feature = "yaml")]
 mod tree;

@@ -4,15 +4,16 @@
 //! descriptors. So the standard ones are interpreted first, then the file is built and validated,
 //! and the custom ones are added only to the proto that is put out.
 
+use super::Compiler;
 use super::options::Interpreter;
 use super::parse::ParsedFile;
-use super::{Compiler, source_rules};
 use crate::Problem;
 use crate::descriptor::build::scope::Scope;
 use crate::descriptor::build::{Report, Rules};
 use crate::descriptor::proto::{
     DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
 };
+use crate::descriptor::source_rules;
 use crate::descriptor::symbols::{FileSet, SymbolTable};
 use crate::descriptor::validate::check_value_json_names;
 use crate::descriptor::{

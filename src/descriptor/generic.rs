@@ -92,7 +92,6 @@ kinds! {
 }
 
 impl<'a> GenericDescriptor<'a> {
-    #[cfg_attr(not(feature = "compile"), allow(dead_code, reason = "only the compiler asks"))]
     pub(crate) fn features(self) -> super::features::Features {
         match self {
             Self::File(it) => it.0.features,

@@ -27,6 +27,7 @@ pub mod proto;
 mod secrets;
 mod service;
 pub(crate) mod source;
+pub(crate) mod source_rules;
 pub(crate) mod symbols;
 pub(crate) mod validate;
 

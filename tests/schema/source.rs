@@ -45,6 +45,54 @@ fn every_case_that_protoc_accepts_comes_back() {
 }
 
 #[test]
+fn every_case_comes_back_as_protoc_strips_it() {
+    let cases = cases();
+    for expected in &accepted().file {
+        let (name, mut compiler) = (expected.name(), Compiler::new());
+        compiler.source(name, &*cases[name]).include(data("compiler/imports"));
+        let pool = compiler.include_imports(true).compile([name]).unwrap().to_pool().unwrap();
+        let source = print_source(pool.find_file_by_name(name).unwrap()).unwrap();
+        let again = compiler.source(name, &*source).include_imports(false).compile([name]);
+        let again = again.unwrap_or_else(|error| panic!("{error}\n{source}"));
+        let mut expected = expected.clone();
+        expected.source_code_info.clear();
+        let again = &again.into_file_descriptor_set().file[0];
+        assert!(again.to_byte_array() == expected.to_byte_array(), "{source}\n{again}\n{expected}");
+    }
+}
+
+#[test]
+fn stripped_features_are_printed_where_they_are_needed() {
+    let values: String = (0..1701).map(|it| format!("V{it} = {it};")).collect();
+    let legacy = "features.enforce_naming_style = STYLE_LEGACY";
+    let used = format!(
+        "edition = '2026'; option features.field_presence = IMPLICIT;
+        option features.default_symbol_visibility = EXPORT_ALL;
+        message A {{
+          option features.enforce_proto_limits = LEGACY_NO_EXPLICIT_LIMITS;
+          enum Many {{ {values} }}
+          export message Inner {{ int32 unneeded = 1 [{legacy}]; }}
+          oneof o {{ option {legacy}; int32 inOneof = 1; }}
+          map<int32, int32> aMap = 2 [{legacy}];
+        }}
+        enum E {{ option {legacy}; kZero = 0; }}
+        service S {{ rpc lower(A) returns (A) {{ option {legacy}; }} }}"
+    );
+    let user = "edition = '2024'; import 'used.proto'; message B { A.Many many = 1; }";
+    let compile = |used: &str| {
+        let mut compiler = Compiler::new();
+        compiler.source("used.proto", used).source("user.proto", user).include_imports(true);
+        compiler.compile(["user.proto"]).unwrap_or_else(|error| panic!("{error}"))
+    };
+    let first = compile(&used);
+    let pool = first.to_pool().unwrap();
+    let again = compile(&print_source(pool.find_file_by_name("used.proto").unwrap()).unwrap());
+    assert!(first.into_file_descriptor_set() == again.into_file_descriptor_set());
+    let user = print_source(pool.find_file_by_name("user.proto").unwrap()).unwrap();
+    assert!(!user.contains("features"), "{user}");
+}
+
+#[test]
 fn order_names_and_text_survive() {
     let source = r#"package map.stream; import "google/protobuf/descriptor.proto";
         extend google.protobuf.FieldOptions { optional string note = 5000; repeated double real = 5001; }

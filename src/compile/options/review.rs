@@ -2,10 +2,10 @@
 
 use crate::Result;
 use crate::compile::retention::elements;
-use crate::compile::source_rules::check_available;
 use crate::descriptor::FieldDescriptor;
 use crate::descriptor::proto::Edition;
 use crate::descriptor::proto::field_options::OptionTargetType;
+use crate::descriptor::source_rules::check_available;
 use crate::reflect::{MessageRef, ValueRef};
 
 /// What [`review`] has learnt about an element's options.

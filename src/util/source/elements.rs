@@ -85,13 +85,13 @@ impl Printer<'_> {
         if !field.is_extension() && field.get_json_name() != default_json_name(field.get_name()) {
             options.push(format!("json_name = {}", quoted(field.get_json_name().as_bytes())));
         }
-        options.extend(self.settings(field.get_full_name(), field.get_options()));
+        options.extend(self.settings_of(field.into(), field.get_options()));
         let end = format!("= {}{}", field.get_number(), bracketed(&options));
         self.comments(Element::Field(field));
         if let Some(group) = self.declared_by(field).filter(|_| !field.is_map_field()) {
             self.comments(Element::Message(group));
             return self.braces(format_args!("{label}group {} {end}", group.get_name()), |this| {
-                this.option_statements(group.get_full_name(), group.get_options());
+                this.option_statements(group.into(), group.get_options());
                 this.message_body(group);
             });
         }
@@ -131,7 +131,7 @@ impl Printer<'_> {
     }
 
     pub(super) fn enum_value(&mut self, value: &EnumValueDescriptor) {
-        let options = bracketed(&self.settings(value.get_full_name(), value.get_options()));
+        let options = bracketed(&self.settings_of(value.into(), value.get_options()));
         self.comments(Element::EnumValue(value));
         self.line(format_args!("{} = {}{options};", value.get_name(), value.get_number()));
     }
@@ -158,7 +158,7 @@ impl Printer<'_> {
                 self.line(format_args!("{head} {{}}"))
             }
             Some(_) => self.braces(head, |this| {
-                this.option_statements(method.get_full_name(), method.get_options());
+                this.option_statements(method.into(), method.get_options());
             }),
         }
     }

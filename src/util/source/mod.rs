@@ -7,15 +7,18 @@ mod options;
 use std::cell::OnceCell;
 use std::fmt::Display;
 
+use crate::descriptor::proto::FeatureSet;
+use crate::descriptor::source_rules::stripped_features;
 use crate::descriptor::{FileDescriptor, GenericDescriptor, Syntax, get_edition_string};
-use crate::hash::HashSet;
+use crate::hash::{HashMap, HashSet};
 use crate::reflect::MessageOrBuilder;
 use crate::{Error, Result};
 
 /// The source of a file, with its options, and its comments if it has source info.
 ///
-/// If the file was compiled from source, this compiles to the same descriptor again. It fails on
-/// what source cannot say, such as an option that no import declares.
+/// If the file was compiled from source, this compiles to the same descriptor again. For that it
+/// gets back the features that protoc strips, such as `enforce_naming_style`. It fails on what
+/// source cannot say, such as an option that no import declares.
 ///
 /// ```
 /// use protomirror::prelude::*;
@@ -27,6 +30,7 @@ use crate::{Error, Result};
 /// ```
 pub fn print_source(file: &FileDescriptor) -> Result<String> {
     let mut printer = Printer::new(file, Purpose::Compiling);
+    printer.stripped = stripped_features(file);
     printer.file();
     printer.problem.map_or(Ok(printer.text), Err)
 }
@@ -67,12 +71,14 @@ struct Printer<'f> {
     /// The names that could shadow the first part of an option's full name. They are found on first
     /// use.
     inner_names: OnceCell<HashSet<String>>,
+    /// The features that the descriptor lacks, and without which the source would not compile.
+    stripped: HashMap<GenericDescriptor<'f>, FeatureSet>,
 }
 
 impl<'f> Printer<'f> {
     fn new(file: &'f FileDescriptor, purpose: Purpose) -> Self {
-        let (text, depth, problem, inner_names) = Default::default();
-        Self { file, purpose, text, depth, problem, inner_names }
+        let (text, depth, problem, inner_names, stripped) = Default::default();
+        Self { file, purpose, text, depth, problem, inner_names, stripped }
     }
 
     fn file(&mut self) {
@@ -100,7 +106,7 @@ impl<'f> Printer<'f> {
             self.line(format_args!("import option {};", options::quoted(name.as_bytes())));
         }
         self.gap();
-        self.option_statements(file.get_name(), file.get_options());
+        self.option_statements(file.into(), file.get_options());
         self.members(&[], file.get_extensions(), file.get_message_types());
         file.get_enum_types().iter().for_each(|it| self.enumeration(it));
         file.get_services().iter().for_each(|it| self.service(it));
@@ -156,7 +162,7 @@ impl<'f> Printer<'f> {
         let is_subject = self.purpose == Purpose::Reading && self.depth == 0;
         let name = if is_subject { element.get_full_name() } else { element.get_name() };
         self.braces(format_args!("{keyword} {name}"), |this| {
-            this.option_statements(element.get_full_name(), options);
+            this.option_statements(element, options);
             body(this);
         });
     }

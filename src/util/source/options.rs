@@ -2,7 +2,7 @@
 
 use super::{Printer, Purpose};
 use crate::descriptor::symbols::FileSet;
-use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor};
+use crate::descriptor::{Descriptor, FieldDescriptor, FileDescriptor, GenericDescriptor};
 use crate::hash::HashSet;
 use crate::reflect::MessageOrBuilder;
 use crate::reflect::{MessageRef, ValueRef};
@@ -10,10 +10,29 @@ use crate::text;
 use crate::util::Walker;
 
 impl Printer<'_> {
-    pub(super) fn option_statements(&mut self, owner: &str, options: impl MessageOrBuilder) {
-        for setting in self.settings(owner, options) {
+    pub(super) fn option_statements(
+        &mut self,
+        owner: GenericDescriptor<'_>,
+        options: impl MessageOrBuilder,
+    ) {
+        for setting in self.settings_of(owner, options) {
             self.line(format_args!("option {setting};"));
         }
+    }
+
+    /// The [settings](Self::settings) of an element, with the features that were stripped from it.
+    pub(super) fn settings_of(
+        &mut self,
+        owner: GenericDescriptor<'_>,
+        options: impl MessageOrBuilder,
+    ) -> Vec<String> {
+        let mut settings = self.settings(owner.get_full_name(), options);
+        if let Some(stripped) = self.stripped.get(&owner).cloned() {
+            settings.retain(|it| it != "features = {}");
+            let restored = self.settings(owner.get_full_name(), stripped);
+            settings.extend(restored.iter().map(|it| format!("features.{it}")));
+        }
+        settings
     }
 
     /// Each option that is set, as `name = value`.
@@ -30,8 +49,12 @@ impl Printer<'_> {
                 && (is_features(option.get_containing_type())
                     || is_features(features.get_descriptor_for_type()))
             {
-                settings
-                    .extend(self.settings(owner, features).iter().map(|it| format!("{name}.{it}")));
+                let inner = self.settings(owner, features);
+                settings.extend(inner.iter().map(|it| format!("{name}.{it}")));
+                // Stripping can leave them empty, which is not the same descriptor as unset.
+                if inner.is_empty() && self.purpose == Purpose::Compiling {
+                    settings.push(format!("{name} = {{}}"));
+                }
                 continue;
             }
             let values = value.as_list().map_or(vec![value], |list| list.iter().collect());

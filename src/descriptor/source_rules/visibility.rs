@@ -50,7 +50,15 @@ fn is_exported(element: GenericDescriptor) -> bool {
     }
 }
 
-fn check_strict(element: GenericDescriptor, report: &mut Report) {
+/// Whether `element` is a type that other files cannot use, though it does not say `local`.
+pub(super) fn is_local_by_default(element: GenericDescriptor) -> bool {
+    let is_declared = element.as_message().is_some_and(|it| !it.to_proto().options.map_entry());
+    (is_declared || element.as_enum().is_some())
+        && declaration(element).0 == SymbolVisibility::VISIBILITY_UNSET
+        && !is_exported(element)
+}
+
+pub(super) fn check_strict(element: GenericDescriptor, report: &mut Report) {
     if element.features().default_visibility == DefaultSymbolVisibility::STRICT
         && let (SymbolVisibility::VISIBILITY_EXPORT, Some(parent)) = declaration(element)
         && !(element.as_enum().is_some() && is_namespace(parent))
