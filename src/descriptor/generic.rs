@@ -105,6 +105,21 @@ impl<'a> GenericDescriptor<'a> {
         }
     }
 
+    /// The features that the element sets itself, without those that it inherits.
+    pub(super) fn own_features(self) -> Option<&'a super::proto::FeatureSet> {
+        match self {
+            Self::File(it) => &it.to_proto().options.as_ref()?.features,
+            Self::Message(it) => &it.to_proto().options.as_ref()?.features,
+            Self::Field(it) => &it.to_proto().options.as_ref()?.features,
+            Self::Oneof(it) => &it.to_proto().options.as_ref()?.features,
+            Self::Enum(it) => &it.to_proto().options.as_ref()?.features,
+            Self::EnumValue(it) => &it.to_proto().options.as_ref()?.features,
+            Self::Service(it) => &it.to_proto().options.as_ref()?.features,
+            Self::Method(it) => &it.to_proto().options.as_ref()?.features,
+        }
+        .as_ref()
+    }
+
     pub(crate) fn as_message(self) -> Option<&'a Descriptor> {
         if let Self::Message(message) = self { Some(message) } else { None }
     }

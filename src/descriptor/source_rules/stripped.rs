@@ -20,18 +20,19 @@ pub(crate) fn stripped_features(
     file: &FileDescriptor,
 ) -> HashMap<GenericDescriptor<'_>, FeatureSet> {
     let mut needed = HashMap::<_, FeatureSet>::default();
-    let (root, report) = (file.into(), &mut Report::new(file.to_proto(), Rules::Protoc));
+    let root = GenericDescriptor::File(file);
+    let report = &mut Report::new(file.to_proto(), Rules::Protoc);
     let mut breaks = |rule: fn(GenericDescriptor, &mut Report), element| {
         rule(element, report);
         report.finish().is_err()
     };
     // The file cannot tell which of its types others use, so it exports all if it may have done so.
-    let may_have_exported = declared_features(root)
+    let may_have_exported = root
+        .own_features()
         .is_some_and(|it| !it.has_default_symbol_visibility() && !it.has_enforce_naming_style());
     for element in file.elements() {
-        let nearest = || {
-            successors(Some(element), |it| parent(*it)).find(|it| declared_features(*it).is_some())
-        };
+        let nearest =
+            || successors(Some(element), |it| parent(*it)).find(|it| it.own_features().is_some());
         if breaks(naming::check, element) {
             let features = needed.entry(nearest().unwrap_or(root)).or_default();
             features.set_enforce_naming_style(EnforceNamingStyle::STYLE_LEGACY);
@@ -50,19 +51,6 @@ pub(crate) fn stripped_features(
         }
     }
     needed
-}
-
-fn declared_features(element: GenericDescriptor<'_>) -> Option<&FeatureSet> {
-    match element {
-        GenericDescriptor::File(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::Message(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::Field(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::Oneof(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::Enum(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::EnumValue(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::Service(it) => it.to_proto().options.features.as_ref(),
-        GenericDescriptor::Method(it) => it.to_proto().options.features.as_ref(),
-    }
 }
 
 /// The element from which `element` inherits its features.

@@ -52,7 +52,7 @@ fn is_exported(element: GenericDescriptor) -> bool {
 
 /// Whether `element` is a type that other files cannot use, though it does not say `local`.
 pub(super) fn is_local_by_default(element: GenericDescriptor) -> bool {
-    let is_declared = element.as_message().is_some_and(|it| !it.to_proto().options.map_entry());
+    let is_declared = element.as_message().is_some_and(|it| !it.is_map_entry());
     (is_declared || element.as_enum().is_some())
         && declaration(element).0 == SymbolVisibility::VISIBILITY_UNSET
         && !is_exported(element)

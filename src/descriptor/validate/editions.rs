@@ -22,7 +22,7 @@ pub(super) fn check(element: GenericDescriptor, report: &mut Report) {
         }
         _ => {}
     };
-    check_set(own_features(element));
+    check_set(element.own_features());
     match element {
         GenericDescriptor::File(file) => check_file(file, report),
         GenericDescriptor::Message(message) => {
@@ -32,7 +32,7 @@ pub(super) fn check(element: GenericDescriptor, report: &mut Report) {
         GenericDescriptor::Field(field) if uses_editions => {
             check_field(field, report);
             // An entry's fields get copies of the map's features, whether or not they apply.
-            if let Some(set) = own_features(element)
+            if let Some(set) = element.own_features()
                 && !field.get_containing_type().is_map_entry()
             {
                 check_field_features(field, set, report);
@@ -40,20 +40,6 @@ pub(super) fn check(element: GenericDescriptor, report: &mut Report) {
         }
         _ => {}
     }
-}
-
-fn own_features(element: GenericDescriptor<'_>) -> Option<&FeatureSet> {
-    match element {
-        GenericDescriptor::File(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::Message(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::Field(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::Oneof(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::Enum(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::EnumValue(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::Service(it) => &it.to_proto().options.as_ref()?.features,
-        GenericDescriptor::Method(it) => &it.to_proto().options.as_ref()?.features,
-    }
-    .as_ref()
 }
 
 fn has_unknown_value(set: &FeatureSet) -> bool {
