@@ -5,15 +5,13 @@ use std::ops::Deref;
 
 use protobuf::{Enum, EnumOrUnknown};
 
-use crate::message::algorithm::{check, raw_strings, store};
-use crate::message::generated::accessor_table::builder_of;
+use crate::message::algorithm::{check, store};
 use crate::message::generated::whole_value::WholeValue;
 use crate::message::storage::{Place, unchecked_call};
-use crate::message::value::Input;
 use crate::reflect::{
     BuilderExt, GeneratedBuilder, GeneratedMessage, MessageOrBuilder, OrBuilder, Unrecognized,
 };
-use crate::{Error, Result, stack};
+use crate::{Error, Result};
 
 /// An open enum's value.
 #[inline]
@@ -42,37 +40,6 @@ pub fn merge_from<B: GeneratedBuilder>(
         None => _ = BuilderExt::merge_from(builder, other)?,
     }
     Ok(builder)
-}
-
-/// Clones a struct's field. The bounds are the proof that the struct is `Send` and `Sync`.
-#[inline]
-pub fn clone_field<T: Clone + Send + Sync>(field: &T) -> T {
-    field.clone()
-}
-
-/// `Clone::clone`, given the function that clones each field.
-#[inline]
-pub fn clone<M: GeneratedMessage>(source: &M, clone_fields: fn(&M) -> M) -> M {
-    if (M::IS_LEAF || stack::has_space(M::WIDTH)) && source.special_part().is_empty() {
-        return clone_fields(source);
-    }
-    clone_with_care(source, clone_fields)
-}
-
-#[inline(never)]
-fn clone_with_care<M: GeneratedMessage>(source: &M, clone_fields: fn(&M) -> M) -> M {
-    let mut copy = stack::descend_wide(M::WIDTH, || clone_fields(source));
-    if source.special_part().extras().is_some_and(|extras| !extras.raw_strings.is_empty()) {
-        // The bytes belong to the source's strings, so the copy's are stored afresh.
-        let builder = builder_of(&mut copy);
-        raw_strings::forget_all(builder);
-        for (field, index, raw) in source.as_message_ref().raw_strings() {
-            let place = if field.is_repeated() { Place::At(index) } else { Place::Whole };
-            let stored = store::set(builder, field, place, Input::RawString(raw.to_vec()));
-            stored.unwrap_or_else(|_| unchecked_call());
-        }
-    }
-    copy
 }
 
 /// Sets a singular string from bytes, or appends to a repeated one.

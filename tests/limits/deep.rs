@@ -1,6 +1,7 @@
 //! Messages nested far deeper than any stack.
 
 use std::hash::{BuildHasher, RandomState};
+use std::mem::ManuallyDrop;
 
 use protomirror::dynamic::{DynamicBuilder, DynamicMessage};
 use protomirror::prelude::*;
@@ -58,6 +59,17 @@ fn a_generated_message_is_written_compared_and_merged() {
     assert_eq!(state.hash_one(message), state.hash_one(message.as_message_ref()));
     let merged = Box::leak(Box::new(N::new_builder()));
     assert!(merged.merge_from(message).unwrap().as_message_ref() == message.as_message_ref());
+}
+
+/// An optimised build counts these levels, and looks at the stack only at some.
+#[test]
+fn a_chain_of_children_or_of_lists_is_cloned() {
+    let wraps: [fn(N) -> N; 2] =
+        [|child| N { n: Some(child).into(), ..N::new() }, |it| N { rn: vec![it], ..N::new() }];
+    for wrap in wraps {
+        let message = ManuallyDrop::new((0..DEPTH).fold(N::new(), |child, _| wrap(child)));
+        assert!(message.clone() == message);
+    }
 }
 
 #[test]

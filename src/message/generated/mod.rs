@@ -7,6 +7,7 @@ pub(crate) mod accessor_table;
 mod argument;
 mod builder;
 pub(crate) mod capacity;
+pub(crate) mod clone;
 pub(crate) mod codec;
 pub(crate) mod element;
 mod enums;

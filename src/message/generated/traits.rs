@@ -31,6 +31,10 @@ pub trait GeneratedMessage: Owned + AccessorTable + PartialEq + Debug + Display 
     #[doc(alias = "getDefaultInstance")]
     fn get_default_instance() -> &'static Self;
 
+    /// A copy of the declared fields, which lie inside `depth` messages.
+    #[doc(hidden)]
+    fn clone_fields(&self, depth: u32) -> Self;
+
     /// An empty builder.
     #[doc(alias = "newBuilder")]
     fn new_builder() -> Self::Builder {

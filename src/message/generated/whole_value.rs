@@ -1,6 +1,6 @@
-//! Equality, hashing and merging on the Rust types of a generated message, without descriptors.
+//! Equality, hashing, merging and cloning on the Rust types of a generated message, without descriptors.
 //!
-//! No trait object has these methods, so they are compiled only for the types on which a program uses
+//! No trait object has the first three, so they are compiled only for the types on which a program uses
 //! them. A message with unknown fields, extensions or raw strings takes the general code.
 
 use std::hash::Hasher;
@@ -14,7 +14,7 @@ use super::map::Map;
 use super::map_field::MapKey;
 use super::shared::{Emptiable, Shared};
 use super::struct_field::StructField;
-use super::{GeneratedMessage, ProtocolMessageEnum};
+use super::{GeneratedMessage, ProtocolMessageEnum, clone};
 use crate::message::algorithm::equal::comparable_bits;
 use crate::message::algorithm::hash::ValueHasher;
 use crate::message::algorithm::merge;
@@ -22,8 +22,11 @@ use crate::message::value::ValueRef;
 use crate::stack;
 use crate::wire::scalar::Number;
 
-/// The frames here are small, so the stack is looked at only once in this many levels.
-const CHECKED_EVERY: u32 = 8;
+/// A small struct's frames are small, so the stack is looked at only once in this many levels.
+pub(super) const CHECKED_EVERY: u32 = 8;
+
+/// The most bytes of a small struct.
+const SMALL_STRUCT: usize = 1024;
 
 /// A struct's field, or one value in it.
 pub trait WholeValue: Clone {
@@ -37,6 +40,12 @@ pub trait WholeValue: Clone {
     #[inline]
     fn merge_in(&mut self, other: &Self, _depth: u32) {
         self.clone_from(other);
+    }
+
+    /// A copy of a value that lies inside `depth` messages.
+    #[inline]
+    fn clone_at(&self, _depth: u32) -> Self {
+        self.clone()
     }
 
     /// Whether this is a oneof that holds a member of another rank.
@@ -55,6 +64,12 @@ pub trait WholeValue: Clone {
     #[inline]
     fn hash_all(list: &[Self], hasher: &mut ValueHasher) {
         list.iter().for_each(|it| it.hash_into(hasher));
+    }
+
+    /// Appends copies of the elements of `theirs`.
+    #[inline]
+    fn append(ours: &mut Vec<Self>, theirs: &[Self], _depth: u32) {
+        ours.extend_from_slice(theirs);
     }
 }
 
@@ -132,19 +147,31 @@ macro_rules! bytes {
             fn hash_into(&self, hasher: &mut ValueHasher) {
                 hasher.bytes(self.as_ref());
             }
+
+            #[inline]
+            fn clone_at(&self, _: u32) -> Self {
+                if self.is_empty() { Self::new() } else { self.clone() }
+            }
         }
     )*};
 }
 
 bytes!(String, Vec<u8>, Bytes);
 
+/// Whether work on a message that lies inside `depth` others needs a new stack segment.
+#[inline]
+pub(super) fn lacks_stack<M: GeneratedMessage>(depth: u32) -> bool {
+    let is_due = M::WIDTH > 0
+        || size_of::<M>() > SMALL_STRUCT
+        || cfg!(debug_assertions)
+        || (depth > CHECKED_EVERY && depth.is_multiple_of(CHECKED_EVERY));
+    is_due && !stack::has_space(M::WIDTH)
+}
+
 /// Runs code for a message that lies inside `depth` others.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn descend<M: GeneratedMessage, R>(depth: u32, code: impl FnOnce() -> R) -> R {
-    let is_due = M::WIDTH > 0
-        || cfg!(debug_assertions)
-        || (depth > CHECKED_EVERY && depth.is_multiple_of(CHECKED_EVERY));
-    if is_due && !stack::has_space(M::WIDTH) { on_new_stack(M::WIDTH, code) } else { code() }
+    if lacks_stack::<M>(depth) { on_new_stack(M::WIDTH, code) } else { code() }
 }
 
 #[cold]
@@ -185,6 +212,11 @@ impl<M: GeneratedMessage> WholeValue for M {
             false => merge::merge(builder_of(self), message_ref(other))
                 .expect("a message can hold any other of its type"),
         });
+    }
+
+    #[inline]
+    fn append(ours: &mut Vec<Self>, theirs: &[Self], depth: u32) {
+        clone::append(ours, theirs, depth);
     }
 }
 
@@ -232,9 +264,16 @@ impl<M: GeneratedMessage> WholeValue for MessageField<M> {
 
     #[inline]
     fn merge_in(&mut self, other: &Self, depth: u32) {
-        if let Some(theirs) = other.as_ref() {
-            self.0.get_or_insert_default().merge_in(theirs, depth);
+        match (self.as_mut(), other.as_ref()) {
+            (Some(ours), Some(theirs)) => ours.merge_in(theirs, depth),
+            (Some(_), None) => {}
+            (None, _) => *self = other.clone_at(depth),
         }
+    }
+
+    #[inline]
+    fn clone_at(&self, depth: u32) -> Self {
+        Self(self.as_ref().map(|it| clone::boxed(it, depth)))
     }
 }
 
@@ -251,8 +290,13 @@ impl<T: WholeValue + Element> WholeValue for Vec<T> {
     }
 
     #[inline]
-    fn merge_in(&mut self, other: &Self, _: u32) {
-        self.extend_from_slice(other);
+    fn merge_in(&mut self, other: &Self, depth: u32) {
+        T::append(self, other, depth);
+    }
+
+    #[inline]
+    fn clone_at(&self, depth: u32) -> Self {
+        if self.is_empty() { Self::new() } else { clone::list(self, depth) }
     }
 }
 

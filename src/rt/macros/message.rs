@@ -101,6 +101,13 @@ macro_rules! __message {
                     $crate::rt::Lazy::new(::core::default::Default::default);
                 &INSTANCE
             }
+
+            fn clone_fields(&self, _depth: u32) -> Self {
+                Self {
+                    $($field: $crate::rt::clone_field(&self.$field, _depth),)*
+                    special_fields: ::core::default::Default::default(),
+                }
+            }
         }
 
         impl $crate::reflect::MessageOrBuilder for $message {
@@ -144,7 +151,7 @@ macro_rules! __message {
         }
 
         // rustc gives up on deriving an auto trait through a long chain of types.
-        // SAFETY: `clone` below names every field of the struct, and compiles only if each is
+        // SAFETY: `clone_fields` above names every field of the struct, and compiles only if each is
         // `Send` and `Sync`.
         unsafe impl ::core::marker::Send for $message {}
         // SAFETY: as above.
@@ -153,10 +160,7 @@ macro_rules! __message {
 
         impl ::core::clone::Clone for $message {
             fn clone(&self) -> Self {
-                $crate::rt::clone(self, |source| Self {
-                    $($field: $crate::rt::clone_field(&source.$field),)*
-                    special_fields: $crate::rt::clone_field(&source.special_fields),
-                })
+                $crate::rt::clone(self)
             }
         }
 

@@ -79,6 +79,26 @@ fn unknown_fields_of_any_total_length_are_kept_in_order() {
 }
 
 #[test]
+fn a_copy_keeps_the_unknown_fields_and_raw_strings_of_its_children() {
+    macro_rules! check {
+        ($message:ty, $input:literal) => {
+            let bytes = hex(&format!($input));
+            let source = <$message>::parse_from(&bytes).unwrap();
+            let merged = <$message>::new_builder().merge_from(&source).unwrap().build().unwrap();
+            let clone = source.clone();
+            drop(source);
+            assert_eq!([clone.to_byte_array(), merged.to_byte_array()], [&bytes[..]; 2]);
+        };
+    }
+    for child in ["05 0801 120161", "05 120161 7801", "05 0801 1201ff"] {
+        check!(Singular, "8a01 {child}");
+        check!(Repeated, "8a01 02 0801 8a01 {child} 8a01 00");
+        check!(Oneofs, "3a {child}");
+        check!(Maps, "1a09 0801 12 {child}");
+    }
+}
+
+#[test]
 fn a_builder_from_a_message_is_typed_and_independent() {
     let message = Leaf::parse_from(hex("0801")).unwrap();
     assert_eq!(message.to_builder().set_label("a").hex(), "0801120161");
