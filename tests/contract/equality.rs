@@ -14,6 +14,7 @@ on_storages!(
     nans_are_equal_whatever_their_payloads,
     the_order_of_a_map_does_not_count,
     the_order_of_a_list_counts,
+    only_values_count_and_not_their_place_in_the_input,
     unknown_fields_count,
     unknown_fields_keep_their_order_only_within_a_number_and_kind,
     a_default_that_is_set_differs_from_one_that_is_not,
@@ -53,6 +54,25 @@ fn the_order_of_a_map_does_not_count(storage: &Storage) {
 fn the_order_of_a_list_counts(storage: &Storage) {
     assert!(are_equal(storage, "shapes3.Repeated", "0a020102", "0801 0802"));
     assert!(!are_equal(storage, "shapes3.Repeated", "0a020102", "0a020201"));
+}
+
+/// The first tag on the right has a spare byte, which moves all that follows.
+fn only_values_count_and_not_their_place_in_the_input(storage: &Storage) {
+    let left = "0a020102 12020304 720161 7a0162 8a0105 0807 120163";
+    let right = "8a00020102 12020304 720161 7a0162 8a0105 0807 120163";
+    assert!(are_equal(storage, "shapes3.Repeated", left, right));
+    let changes = [
+        ("0102", "0109"),
+        ("0304", "0309"),
+        ("61", "7a"),
+        ("62", "7a"),
+        ("07", "09"),
+        ("63", "7a"),
+    ];
+    for (old, new) in changes {
+        assert!(!are_equal(storage, "shapes3.Repeated", left, &right.replace(old, new)), "{old}");
+    }
+    assert!(!are_equal(storage, "shapes3.Repeated", "720161", "7a0161"));
 }
 
 fn unknown_fields_count(storage: &Storage) {

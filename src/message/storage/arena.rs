@@ -134,7 +134,7 @@ impl Arena {
     }
 
     /// Whether the message at `node` must equal the one of its type at the same place in `other`: the
-    /// two are one, or are the roots of the same input.
+    /// two are one, or are the roots of the same input or of the same values in the same order.
     #[inline]
     pub(crate) fn has_copy_in(&self, other: &Self, node: Span) -> bool {
         // Only unknown fields and irregular messages depend on the parser's options.
@@ -143,7 +143,25 @@ impl Arena {
                 .is_none_or(|it| it.unknown.is_empty() && it.irregular.is_empty())
         };
         Arc::ptr_eq(&self.0, &other.0)
-            || (node.start == 0 && is_plain(self) && is_plain(other) && self.input == other.input)
+            || (node.start == 0 && is_plain(self) && is_plain(other))
+                && (self.input == other.input || self.has_records_of(other))
+    }
+
+    /// Compares all the records in one pass, which needs no descriptor and no recursion.
+    fn has_records_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.data, &other.data);
+        let are_same = |(one, its): (&Record, &Record)| {
+            one.head == its.head
+                && match one.head.op {
+                    Op::String | Op::Bytes | Op::StringElement | Op::BytesElement => {
+                        self.bytes(one.span) == other.bytes(its.span)
+                    }
+                    _ => one.span.bits() == its.span.bits(),
+                }
+        };
+        ours.records.len() == theirs.records.len()
+            && ours.records.iter().zip(&theirs.records).all(are_same)
+            && (&ours.narrow, &ours.wide) == (&theirs.narrow, &theirs.wide)
     }
 
     /// Whether every message in the arena has its required fields.
