@@ -142,21 +142,20 @@ impl<'r> Walker<'r> {
         builder: &mut dyn Builder,
         mut visitor: impl FnMut(&Visit<'_>) -> Edit,
     ) -> Result<()> {
-        self.plan(builder.as_message_ref(), Unknown::Keep, &mut |it| Some(visitor(it)))?
+        self.plan(builder.as_message_ref(), Unknown::Keep, &mut |it: &Visit<'_>| Some(visitor(it)))?
             .apply(builder)
     }
 
     /// The path of the first message that has unknown fields, if any has. The root's path is empty.
     pub fn find_unknown_fields(&self, message: impl MessageOrBuilder) -> Result<Option<FieldPath>> {
         let mut found = None;
-        self.plan(message.as_message_ref(), Unknown::Find(&mut found), &mut |_| Some(Edit::Keep))?;
+        self.plan(message.as_message_ref(), Unknown::Find(&mut found), &mut keep)?;
         Ok(found)
     }
 
     /// Like [`discard_unknown_fields`], but also inside each `Any` that this walker opens.
     pub fn discard_unknown_fields(&self, builder: &mut dyn Builder) -> Result<()> {
-        self.plan(builder.as_message_ref(), Unknown::Discard, &mut |_| Some(Edit::Keep))?
-            .apply(builder)
+        self.plan(builder.as_message_ref(), Unknown::Discard, &mut keep)?.apply(builder)
     }
 
     /// Walks `message`, and gives the edits that `visitor` and `unknown` ask for.
@@ -164,7 +163,7 @@ impl<'r> Walker<'r> {
         &self,
         message: MessageRef<'_>,
         unknown: Unknown<'_>,
-        visitor: &mut dyn FnMut(&Visit<'_>) -> Option<Edit>,
+        visitor: &mut dyn Visitor,
     ) -> Result<Plan> {
         let opener = Opener::new(self.registries);
         Walk { visitor, opener, unknown, has_stopped: false }
@@ -178,11 +177,32 @@ pub fn discard_unknown_fields(builder: &mut dyn Builder) -> Result<()> {
     Walker::new().discard_unknown_fields(builder)
 }
 
+/// What a walk does about values.
+pub(super) trait Visitor {
+    /// Decides the edit for a value, or gives `None` to end the walk.
+    fn visit(&mut self, visit: &Visit<'_>) -> Option<Edit>;
+
+    /// Whether to visit the values of a field that holds no messages.
+    fn wants(&mut self, _field: &FieldDescriptor) -> bool {
+        true
+    }
+}
+
+impl<F: FnMut(&Visit<'_>) -> Option<Edit>> Visitor for F {
+    fn visit(&mut self, visit: &Visit<'_>) -> Option<Edit> {
+        self(visit)
+    }
+}
+
+fn keep(_: &Visit<'_>) -> Option<Edit> {
+    Some(Edit::Keep)
+}
+
 /// What a walk does about unknown fields.
 pub(super) enum Unknown<'w> {
     Keep,
     Discard,
-    /// Discards them unless `keeps` is set. It also visits every value and packs each `Any` again,
+    /// Discards them unless `keeps` is set. It also visits values and packs each `Any` again,
     /// since its bytes may hold values that later ones overrode.
     Redact {
         keeps: bool,
@@ -193,8 +213,7 @@ pub(super) enum Unknown<'w> {
 
 /// The state of one walk.
 struct Walk<'v, 'w, 'r> {
-    /// Decides the edit for each value, or gives `None` to end the walk.
-    visitor: &'v mut dyn FnMut(&Visit<'_>) -> Option<Edit>,
+    visitor: &'v mut dyn Visitor,
     opener: Opener<'r>,
     unknown: Unknown<'w>,
     has_stopped: bool,
@@ -228,40 +247,31 @@ impl Walk<'_, '_, '_> {
 
     fn fields(&mut self, message: MessageRef<'_>, trail: &Trail<'_>) -> Result<Plan> {
         let mut plan = Plan::default();
-        for (field, value) in message.get_all_fields() {
-            if self.has_stopped {
-                break;
-            }
+        message.try_each_field(|&(field, value)| {
             // Unknown fields are only in messages, and a list of numbers can be very long.
             let holds_messages = value_field(field).get_message_type().is_some();
-            let is_redaction = matches!(self.unknown, Unknown::Redact { .. });
-            let is_wanted = holds_messages || is_redaction || matches!(self.unknown, Unknown::Keep);
+            let reads_values = matches!(self.unknown, Unknown::Keep | Unknown::Redact { .. });
+            if self.has_stopped || !(holds_messages || reads_values && self.visitor.wants(field)) {
+                return Ok(());
+            }
+            // Whether a value is sensitive follows from its field, so one verdict does for a list.
+            let is_one = !holds_messages && matches!(self.unknown, Unknown::Redact { .. });
             let trail = trail.then(StepRef::Field(field));
-            match value {
-                _ if !is_wanted => {}
-                // Whether a value is sensitive follows from its field, so one verdict does for a list.
-                ValueRef::List(_) if is_redaction && !holds_messages => {
-                    if let Some(action) = self.value(Visit { trail: &trail, field, value })? {
-                        plan.push(field, Target::Whole, action);
-                    }
+            let Some(list) = value.as_list().filter(|_| !is_one) else {
+                let action = self.value(Visit { trail: &trail, field, value })?;
+                action.into_iter().for_each(|it| plan.push(field, Target::Whole, it));
+                return Ok(());
+            };
+            match list.as_map() {
+                Some(map) => {
+                    let values = map.iter().map(|(key, value)| (StepRef::Key(key), value));
+                    self.elements(field, values, &trail, &mut plan)
                 }
-                ValueRef::List(list) => match list.as_map() {
-                    Some(map) => {
-                        let values = map.iter().map(|(key, value)| (StepRef::Key(key), value));
-                        self.elements(field, values, &trail, &mut plan)?;
-                    }
-                    None => {
-                        let values = (0..).map(StepRef::Index).zip(list);
-                        self.elements(field, values, &trail, &mut plan)?;
-                    }
-                },
-                _ => {
-                    if let Some(action) = self.value(Visit { trail: &trail, field, value })? {
-                        plan.push(field, Target::Whole, action);
-                    }
+                None => {
+                    self.elements(field, (0..).map(StepRef::Index).zip(list), &trail, &mut plan)
                 }
             }
-        }
+        })?;
         Ok(plan)
     }
 
@@ -288,7 +298,7 @@ impl Walk<'_, '_, '_> {
 
     /// Visits one value, and the fields inside it. Gives the edit to make, if there is one.
     fn value(&mut self, visit: Visit<'_>) -> Result<Option<Action>> {
-        Ok(match ((self.visitor)(&visit), visit.value) {
+        Ok(match (self.visitor.visit(&visit), visit.value) {
             (None, _) => {
                 self.has_stopped = true;
                 None

@@ -4,7 +4,7 @@ mod rules;
 
 use self::rules::Rules;
 
-use super::walk::Unknown;
+use super::walk::{Unknown, Visitor};
 use super::{Edit, Visit, Walker, any};
 use crate::descriptor::FieldDescriptor;
 use crate::dynamic::DynamicBuilder;
@@ -70,29 +70,52 @@ impl<'r> Redactor<'r> {
     /// It fails, changing nothing, on an `Any` that is malformed, and on a field whose options cannot
     /// all be seen: their file is missing, or they have source retention and may have been stripped.
     pub fn redact(&mut self, builder: &mut dyn Builder) -> Result<()> {
-        let mut failure = Ok(());
-        let (walker, unknown) = (self.walker, Unknown::Redact { keeps: self.keeps_unknown });
-        let plan = walker.plan(builder.as_message_ref(), unknown, &mut |visit| {
-            self.judge(visit).map_err(|error| failure = Err(error)).ok()
-        })?;
-        failure.and_then(|()| plan.apply(builder))
+        let keeps = self.keeps_unknown;
+        let mut judge = Judge { rules: &mut self.rules, keeps_unknown: keeps, failure: Ok(()) };
+        let plan =
+            self.walker.plan(builder.as_message_ref(), Unknown::Redact { keeps }, &mut judge)?;
+        judge.failure.and_then(|()| plan.apply(builder))
     }
 
     /// Whether the field is one that this redactor removes.
     pub(super) fn removes(&mut self, field: &FieldDescriptor) -> Result<bool> {
         self.rules.is_sensitive(field)
     }
+}
 
-    fn judge(&mut self, visit: &Visit<'_>) -> Result<Edit> {
-        let field = visit.field();
+/// Decides the edits of one redaction.
+struct Judge<'r> {
+    rules: &'r mut Rules,
+    keeps_unknown: bool,
+    failure: Result<()>,
+}
+
+impl Judge<'_> {
+    fn removes(&mut self, field: &FieldDescriptor) -> Result<bool> {
         // The walker shows this field only for an `Any` that it cannot open.
         let is_unknown_payload = field.get_number() == any::VALUE
             && field.get_containing_type().get_full_name() == "google.protobuf.Any";
-        Ok(match self.rules.is_sensitive(field)? || (is_unknown_payload && !self.keeps_unknown) {
+        Ok(self.rules.is_sensitive(field)? || (is_unknown_payload && !self.keeps_unknown))
+    }
+
+    fn edit_for(&mut self, visit: &Visit<'_>) -> Result<Edit> {
+        let field = visit.field();
+        Ok(match self.removes(field)? {
             false => Edit::Keep,
             true if field.is_required() => Edit::Replace(blank(field, visit.value())?),
             true => Edit::Remove,
         })
+    }
+}
+
+impl Visitor for Judge<'_> {
+    fn visit(&mut self, visit: &Visit<'_>) -> Option<Edit> {
+        self.edit_for(visit).map_err(|error| self.failure = Err(error)).ok()
+    }
+
+    /// A field that cannot be judged is visited, which reports that.
+    fn wants(&mut self, field: &FieldDescriptor) -> bool {
+        self.removes(field).unwrap_or(true)
     }
 }
 
