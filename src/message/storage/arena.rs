@@ -151,7 +151,7 @@ impl Arena {
     fn has_records_of(&self, other: &Self) -> bool {
         let (ours, theirs) = (&self.data, &other.data);
         let are_same = |(one, its): (&Record, &Record)| {
-            one.head == its.head
+            (one.head.op, one.head.rank) == (its.head.op, its.head.rank)
                 && match one.head.op {
                     Op::String | Op::Bytes | Op::StringElement | Op::BytesElement => {
                         self.bytes(one.span) == other.bytes(its.span)

@@ -85,7 +85,7 @@ pub(crate) enum Op {
 }
 
 /// The part of a record that its field decides.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 #[repr(C, align(4))]
 pub(crate) struct Head {
     pub(crate) op: Op,
