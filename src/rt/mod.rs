@@ -22,7 +22,7 @@ pub use crate::message::binary::write::tag_of;
 pub use crate::message::generated::accessor_table::{
     AccessorTable, builder_of, builders_of, may_lack_required, message_ref, rank,
 };
-pub use crate::message::generated::clone::{clone, clone_field};
+pub use crate::message::generated::clone::{clone, clone_field, empty_field};
 pub use crate::message::generated::codec::*;
 pub use crate::message::generated::element::{Element, Scalar, take_member};
 pub use crate::message::generated::file::{GeneratedFile, StockFile, StockTypes};

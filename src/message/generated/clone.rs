@@ -20,6 +20,12 @@ pub fn clone_field<T: WholeValue + Send + Sync>(field: &T, depth: u32) -> T {
     field.clone_at(depth)
 }
 
+/// A copy's `special_fields`, with the bounds of [`clone_field`].
+#[inline]
+pub fn empty_field<T: Default + Send + Sync>() -> T {
+    T::default()
+}
+
 /// `Clone::clone`, which a map or a oneof calls at any depth.
 #[inline]
 pub fn clone<M: GeneratedMessage>(source: &M) -> M {

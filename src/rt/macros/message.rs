@@ -105,7 +105,7 @@ macro_rules! __message {
             fn clone_fields(&self, _depth: u32) -> Self {
                 Self {
                     $($field: $crate::rt::clone_field(&self.$field, _depth),)*
-                    special_fields: ::core::default::Default::default(),
+                    special_fields: $crate::rt::empty_field(),
                 }
             }
         }
