@@ -114,10 +114,7 @@ fn is_any(message: MessageRef<'_>) -> bool {
 }
 
 fn value_of<'a>(any: MessageRef<'a>, expected: &str) -> Result<&'a [u8]> {
-    let (type_url, value) = match any.downcast_ref::<Any>() {
-        Some(any) => (&*any.type_url, &*any.value),
-        None => any_parts(require(any, WellKnown::Any)?),
-    };
+    let (type_url, value) = any_parts(require(any, WellKnown::Any)?);
     if type_name_in(type_url) == Some(expected) {
         return Ok(value);
     }

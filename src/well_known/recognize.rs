@@ -139,6 +139,9 @@ pub(crate) fn seconds_and_nanos(
 
 /// The type URL and the value of a message of [`WellKnown::Any`].
 pub(crate) fn any_parts(any: MessageRef<'_>) -> (&str, &[u8]) {
+    if let Some(generated) = any.downcast_ref::<super::Any>() {
+        return (&generated.type_url, &generated.value);
+    }
     (part(any, 1).as_str().unwrap_or_default(), part(any, 2).as_bytes().unwrap_or_default())
 }
 
