@@ -149,13 +149,13 @@ impl<'r> Walker<'r> {
     /// The path of the first message that has unknown fields, if any has. The root's path is empty.
     pub fn find_unknown_fields(&self, message: impl MessageOrBuilder) -> Result<Option<FieldPath>> {
         let mut found = None;
-        self.plan(message.as_message_ref(), Unknown::Find(&mut found), &mut keep)?;
+        self.plan(message.as_message_ref(), Unknown::Find(&mut found), &mut MessagesOnly)?;
         Ok(found)
     }
 
     /// Like [`discard_unknown_fields`], but also inside each `Any` that this walker opens.
     pub fn discard_unknown_fields(&self, builder: &mut dyn Builder) -> Result<()> {
-        self.plan(builder.as_message_ref(), Unknown::Discard, &mut keep)?.apply(builder)
+        self.plan(builder.as_message_ref(), Unknown::Discard, &mut MessagesOnly)?.apply(builder)
     }
 
     /// Walks `message`, and gives the edits that `visitor` and `unknown` ask for.
@@ -194,16 +194,25 @@ impl<F: FnMut(&Visit<'_>) -> Option<Edit>> Visitor for F {
     }
 }
 
-fn keep(_: &Visit<'_>) -> Option<Edit> {
-    Some(Edit::Keep)
+/// Only goes into messages. Unknown fields are nowhere else, and a list of numbers can be very long.
+struct MessagesOnly;
+
+impl Visitor for MessagesOnly {
+    fn visit(&mut self, _: &Visit<'_>) -> Option<Edit> {
+        Some(Edit::Keep)
+    }
+
+    fn wants(&mut self, _: &FieldDescriptor) -> bool {
+        false
+    }
 }
 
 /// What a walk does about unknown fields.
 pub(super) enum Unknown<'w> {
     Keep,
     Discard,
-    /// Discards them unless `keeps` is set. It also visits values and packs each `Any` again,
-    /// since its bytes may hold values that later ones overrode.
+    /// Discards them unless `keeps` is set. It also packs each `Any` again, since its bytes may hold
+    /// values that later ones overrode.
     Redact {
         keeps: bool,
     },
@@ -248,10 +257,8 @@ impl Walk<'_, '_, '_> {
     fn fields(&mut self, message: MessageRef<'_>, trail: &Trail<'_>) -> Result<Plan> {
         let mut plan = Plan::default();
         message.try_each_field(|&(field, value)| {
-            // Unknown fields are only in messages, and a list of numbers can be very long.
             let holds_messages = value_field(field).get_message_type().is_some();
-            let reads_values = matches!(self.unknown, Unknown::Keep | Unknown::Redact { .. });
-            if self.has_stopped || !(holds_messages || reads_values && self.visitor.wants(field)) {
+            if self.has_stopped || !(holds_messages || self.visitor.wants(field)) {
                 return Ok(());
             }
             // Whether a value is sensitive follows from its field, so one verdict does for a list.
