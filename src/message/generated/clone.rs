@@ -73,7 +73,9 @@ fn clone_with_care<M: GeneratedMessage>(source: &M) -> M {
         (source.clone_fields(UNKNOWN_DEPTH + 1), source.special_part().clone())
     });
     *copy.special_part_mut() = special;
-    store_raw_strings(builder_of(&mut copy), message_ref(source));
+    if message_ref(source).has_raw_strings() {
+        store_raw_strings(builder_of(&mut copy), message_ref(source));
+    }
     copy
 }
 
